@@ -1,0 +1,9 @@
+//! Canonical JSON for game state.
+
+mod fault;
+mod path;
+mod record;
+
+pub use fault::{Fault, FaultKind};
+pub use path::Path;
+pub use record::{NoRules, Record, Rules};

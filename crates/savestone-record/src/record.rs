@@ -1,0 +1,63 @@
+//! The two contracts between a game and a store: [`Record`] and [`Rules`].
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Fault;
+
+/// A saved type with a stable name and a version. `#[record]` from `savestone-migrate`
+/// implements it, together with the version tag and the steps that it promises.
+#[diagnostic::on_unimplemented(
+    note = "put `#[record(kind = \"…\")]` from `savestone_migrate` above the type's `#[derive]`"
+)]
+pub trait Record: Serialize + DeserializeOwned {
+    /// The name under which the type is stored. It outlives any renaming of the type.
+    const KIND: &'static str;
+    /// The version that this build writes.
+    const VERSION: u32;
+    /// The oldest version that this build reads.
+    const OLDEST: u32;
+}
+
+/// Today's definitions and invariants, which are never saved. A game gives its rules to a store.
+///
+/// A load decodes, normalises and validates. A save validates, and then proves that it loads.
+pub trait Rules<T> {
+    /// Brings a freshly decoded state in line with today's definitions: renames ids, repairs
+    /// across records, clamps. `loaded_version` is the root's version as it was stored.
+    ///
+    /// # Errors
+    /// When the state cannot be brought in line. The load then changes nothing.
+    fn normalise(&self, state: &mut T, loaded_version: u32) -> Result<(), Fault> {
+        let _ = (state, loaded_version);
+        Ok(())
+    }
+
+    /// Checks the state's invariants.
+    ///
+    /// # Errors
+    /// The first invariant found broken.
+    fn validate(&self, state: &T) -> Result<(), Fault>;
+}
+
+/// The rules of a game that gives none: every state that decodes is valid.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoRules;
+
+impl<T> Rules<T> for NoRules {
+    fn validate(&self, _: &T) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+impl<T, R: Rules<T> + ?Sized> Rules<T> for Arc<R> {
+    fn normalise(&self, state: &mut T, loaded_version: u32) -> Result<(), Fault> {
+        (**self).normalise(state, loaded_version)
+    }
+
+    fn validate(&self, state: &T) -> Result<(), Fault> {
+        (**self).validate(state)
+    }
+}
