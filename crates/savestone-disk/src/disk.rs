@@ -1,0 +1,109 @@
+//! The contract between Savestone and whatever stores its bytes.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Debug;
+use std::io;
+use std::path::Path;
+
+/// One flat folder of files that are never changed once they are written.
+///
+/// A name is a plain file name. One that could reach outside the folder is refused with
+/// [`io::ErrorKind::InvalidInput`]. Creating, renaming and removing show at once, but until
+/// [`sync`](Self::sync) returns, a power cut may undo any of them, in any combination.
+pub trait Disk: Debug + Send + Sync + 'static {
+    /// Writes `parts`, one after another, as a new file, and makes its contents durable.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::AlreadyExists`] if the name is taken. After any other error the file may
+    /// exist and must not be trusted. A failed sync is never retried, because the system may have
+    /// dropped the data and would call the second try a success.
+    fn create(&self, name: &str, parts: &[&[u8]]) -> io::Result<()>;
+
+    /// Opens a file for reading.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::NotFound`] only if there is no such file.
+    fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>>;
+
+    /// Lists the folder, sorted by name. A folder that does not exist is empty.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    fn list(&self) -> io::Result<Vec<Entry>>;
+
+    /// Gives a file another name in one atomic step, replacing any file of that name.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::NotFound`] if there is no file `from`. The function
+    /// [`rename`](crate::rename) also waits for another program to let go of either file.
+    fn rename(&self, from: &str, to: &str) -> io::Result<()>;
+
+    /// Removes a file.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::NotFound`] if there is no such file. The function
+    /// [`remove`](crate::remove) also waits for another program to let go of it.
+    fn remove(&self, name: &str) -> io::Result<()>;
+
+    /// Makes every earlier creation, rename and removal durable.
+    ///
+    /// # Errors
+    /// When the system cannot promise that. The changes stay visible.
+    fn sync(&self) -> io::Result<()>;
+
+    /// Takes the exclusive lock `name` without waiting. The lock is a file of its own, which must
+    /// never be renamed or removed.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::WouldBlock`] if anyone holds it, this process included.
+    fn lock(&self, name: &str) -> io::Result<Lock>;
+}
+
+/// An open file. Many threads may read it at once, even after it is removed or replaced.
+pub trait DiskFile: Debug + Send + Sync {
+    /// The length in bytes.
+    fn len(&self) -> u64;
+
+    /// Whether the file has no bytes.
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Fills `into` with the bytes at `offset`.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::UnexpectedEof`] if the file ends first.
+    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()>;
+}
+
+/// Something in a folder, which need not be ours.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    /// Its name, which need not be UTF-8.
+    pub name: OsString,
+    /// Whether it is a regular file, or a link to one.
+    pub is_file: bool,
+}
+
+/// An exclusive lock, freed when this is dropped or the process dies.
+#[derive(Debug)]
+#[must_use = "the lock is freed when this is dropped"]
+pub struct Lock {
+    _guard: Box<dyn Debug + Send + Sync>,
+}
+
+impl Lock {
+    /// For implementors of [`Disk`]: a lock that is held until `guard` is dropped.
+    pub fn new(guard: impl Debug + Send + Sync + 'static) -> Self {
+        Self { _guard: Box::new(guard) }
+    }
+}
+
+pub(crate) fn check_name(name: &str) -> io::Result<()> {
+    // On Windows a colon names a drive, or a stream inside another file.
+    let has_reserved = name.contains('\0') || (cfg!(windows) && name.contains(':'));
+    if has_reserved || Path::new(name).file_name() != Some(OsStr::new(name)) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a plain file name"));
+    }
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! The real disk: a folder of the operating system's.
+
+#[cfg_attr(unix, path = "folder/unix.rs")]
+#[cfg_attr(windows, path = "folder/windows.rs")]
+mod system;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{self, Path, PathBuf};
+
+use crate::disk::check_name;
+use crate::{Disk, DiskFile, Entry, Lock};
+
+/// Small parts are gathered into writes of this size. Larger ones go out uncopied.
+const WRITE_BUFFER_BYTES: usize = 64 << 10;
+
+/// A real folder. It is made, with any missing parents, by the first `create` or `lock`.
+///
+/// ```
+/// use savestone_disk::{Disk, Folder};
+///
+/// let home = tempfile::tempdir()?;
+/// let saves = Folder::new(home.path().join("game/saves"));
+/// assert!(saves.list()?.is_empty());
+/// saves.create("notes", &[b"hello"])?;
+/// assert_eq!(saves.open("notes")?.len(), 5);
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Folder {
+    path: PathBuf,
+}
+
+impl Folder {
+    /// The folder at `path`. A relative path is resolved now, so that saves do not move when the
+    /// game changes its working directory.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        // The empty path is what `Path::parent` gives for a bare file name.
+        let path = Path::new(".").join(path);
+        Self { path: path::absolute(&path).unwrap_or(path) }
+    }
+
+    /// Where the folder is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn path_of(&self, name: &str) -> io::Result<PathBuf> {
+        check_name(name)?;
+        Ok(self.path.join(name))
+    }
+
+    fn open_to_write(&self, name: &str, options: &mut OpenOptions) -> io::Result<File> {
+        let path = self.path_of(name)?;
+        match options.write(true).open(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                make_folder(&self.path)?;
+                options.open(&path)
+            }
+            result => result,
+        }
+    }
+}
+
+impl Disk for Folder {
+    fn create(&self, name: &str, parts: &[&[u8]]) -> io::Result<()> {
+        let file = self.open_to_write(name, OpenOptions::new().create_new(true))?;
+        let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file);
+        parts.iter().try_for_each(|part| writer.write_all(part))?;
+        writer.flush()?;
+        system::sync_file(&file)
+    }
+
+    fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
+        let path = self.path_of(name)?;
+        // Opening a named pipe would wait for a writer for ever.
+        if !fs::metadata(&path)?.is_file() {
+            return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+        }
+        let file = File::open(path)?;
+        Ok(Box::new(OpenFile { len: file.metadata()?.len(), file }))
+    }
+
+    fn list(&self) -> io::Result<Vec<Entry>> {
+        let listing = match fs::read_dir(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            result => result?,
+        };
+        let mut entries = Vec::new();
+        for entry in listing {
+            let entry = entry?;
+            let is_file = match entry.file_type() {
+                Ok(kind) if !kind.is_symlink() => kind.is_file(),
+                _ => entry.path().is_file(),
+            };
+            entries.push(Entry { name: entry.file_name(), is_file });
+        }
+        entries.sort_unstable();
+        Ok(entries)
+    }
+
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.path_of(from)?, self.path_of(to)?)
+    }
+
+    fn remove(&self, name: &str) -> io::Result<()> {
+        fs::remove_file(self.path_of(name)?)
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        match system::sync_folder(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            result => result,
+        }
+    }
+
+    fn lock(&self, name: &str) -> io::Result<Lock> {
+        let file = self.open_to_write(name, OpenOptions::new().create(true).truncate(false))?;
+        system::try_lock(&file)?;
+        Ok(Lock::new(LockedFile(file)))
+    }
+}
+
+/// Makes `path` and its missing parents, outermost first, each durable before the next.
+fn make_folder(path: &Path) -> io::Result<()> {
+    let Some(parent) = path.parent().filter(|_| !path.is_dir()) else { return Ok(()) };
+    make_folder(parent)?;
+    match fs::create_dir(path) {
+        // Another writer was quicker, and may not have synced it yet.
+        Err(_) if path.is_dir() => {}
+        result => result?,
+    }
+    // Left in place, the folder would pass for a durable one at the next try.
+    system::sync_folder(parent).inspect_err(|_| drop(fs::remove_dir(path)))
+}
+
+#[derive(Debug)]
+struct OpenFile {
+    file: File,
+    len: u64,
+}
+
+impl DiskFile for OpenFile {
+    fn len(&self) -> u64 {
+        self.len
+    }
+
+    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
+        // The system calls an offset of 2^63 or more an invalid argument.
+        if offset > self.len {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+        system::read_at(&self.file, offset, into)
+    }
+}
+
+#[derive(Debug)]
+struct LockedFile(File);
+
+/// Closing is not enough: a child process that is being spawned shares the lock until it starts,
+/// and Windows frees a closed file's locks in its own time.
+impl Drop for LockedFile {
+    fn drop(&mut self) {
+        system::unlock(&self.0).ok();
+    }
+}

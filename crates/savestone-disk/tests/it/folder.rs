@@ -1,0 +1,67 @@
+//! What only a real folder can show.
+
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use savestone_disk::{Disk, Folder};
+
+#[test]
+fn reading_creates_nothing() {
+    let home = tempfile::tempdir().unwrap();
+    let disk = Folder::new(home.path().join("saves"));
+    disk.list().unwrap();
+    disk.sync().unwrap();
+    disk.open("a").unwrap_err();
+    assert!(!disk.path().exists());
+}
+
+#[test]
+fn a_subfolder_is_listed_but_is_not_a_file() {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("a.sav")).unwrap();
+    let disk = Folder::new(home.path());
+    assert!(!disk.list().unwrap()[0].is_file);
+    assert_eq!(disk.open("a.sav").unwrap_err().kind(), ErrorKind::InvalidInput);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn links_and_names_that_are_not_utf8_are_listed() {
+    use std::os::unix::{ffi::OsStrExt, fs::symlink};
+    let home = tempfile::tempdir().unwrap();
+    let odd = home.path().join(std::ffi::OsStr::from_bytes(b"\xff"));
+    fs::write(&odd, "x").unwrap();
+    symlink(&odd, home.path().join("link")).unwrap();
+    symlink("nowhere", home.path().join("dangling")).unwrap();
+    let entries = Folder::new(home.path()).list().unwrap();
+    assert_eq!(Vec::from_iter(entries.iter().map(|entry| entry.is_file)), [false, true, true]);
+}
+
+#[test]
+fn a_lock_dies_with_its_process() {
+    const HOLD_IN: &str = "SAVESTONE_TEST_HOLD_LOCK_IN";
+    if let Some(folder) = env::var_os(HOLD_IN) {
+        let _lock = Folder::new(folder).lock("lock").unwrap();
+        eprintln!("holding");
+        std::io::stdin().read_to_end(&mut Vec::new()).unwrap();
+        return;
+    }
+    let home = tempfile::tempdir().unwrap();
+    let mut holder = Command::new(env::current_exe().unwrap())
+        .args(["a_lock_dies_with_its_process", "--nocapture"])
+        .env(HOLD_IN, home.path())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(holder.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap() == "holding"));
+
+    let disk = Folder::new(home.path());
+    assert_eq!(disk.lock("lock").unwrap_err().kind(), ErrorKind::WouldBlock);
+    holder.kill().unwrap();
+    holder.wait().unwrap();
+    drop(disk.lock("lock").unwrap());
+}
