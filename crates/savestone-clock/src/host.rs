@@ -1,0 +1,145 @@
+//! The owner of a group of clocks, which drives, saves and restores them.
+
+use std::collections::BTreeMap;
+
+use crate::matching::match_entries;
+use crate::{
+    Clock, ClockId, ClockState, RestoreReport, Restored, SaveWarning, SavedClock, SavedClocks,
+    Skipped, shared_persistent_ids,
+};
+
+/// A group of clocks. A host drives only the clocks bound to it, and hosts share nothing.
+///
+/// The [crate's page](crate) has an example.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ClockHost {
+    clocks: BTreeMap<ClockId, Clock>,
+    /// Entries that no clock took. None has the id of a bound clock.
+    kept: Vec<SavedClock>,
+}
+
+/// Why a clock was not bound.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BindError {
+    /// A save could not tell the clock from one that is already bound.
+    #[error("two clocks have the id `{0}`: rename one, or regenerate the copy's persistent id")]
+    DuplicateId(ClockId),
+}
+
+impl ClockHost {
+    /// A host with no clocks.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes over a clock, and returns the id by which to ask for it.
+    ///
+    /// If the last restore kept an entry that is this clock's, the clock continues from it, so
+    /// content that is switched on in the middle of a game finds its time.
+    ///
+    /// # Errors
+    /// When a bound clock has the same id. The host is unchanged.
+    pub fn bind(&mut self, clock: Clock) -> Result<ClockId, BindError> {
+        let id = clock.id();
+        if self.clocks.contains_key(&id) {
+            return Err(BindError::DuplicateId(id));
+        }
+        self.clocks.insert(id.clone(), clock);
+        let own = match_entries(&self.clocks, &self.kept)
+            .iter()
+            .position(|found| found.as_ref().is_ok_and(|(clock, _)| *clock == id));
+        if let Some((position, clock)) = own.zip(self.clocks.get_mut(&id)) {
+            clock.state = self.kept.remove(position).state;
+        }
+        Ok(id)
+    }
+
+    /// Gives a clock back. Later saves do not hold it.
+    pub fn unbind(&mut self, id: &str) -> Option<Clock> {
+        self.clocks.remove(id)
+    }
+
+    /// The state of a bound clock.
+    pub fn get(&self, id: &str) -> Option<&ClockState> {
+        self.clocks.get(id).map(|clock| &clock.state)
+    }
+
+    /// The state of a bound clock, to pause it or to set its time or rate.
+    pub fn get_mut(&mut self, id: &str) -> Option<&mut ClockState> {
+        self.clocks.get_mut(id).map(|clock| &mut clock.state)
+    }
+
+    /// The bound clocks, in order of id.
+    pub fn clocks(&self) -> impl Iterator<Item = &Clock> {
+        self.clocks.values()
+    }
+
+    /// Lets `ticks` pass for every bound clock. Kept entries stand still.
+    pub fn advance(&mut self, ticks: u64) {
+        for clock in self.clocks.values_mut() {
+            clock.state.advance(ticks);
+        }
+    }
+
+    /// Every bound clock and kept entry, with a warning for each that may not be found again.
+    pub fn save(&self) -> (SavedClocks, Vec<SaveWarning>) {
+        let bound = self.clocks.iter().map(|(id, clock)| SavedClock {
+            id: id.clone(),
+            persistent_id: clock.persistent_id(),
+            state: clock.state,
+        });
+        let saved = SavedClocks::sorted(bound.chain(self.kept.iter().cloned()).collect());
+
+        let anonymous = self.clocks.keys().filter(|id| !id.is_durable()).cloned();
+        let owners = saved
+            .entries()
+            .iter()
+            .filter_map(|entry| Some((entry.persistent_id?, entry.id.clone())));
+        let shared = shared_persistent_ids(owners).into_iter().map(|(persistent_id, clocks)| {
+            SaveWarning::SharedPersistentId { persistent_id, clocks }
+        });
+        let warnings = anonymous.map(SaveWarning::Anonymous).chain(shared).collect();
+        (saved, warnings)
+    }
+
+    /// Gives each bound clock the state of its entry, found by id, else by a UUID that nothing
+    /// else shares, else by the id that its file's path would give it. This cannot fail.
+    ///
+    /// A clock with no entry is left as it is. An entry with no clock is skipped and, if its id
+    /// is durable, kept for later saves, in place of whatever an earlier restore kept.
+    pub fn restore(&mut self, saved: &SavedClocks) -> RestoreReport {
+        let mut report = RestoreReport::default();
+        let matches = match_entries(&self.clocks, saved.entries());
+        let mut untouched: BTreeMap<_, _> = self.clocks.iter_mut().collect();
+        self.kept.clear();
+        for (entry, found) in saved.entries().iter().zip(matches) {
+            match found {
+                Ok((id, by)) => {
+                    if let Some(clock) = untouched.remove(&id) {
+                        clock.state = entry.state;
+                    }
+                    report.restored.push(Restored { clock: id, entry: entry.id.clone(), by });
+                }
+                Err(reason) => {
+                    let kept = entry.id.is_durable();
+                    self.kept.extend(kept.then(|| entry.clone()));
+                    report.skipped.push(Skipped { entry: entry.id.clone(), reason, kept });
+                }
+            }
+        }
+        report.new = untouched.into_keys().cloned().collect();
+        report
+    }
+
+    /// The entries that no clock took, and that each save writes again.
+    pub fn kept(&self) -> &[SavedClock] {
+        &self.kept
+    }
+
+    /// Stops saving a kept entry, and returns it.
+    pub fn forget(&mut self, id: &str) -> Option<SavedClock> {
+        let position = self.kept.iter().position(|entry| *entry.id == *id)?;
+        Some(self.kept.remove(position))
+    }
+}
