@@ -1,5 +1,6 @@
 //! Canonical JSON for game state.
 
+pub mod check;
 mod fault;
 mod path;
 mod record;
