@@ -2,23 +2,22 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
 use crate::Fault;
+use crate::hook::Plain;
 
 /// A saved type with a stable name and a version. `#[record]` from `savestone-migrate`
-/// implements it, together with the version tag and the steps that it promises.
+/// implements it, together with the version tag and the steps that it promises. Every record is
+/// `Serialize + DeserializeOwned`.
 #[diagnostic::on_unimplemented(
     note = "put `#[record(kind = \"…\")]` from `savestone_migrate` above the type's `#[derive]`"
 )]
-pub trait Record: Serialize + DeserializeOwned {
+pub trait Record: Plain {
     /// The name under which the type is stored. It outlives any renaming of the type.
-    const KIND: &'static str;
+    const KIND: &'static str = Self::DESCRIPTOR.kind;
     /// The version that this build writes.
-    const VERSION: u32;
+    const VERSION: u32 = Self::DESCRIPTOR.version;
     /// The oldest version that this build reads.
-    const OLDEST: u32;
+    const OLDEST: u32 = Self::DESCRIPTOR.oldest;
 }
 
 /// Today's definitions and invariants, which are never saved. A game gives its rules to a store.

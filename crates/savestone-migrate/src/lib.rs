@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod children;
+mod fields;
+mod variants;
+
+pub use fields::{Fields, StepResult, unchanged};
+pub use savestone_derive::record;
+pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, decode, encode};
+
+/// What `#[record]` expands to. Not public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use savestone_derive::Mirror;
+    pub use savestone_record::hook::{Descriptor, Layout, Plain, deserialize, serialize};
+    pub use serde::de::DeserializeOwned;
+    pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub use crate::fields::run_step;
+}

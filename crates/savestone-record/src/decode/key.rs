@@ -1,0 +1,110 @@
+//! An object's key, read as whatever type the map's keys have.
+
+use bumpalo::Bump;
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{Deserializer, Error, Unexpected, Visitor};
+
+use super::Decoder;
+use crate::Fault;
+use crate::body::Body;
+use crate::cursor::Cursor;
+use crate::hook::{self, Descriptor, Records};
+
+/// We write only string keys this way, but plain saves hold integers and booleans as `"7"` too.
+#[derive(Clone, Copy)]
+pub(super) struct Key<'a> {
+    text: &'a str,
+    arena: &'a Bump,
+    depth_left: u32,
+}
+
+impl<'a> Decoder<'a> {
+    #[inline(always)]
+    pub(super) fn key(&self, text: &'a str) -> Key<'a> {
+        Key { text, arena: self.arena, depth_left: self.depth_left }
+    }
+}
+
+impl<'a> Key<'a> {
+    /// A record that is a string key has no tag, so it is at version 1.
+    fn record<V: Visitor<'a>>(self, record: &Descriptor, visitor: V) -> Result<V::Value, Fault> {
+        if record.version == 1 {
+            return visitor.visit_newtype_struct(self);
+        }
+        let step_up = |json| {
+            let mut cursor = Cursor::new(json);
+            Body::read_record(&mut cursor, self.arena, self.depth_left, record, record.version)
+        };
+        let quoted = step_up(self.arena.alloc_str(&crate::encode(self.text)?));
+        let json = match quoted {
+            Err(_) if self.text.parse::<i128>().is_ok() => step_up(self.text)?.json(),
+            body => body?.json(),
+        };
+        let mut decoder = Decoder::new(json, self.arena, self.depth_left, Records::Allowed);
+        if json.starts_with('"') {
+            visitor.visit_newtype_struct(Self { text: decoder.name()?, ..self })
+        } else {
+            visitor.visit_newtype_struct(&mut decoder)
+        }
+    }
+}
+
+macro_rules! parsed {
+    ($($method:ident => $visit:ident: $type:ty),*) => {$(
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            // One spelling for each key, or `"07"` would silently replace `"7"`.
+            match self.text.parse::<$type>().ok().filter(|key| key.to_string() == self.text) {
+                Some(key) => visitor.$visit(key),
+                None => Err(Fault::invalid_type(Unexpected::Str(self.text), &visitor)),
+            }
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for Key<'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_borrowed_str(self.text)
+    }
+
+    parsed!(deserialize_i8 => visit_i8: i8, deserialize_u8 => visit_u8: u8);
+    parsed!(deserialize_i16 => visit_i16: i16, deserialize_u16 => visit_u16: u16);
+    parsed!(deserialize_i32 => visit_i32: i32, deserialize_u32 => visit_u32: u32);
+    parsed!(deserialize_i64 => visit_i64: i64, deserialize_u64 => visit_u64: u64);
+    parsed!(deserialize_i128 => visit_i128: i128, deserialize_u128 => visit_u128: u128);
+    parsed!(deserialize_bool => visit_bool: bool);
+
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if name == hook::RECORD
+            && let Some(record) = hook::take()
+        {
+            return self.record(record, visitor).map_err(|fault| fault.in_record(record.kind));
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        visitor.visit_enum(BorrowedStrDeserializer::new(self.text))
+    }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
+        identifier ignored_any
+    }
+}

@@ -1,0 +1,288 @@
+//! The deserializer that reads JSON into a game's types, with no tree in between.
+
+mod access;
+mod key;
+mod number;
+mod variant;
+mod versioned;
+
+use base64::Engine;
+use bumpalo::Bump;
+use serde::de::value::SeqDeserializer;
+use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor};
+
+use self::access::Keys;
+use self::variant::Variant;
+use crate::body::Member;
+use crate::cursor::Cursor;
+use crate::hook::{self, Records};
+use crate::{Fault, FaultKind, forms};
+
+pub(crate) struct Decoder<'a> {
+    cursor: Cursor<'a>,
+    /// Holds the text that steps write, so that it can be borrowed like the input.
+    arena: &'a Bump,
+    depth_left: u32,
+    records: Records,
+    next_object: NextObject,
+    /// The fields of a record that has been through its steps, for [`NextObject::Stepped`].
+    stepped: Vec<Member<'a>>,
+    /// Set when a value is skipped, which is how a derived struct treats an unknown field.
+    skipped: bool,
+}
+
+/// Where the next struct or map finds its members.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum NextObject {
+    #[default]
+    AtCursor,
+    /// At the cursor, which is past the brace and the version tag.
+    AfterTag,
+    Stepped,
+}
+
+impl<'a> Decoder<'a> {
+    pub(crate) fn new(json: &'a str, arena: &'a Bump, max_depth: u32, records: Records) -> Self {
+        Self {
+            cursor: Cursor::new(json),
+            arena,
+            depth_left: max_depth,
+            records,
+            next_object: NextObject::AtCursor,
+            stepped: Vec::new(),
+            skipped: false,
+        }
+    }
+
+    /// Reads the whole text as one value.
+    pub(crate) fn whole<T: Deserialize<'a>>(mut self) -> Result<T, Fault> {
+        let value = T::deserialize(&mut self)?;
+        self.cursor.end().map(|()| value)
+    }
+
+    /// Runs `read` one level further in.
+    #[inline(always)]
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.depth_left = self.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        let value = read(self);
+        self.depth_left += 1;
+        value
+    }
+
+    /// Runs `read` on the content of the `$` form at the cursor.
+    fn in_form<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        self.cursor.enter_form()?;
+        let value = self.nested(read)?;
+        self.cursor.expect(b'}').map(|()| value)
+    }
+
+    /// Reads a key or a name, which outlives the call even if it had escapes.
+    #[inline(always)]
+    fn name(&mut self) -> Result<&'a str, Fault> {
+        match self.cursor.plain_string() {
+            Some(name) => Ok(name),
+            None => self.escaped_name(),
+        }
+    }
+
+    #[cold]
+    fn escaped_name(&mut self) -> Result<&'a str, Fault> {
+        Ok(self.arena.alloc_str(&self.cursor.escaped_string()?))
+    }
+
+    fn bytes(&mut self) -> Result<Vec<u8>, Fault> {
+        let base64 = self.in_form(|decoder| decoder.cursor.string())?;
+        let bytes = base64::prelude::BASE64_STANDARD.decode(&*base64);
+        bytes.map_err(|_| Fault::new(FaultKind::Shape, "`$bytes` holds no valid base64"))
+    }
+
+    /// The fault for a value at the cursor that is not what the type expects.
+    #[cold]
+    fn mismatch(&mut self, expected: &dyn Expected) -> Fault {
+        if let Some(too_new) = newer_tag(self.cursor) {
+            return too_new;
+        }
+        let found = match self.cursor.skip().map(str::as_bytes) {
+            Err(syntax) => return syntax,
+            Ok([b'"', ..]) => Unexpected::Str(""),
+            Ok([b'[', ..]) => Unexpected::Seq,
+            Ok([b'{', ..]) => Unexpected::Map,
+            Ok(b"null") => Unexpected::Unit,
+            Ok(word @ (b"true" | b"false")) => Unexpected::Bool(word == b"true"),
+            Ok(_) => Unexpected::Other("a number"),
+        };
+        Fault::invalid_type(found, expected)
+    }
+}
+
+/// The fault for a version above 1 on the value at `cursor`, whose type has no versions yet.
+#[cold]
+fn newer_tag(cursor: Cursor<'_>) -> Option<Fault> {
+    let version = forms::parse_version(cursor.member(forms::VERSION).ok()??).ok()?;
+    (version > 1).then(|| forms::unexpected_tag(version))
+}
+
+macro_rules! forward {
+    ($target:ident: $($method:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.$target(visitor)
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for &mut Decoder<'a> {
+    type Error = Fault;
+
+    forward!(integer: deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
+    forward!(integer: deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
+    forward!(integer: deserialize_i128 deserialize_u128);
+    forward!(float32: deserialize_f32);
+    forward!(float64: deserialize_f64);
+    forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
+    forward!(deserialize_bytes: deserialize_byte_buf);
+
+    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.cursor.peek() {
+            b'"' => self.deserialize_str(visitor),
+            b'[' => self.list(visitor),
+            b'n' => self.deserialize_unit(visitor),
+            b't' | b'f' => self.deserialize_bool(visitor),
+            b'{' => match self.cursor.form() {
+                Some(forms::FLOAT) => self.float64(visitor),
+                Some(forms::BYTES) => visitor.visit_byte_buf(self.bytes()?),
+                Some(forms::SOME) => self.in_form(|decoder| visitor.visit_some(decoder)),
+                _ => self.object(Keys::Buffered, visitor),
+            },
+            _ => self.any_number(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let value = self.cursor.eat_word("true");
+        if value || self.cursor.eat_word("false") {
+            visitor.visit_bool(value)
+        } else {
+            Err(self.mismatch(&visitor))
+        }
+    }
+
+    #[inline]
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.cursor.plain_string() {
+            Some(text) => visitor.visit_borrowed_str(text),
+            None if self.cursor.peek() == b'"' => {
+                visitor.visit_string(self.cursor.escaped_string()?)
+            }
+            None => Err(self.mismatch(&visitor)),
+        }
+    }
+
+    fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.deserialize_any(visitor)
+    }
+
+    #[inline]
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.cursor.peek() == b'n' && self.cursor.eat_word("null") {
+            visitor.visit_none()
+        } else if self.cursor.form() == Some(forms::SOME) {
+            self.in_form(|decoder| visitor.visit_some(decoder))
+        } else {
+            visitor.visit_some(self)
+        }
+    }
+
+    #[inline]
+    fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.cursor.eat_word("null") {
+            visitor.visit_unit()
+        } else {
+            Err(self.mismatch(&visitor))
+        }
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_unit(visitor)
+    }
+
+    #[inline(always)]
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if name == hook::RECORD
+            && let Some(record) = hook::take()
+        {
+            self.record(record, visitor).map_err(|fault| fault.in_record(record.kind))
+        } else if name == hook::OPAQUE {
+            let codec = crate::Codec::with_max_depth(self.depth_left);
+            visitor.visit_string(codec.canonicalise(self.cursor.skip()?)?)
+        } else {
+            visitor.visit_newtype_struct(self)
+        }
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.cursor.peek() == b'[' {
+            self.list(visitor)
+        } else if self.cursor.form() == Some(forms::BYTES) {
+            SeqDeserializer::new(self.bytes()?.into_iter()).deserialize_any(visitor)
+        } else {
+            Err(self.mismatch(&visitor))
+        }
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        if self.cursor.peek() == b'[' { self.list(visitor) } else { Err(self.mismatch(&visitor)) }
+    }
+
+    #[inline]
+    fn deserialize_tuple_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_tuple(len, visitor)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.object(Keys::Entries, visitor)
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.fields(fields, visitor)
+    }
+
+    #[inline]
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        Variant::visit(self, visitor)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.cursor.skip()?;
+        self.skipped = true;
+        visitor.visit_unit()
+    }
+}

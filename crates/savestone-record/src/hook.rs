@@ -1,0 +1,247 @@
+//! How a `#[record]` type and our codec find each other through serde. Not public API.
+//!
+//! A record asks whether the format is ours, which its error type tells even through serde's
+//! buffering. If it is not, the record is its plain derive. If it is, the record offers its
+//! [`Descriptor`] and calls the newtype method with the name [`RECORD`], where the codec takes it.
+
+use std::any::type_name;
+use std::cell::{Cell, RefCell};
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{DeserializeOwned, Visitor};
+use serde::{Deserializer, Serialize, Serializer, de, ser};
+
+pub use crate::body::{Body, Member};
+use crate::encode::Encoder;
+use crate::{Codec, Digest, Fault, FaultKind, Opaque};
+
+/// The newtype name that announces a record.
+pub const RECORD: &str = "$savestone::Record";
+/// The newtype name that announces an [`Opaque`].
+pub const OPAQUE: &str = "$savestone::Opaque";
+
+/// What the codec needs to know about a record type.
+#[derive(Debug)]
+pub struct Descriptor {
+    /// See [`Record::KIND`](crate::Record::KIND).
+    pub kind: &'static str,
+    /// See [`Record::VERSION`](crate::Record::VERSION).
+    pub version: u32,
+    /// See [`Record::OLDEST`](crate::Record::OLDEST).
+    pub oldest: u32,
+    /// Where the tag goes.
+    pub layout: Layout,
+    /// Runs the step from the given version to the next.
+    pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
+}
+
+/// Where a record's version tag goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Before the fields of a struct: `{"$v":2,"hp":5}`.
+    Inline,
+    /// Around anything else: `{"$v":2,"$":…}`.
+    Wrapped,
+}
+
+/// A record's plain derive, which knows nothing of versions.
+pub trait Plain: Serialize + DeserializeOwned {
+    /// The record's kind, versions and steps.
+    const DESCRIPTOR: &'static Descriptor;
+
+    /// The derived `Serialize`.
+    ///
+    /// # Errors
+    /// The serializer's.
+    fn serialize_plain<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error>;
+
+    /// The derived `Deserialize`.
+    ///
+    /// # Errors
+    /// The deserializer's.
+    fn deserialize_plain<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>;
+}
+
+impl Descriptor {
+    /// Checks that steps lead from the stored `version` to `target`.
+    pub(crate) fn admit(&self, version: u32, target: u32) -> Result<(), Fault> {
+        let Self { version: newest, oldest, .. } = *self;
+        let (kind, message) = if version > newest {
+            let message =
+                format!("version {version} is newer than this build, which reads up to {newest}");
+            (FaultKind::TooNew, message)
+        } else if version < oldest {
+            let message =
+                format!("version {version} is older than this build reads, from {oldest} on");
+            (FaultKind::TooOld, message)
+        } else if !(version..=newest).contains(&target) {
+            let message = format!("asked for version {target} of {newest}, and it is at {version}");
+            (FaultKind::Step, message)
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new(kind, message))
+    }
+}
+
+/// Whether record types may pass. In a step they may not, since they change with the game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Records {
+    Allowed,
+    Refused,
+}
+
+impl Records {
+    #[inline(always)]
+    pub(crate) fn admit(self, record: &Descriptor) -> Result<(), Fault> {
+        #[cold]
+        fn refusal(kind: &str) -> Fault {
+            let message = format!(
+                "a step cannot use today's `{kind}` type: use `child`, `children` or `create` at \
+                 an exact version"
+            );
+            Fault::new(FaultKind::Step, message)
+        }
+        if self == Self::Allowed { Ok(()) } else { Err(refusal(record.kind)) }
+    }
+}
+
+thread_local! {
+    static OFFER: Cell<Option<&'static Descriptor>> = const { Cell::new(None) };
+    /// How many calls of [`scoped`] are running.
+    static SCOPES: Cell<u32> = const { Cell::new(0) };
+    /// Version faults that an untagged enum may have swallowed, by the record's text.
+    static SWALLOWED: RefCell<Vec<(Digest, Fault)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Takes the descriptor of the record that has just announced itself.
+#[inline(always)]
+pub fn take() -> Option<&'static Descriptor> {
+    OFFER.take()
+}
+
+/// Whether a format with the error type `E` is ours. erased-serde hides the error type, as it does
+/// for trait objects, so there it counts that our codec is running.
+#[inline(always)]
+pub(crate) fn is_ours<E>() -> bool {
+    typeid::of::<E>() == typeid::of::<Fault>()
+        || (type_name::<E>().starts_with("erased_serde::") && SCOPES.get() > 0)
+}
+
+/// Whether `S` is our encoder itself, and not one of serde's adapters in front of it.
+#[inline(always)]
+pub(crate) fn is_direct<S>() -> bool {
+    typeid::of::<S>() == typeid::of::<&mut Encoder>()
+}
+
+/// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
+pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    struct Scope(Vec<(Digest, Fault)>);
+    impl Drop for Scope {
+        fn drop(&mut self) {
+            SCOPES.set(SCOPES.get() - 1);
+            SWALLOWED.set(std::mem::take(&mut self.0));
+        }
+    }
+    SCOPES.set(SCOPES.get() + 1);
+    let _outer = Scope(SWALLOWED.take());
+    match (work(), SWALLOWED.take().into_iter().next()) {
+        (result, None) => result,
+        // It came through as text, which has the path and has lost the kind.
+        (Err(outer), Some((_, inner))) if outer.message().contains(inner.message()) => {
+            let message = outer.message().to_owned();
+            Err(outer.reworded(inner.kind(), message))
+        }
+        (_, Some((_, inner))) => Err(inner),
+    }
+}
+
+/// A record's `Serialize`.
+///
+/// # Errors
+/// The serializer's, and a refusal if the record is flattened.
+#[inline(always)]
+pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S::Ok, S::Error> {
+    struct Body<'a, T>(&'a T);
+    impl<T: Plain> Serialize for Body<'_, T> {
+        #[inline(always)]
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            self.0.serialize_plain(serializer)
+        }
+    }
+
+    if is_direct::<S>() {
+        OFFER.set(Some(T::DESCRIPTOR));
+        serializer.serialize_newtype_struct(RECORD, &Body(record))
+    } else if !is_ours::<S::Error>() {
+        record.serialize_plain(serializer)
+    } else if type_name::<S>().contains("FlatMapSerializer") {
+        Err(ser::Error::custom(format_args!(
+            "the record `{}` cannot be flattened, since its version needs an object of its own: \
+             remove `#[serde(flatten)]`",
+            T::DESCRIPTOR.kind
+        )))
+    } else {
+        Opaque::encode(record).map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+/// A record's `Deserialize`.
+///
+/// # Errors
+/// The deserializer's, and the faults of versions and steps.
+#[inline(always)]
+pub fn deserialize<'de, T: Plain, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    if !is_ours::<D::Error>() {
+        return T::deserialize_plain(deserializer);
+    }
+    OFFER.set(Some(T::DESCRIPTOR));
+    deserializer.deserialize_newtype_struct(RECORD, RecordVisitor(PhantomData))
+}
+
+struct RecordVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the record `{}`", T::DESCRIPTOR.kind)
+    }
+
+    #[inline(always)]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
+        // An offer that still stands was not seen by the decoder: serde has buffered this record.
+        if take().is_some() { buffered(body) } else { T::deserialize_plain(body) }
+    }
+}
+
+/// Turns a buffered record back into text, and reads that like any other.
+#[cold]
+fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Error> {
+    let opaque = Opaque::capture(buffer)?;
+    let json = opaque.json().text();
+    // The decoder that filled the buffer has already bounded the depth.
+    let result = Codec::with_max_depth(u32::MAX).decode(json);
+    SWALLOWED.with_borrow_mut(|swallowed| match &result {
+        // The text was another variant's record, so the earlier variant's fault means nothing.
+        Ok(_) if !swallowed.is_empty() => {
+            let accepted = Digest::of(json.as_bytes());
+            swallowed.retain(|(digest, _)| *digest != accepted);
+        }
+        Err(fault) if must_surface(fault, json) => {
+            swallowed.push((Digest::of(json.as_bytes()), fault.clone()));
+        }
+        _ => {}
+    });
+    result.map_err(de::Error::custom)
+}
+
+/// Text without a tag may be meant for another variant that is no record at all.
+fn must_surface(fault: &Fault, json: &str) -> bool {
+    match fault.kind() {
+        FaultKind::TooNew => true,
+        FaultKind::TooOld | FaultKind::Step => crate::stored_version(json).is_ok_and(|v| v > 1),
+        _ => false,
+    }
+}
