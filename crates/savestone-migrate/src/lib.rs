@@ -2,6 +2,7 @@
 
 mod children;
 mod fields;
+pub mod ledger;
 mod variants;
 
 pub use fields::{Fields, StepResult, unchanged};
