@@ -1,0 +1,75 @@
+//! What the schema needs to know of today's build. None of it is ever saved.
+
+use std::fmt::Debug;
+
+use savestone_migrate::ledger::{Catalog, Ledger};
+
+use crate::content::ContentId;
+use crate::{ActionId, EnemyId, EventKind, ItemId, PlaceKind, SpeciesId, Tile, TopicId};
+
+/// The content that a state may name. Prices, yields and other balance values are not here:
+/// history was made under old ones, so no invariant may depend on them.
+#[derive(Debug)]
+pub struct Definitions {
+    /// The items.
+    pub items: Vec<ItemId>,
+    /// What villagers can do.
+    pub actions: Vec<ActionContract>,
+    /// The kinds of animal.
+    pub species: Vec<SpeciesId>,
+    /// The kinds of raider.
+    pub enemies: Vec<EnemyId>,
+    /// What can be talked about.
+    pub topics: Vec<TopicId>,
+    /// The map.
+    pub terrain: Box<dyn Terrain>,
+    /// What became of the ids that are no longer in these lists.
+    pub ledger: Ledger,
+}
+
+/// What every fact about an action must look like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ActionContract {
+    /// The action.
+    pub id: ActionId,
+    /// What it is aimed at.
+    pub target: PlaceKind,
+    /// The event by which a success pays, if it does.
+    pub cost: Option<EventKind>,
+    /// The event by which a success yields, if it does.
+    pub effect: Option<EventKind>,
+}
+
+/// The map, as far as saves depend on it.
+pub trait Terrain: Debug + Send + Sync {
+    /// What the tile can hold, if it is a pond, a pool or a channel.
+    fn basin(&self, tile: Tile) -> Option<Basin>;
+}
+
+/// Terrain that holds a finite amount of liquid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Basin {
+    /// The liquid.
+    pub liquid: ItemId,
+    /// The most charges that it holds.
+    pub capacity: u32,
+}
+
+impl Definitions {
+    /// Every id that is defined, under the kinds that the ledger uses: `item`, `action`,
+    /// `species`, `enemy` and `topic`.
+    pub fn catalog(&self) -> Catalog {
+        let mut catalog = Catalog::default();
+        catalog.extend(self.items.iter().map(ContentId::key));
+        catalog.extend(self.actions.iter().map(|action| action.id.key()));
+        catalog.extend(self.species.iter().map(ContentId::key));
+        catalog.extend(self.enemies.iter().map(ContentId::key));
+        catalog.extend(self.topics.iter().map(ContentId::key));
+        catalog
+    }
+
+    #[inline]
+    pub(crate) fn contract(&self, action: ActionId) -> Option<&ActionContract> {
+        self.actions.iter().find(|contract| contract.id == action)
+    }
+}
