@@ -21,9 +21,9 @@ pub(crate) fn run(turn: &mut Turn<'_>) {
 
     let npcs = &mut turn.state.npcs;
     for animal in &mut turn.state.animals {
-        animal
-            .reservation
-            .take_if(|held| find(npcs, held.by).is_none_or(|by| by.activity.is_none()));
+        let target = Place::Animal(animal.id);
+        let aim = |npc| Some(find(npcs, npc)?.activity?.target);
+        animal.reservation.take_if(|reservation| aim(reservation.by) != Some(target));
         match animal.routine {
             Routine::Resting(until) if until <= now => animal.routine = Routine::Grazing,
             Routine::Resting(_) => {}
@@ -39,7 +39,7 @@ pub(crate) fn run(turn: &mut Turn<'_>) {
                     && keeper.activity.is_none()
                     && animal.reservation.is_none()
                 {
-                    let (target, ends) = (Place::Animal(animal.id), now.plus(FEEDING_TICKS));
+                    let ends = now.plus(FEEDING_TICKS);
                     keeper.activity = Some(Activity { action: FEED, target, ends });
                     animal.reservation = Some(Reservation { by: keeper.id, since: now });
                     // If there turns out to be no grain, it forages for a while before it asks again.

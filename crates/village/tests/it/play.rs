@@ -30,6 +30,18 @@ fn every_tick_of_any_game_leaves_a_valid_state() {
 }
 
 #[test]
+fn one_keeper_can_look_after_several_animals() {
+    let mut state = Simulation::new(&Build::default(), HOME, 1, 12).capture();
+    state.animals[1].keeper = state.animals[0].keeper;
+    let mut game = resume(state);
+    for _ in 0..400 {
+        game.play(1);
+        game.rules().validate(game.state()).unwrap();
+    }
+    assert!(game.state().animals.iter().all(|animal| animal.last_fed.is_some()));
+}
+
+#[test]
 fn the_log_accounts_for_all_the_grain_in_storage() {
     let stored = |state: &State| -> i64 {
         state.storages.iter().map(|storage| i64::from(storage.stock.quantity(GRAIN))).sum()
