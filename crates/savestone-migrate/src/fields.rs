@@ -49,9 +49,30 @@ pub fn unchanged(_: &mut Fields<'_>) -> StepResult {
     Ok(())
 }
 
+/// Runs `change` on a plain JSON save before it is adopted, to remove what years of shipping have
+/// left in it. Everything else keeps its text and its order.
+///
+/// ```
+/// let json = savestone_migrate::tidy(r#"{"gold":3,"debug":true}"#, |hero| hero.remove("debug"))?;
+/// assert_eq!(json, r#"{"gold":3}"#);
+/// # Ok::<(), savestone_migrate::Fault>(())
+/// ```
+///
+/// # Errors
+/// When the text is not JSON, or `change` fails.
+pub fn tidy(
+    json: &str,
+    change: impl FnOnce(&mut Fields<'_>) -> StepResult,
+) -> Result<String, Fault> {
+    Body::edit_document(json, |body| run_step(body, change))
+}
+
 #[doc(hidden)]
 #[inline]
-pub fn run_step(body: &mut Body<'_>, step: fn(&mut Fields<'_>) -> StepResult) -> StepResult {
+pub fn run_step(
+    body: &mut Body<'_>,
+    step: impl FnOnce(&mut Fields<'_>) -> StepResult,
+) -> StepResult {
     let mut fields = Fields(std::mem::replace(body, body.nested("null")));
     step(&mut fields)?;
     *body = fields.0;

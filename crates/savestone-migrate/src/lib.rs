@@ -5,7 +5,7 @@ mod fields;
 pub mod ledger;
 mod variants;
 
-pub use fields::{Fields, StepResult, unchanged};
+pub use fields::{Fields, StepResult, tidy, unchanged};
 pub use savestone_derive::record;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, decode, encode};
 

@@ -35,6 +35,20 @@ pub struct Member<'a> {
 }
 
 impl<'a> Body<'a> {
+    /// Runs `change` on a whole document that has no version tags yet.
+    ///
+    /// # Errors
+    /// When the text is not JSON, or `change` fails.
+    pub fn edit_document(
+        json: &str,
+        change: impl FnOnce(&mut Body<'_>) -> Result<(), Fault>,
+    ) -> Result<String, Fault> {
+        let (json, arena) = (crate::Json::parse(json)?.text(), Bump::new());
+        let depth_left = crate::Codec::DEFAULT_MAX_DEPTH;
+        let mut body = Body { arena: &arena, depth_left, whole: Some(json), members: Vec::new() };
+        change(&mut body).map(|()| body.json().to_owned())
+    }
+
     /// Consumes the record at `cursor` and steps it up to `target`.
     pub(crate) fn read_record(
         cursor: &mut Cursor<'a>,

@@ -27,4 +27,4 @@ pub use fault::{Fault, FaultKind};
 pub use json::Json;
 pub use opaque::Opaque;
 pub use path::Path;
-pub use record::{NoRules, Record, Rules};
+pub use record::{NoRules, Record, Rules, Snapshot};

@@ -130,6 +130,10 @@ impl<'de> Visitor<'de> for OpaqueVisitor {
         Ok(Opaque(json))
     }
 
+    fn visit_str<E>(self, json: &str) -> Result<Opaque, E> {
+        Ok(Opaque(json.to_owned()))
+    }
+
     fn visit_newtype_struct<D: Deserializer<'de>>(self, buffer: D) -> Result<Opaque, D::Error> {
         Opaque::capture(buffer)
     }

@@ -20,6 +20,32 @@ pub trait Record: Plain {
     const OLDEST: u32 = Self::DESCRIPTOR.oldest;
 }
 
+/// A record that can be handed to another thread to be saved: the record itself, or an [`Arc`] of
+/// it that the game goes on sharing.
+pub trait Snapshot: Send + 'static {
+    /// The record's type.
+    type Record: Record;
+
+    /// The record.
+    fn record(&self) -> &Self::Record;
+}
+
+impl<T: Record + Send + 'static> Snapshot for T {
+    type Record = T;
+
+    fn record(&self) -> &T {
+        self
+    }
+}
+
+impl<T: Record + Send + Sync + 'static> Snapshot for Arc<T> {
+    type Record = T;
+
+    fn record(&self) -> &T {
+        self
+    }
+}
+
 /// Today's definitions and invariants, which are never saved. A game gives its rules to a store.
 ///
 /// A load decodes, normalises and validates. A save validates, and then proves that it loads.

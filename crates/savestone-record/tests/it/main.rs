@@ -1,0 +1,7 @@
+//! Canonical JSON, from the outside.
+#![cfg(test)]
+
+mod bytes;
+mod faults;
+mod properties;
+mod views;
