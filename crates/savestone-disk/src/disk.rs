@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::io;
 use std::path::Path;
 
-/// One flat folder of files that are never changed once they are written.
+/// One flat folder of files that, hints aside, are never changed once they are written.
 ///
 /// A name is a plain file name. One that could reach outside the folder is refused with
 /// [`io::ErrorKind::InvalidInput`]. Creating, renaming and removing show at once, but until
@@ -18,6 +18,13 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// exist and must not be trusted. A failed sync is never retried, because the system may have
     /// dropped the data and would call the second try a success.
     fn create(&self, name: &str, parts: &[&[u8]]) -> io::Result<()>;
+
+    /// Gives the small file `name` these bytes, neither atomically nor durably. It is for a hint
+    /// that carries its own checksum, and that is not worth a sync.
+    ///
+    /// # Errors
+    /// When the file cannot be written. It may then hold anything.
+    fn write_hint(&self, name: &str, bytes: &[u8]) -> io::Result<()>;
 
     /// Opens a file for reading.
     ///

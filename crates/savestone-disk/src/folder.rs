@@ -45,6 +45,19 @@ impl Folder {
         &self.path
     }
 
+    /// Opens the file at any path for reading, as [`Disk::open`] does within a folder.
+    ///
+    /// # Errors
+    /// As [`Disk::open`].
+    pub fn open_path(path: &Path) -> io::Result<Box<dyn DiskFile>> {
+        // Opening a named pipe would wait for a writer for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+        }
+        let file = File::open(path)?;
+        Ok(Box::new(OpenFile { len: file.metadata()?.len(), file }))
+    }
+
     fn path_of(&self, name: &str) -> io::Result<PathBuf> {
         check_name(name)?;
         Ok(self.path.join(name))
@@ -71,14 +84,16 @@ impl Disk for Folder {
         system::sync_file(&file)
     }
 
+    fn write_hint(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        // ext4 starts to flush a file that is emptied and written again, so it is cut afterwards.
+        let mut file = self.open_to_write(name, OpenOptions::new().create(true).truncate(false))?;
+        file.write_all(bytes)?;
+        let len = bytes.len() as u64;
+        if file.metadata()?.len() > len { file.set_len(len) } else { Ok(()) }
+    }
+
     fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
-        let path = self.path_of(name)?;
-        // Opening a named pipe would wait for a writer for ever.
-        if !fs::metadata(&path)?.is_file() {
-            return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
-        }
-        let file = File::open(path)?;
-        Ok(Box::new(OpenFile { len: file.metadata()?.len(), file }))
+        Self::open_path(&self.path_of(name)?)
     }
 
     fn list(&self) -> io::Result<Vec<Entry>> {

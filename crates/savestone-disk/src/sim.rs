@@ -161,6 +161,16 @@ impl Disk for SimDisk {
         result
     }
 
+    fn write_hint(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let mut state = self.begin(Operation::Write(name.to_owned()))?;
+        let replaced_bytes = state.file(name).map_or(0, |file| file.bytes.len() as u64);
+        let used_bytes = state.medium.used_bytes() - replaced_bytes;
+        let mut file = Contents { bytes: bytes.to_vec(), is_synced: false };
+        let result = state.monitor.write(&mut file.bytes, used_bytes);
+        state.medium.change([(name, Some(Arc::new(file)))]);
+        result
+    }
+
     fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
         let contents = self.begin(Operation::Open(name.to_owned()))?.file(name)?;
         Ok(Box::new(SimFile { disk: self.clone(), name: name.to_owned(), contents }))

@@ -31,7 +31,7 @@ pub enum Trouble {
 pub enum Operation {
     /// The first step of `create`: the empty file appears.
     Create(String),
-    /// The second step of `create`.
+    /// The second step of `create`, and the only one of `write_hint`.
     Write(String),
     /// The last step of `create`.
     SyncFile(String),
