@@ -1,0 +1,71 @@
+//! Autosaves: each is a new slot, and the oldest go once the new one is durable.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+
+use savestone_record::{Record, Rules};
+use savestone_store::pack::Label;
+
+use crate::change::{Change, admit};
+use crate::save::Target;
+use crate::{Details, Error, Role, Saved, Slots, Standing, name};
+
+impl<R> Slots<R> {
+    /// Saves `state` in a new slot named `<series>-<number>`, and then removes that series' older
+    /// autosaves, down to the newest three intact ones.
+    ///
+    /// Rotation leaves alone an autosave that is damaged, unreadable or from a later build, the
+    /// last one of each earlier version, and one that the player has saved over or renamed.
+    ///
+    /// # Errors
+    /// As [`save`](Self::save). After any error nothing is removed. A refused state is rescued
+    /// under the name `series`.
+    pub fn autosave<T: Record>(
+        &self,
+        series: &str,
+        state: &T,
+        details: &Details,
+    ) -> Result<Saved, Error>
+    where
+        R: Rules<T>,
+    {
+        self.in_order().save(Target::Series(series), state, details, &*self.rules)
+    }
+}
+
+/// The number in an autosave's name, which is at least its sequence number.
+pub(crate) fn number(slot: &str) -> Option<u64> {
+    slot.rsplit_once('-')?.1.parse().ok()
+}
+
+impl Change<'_> {
+    pub(crate) fn autosave_slot(&self, series: &str, sequence: u64) -> Result<String, Error> {
+        let is_free = |slot: &String| !self.files.slots().any(|other| name::collide(other, slot));
+        let slot = (sequence..=u64::MAX).map(|number| format!("{series}-{number}")).find(is_free);
+        let slot = slot.ok_or_else(|| Error::NameTaken { existing: series.to_owned() })?;
+        name::check(&slot).map(|()| slot)
+    }
+
+    /// Removes what the autosave `new`, which is not among `self.files`, pushes out of the series.
+    pub(crate) fn rotate(&self, series: &str, new: &Label<'_>, kept: NonZeroUsize) {
+        let in_series = |slot: &&str| {
+            number(slot).is_some_and(|number| *slot == format!("{series}-{number}"))
+                && self.files.of(slot) == [Standing::Current]
+        };
+        let mut older: Vec<_> = (self.files.slots().filter(in_series))
+            .filter_map(|slot| Some((slot, self.files.intact_head(slot).ok()?.read)))
+            .filter(|(_, header)| header.role == Role::Autosave && admit(header, new).is_ok())
+            .collect();
+        older.sort_by_key(|(_, header)| Reverse(header.sequence));
+        let mut versions_kept = HashSet::from([new.version]);
+        for (position, (slot, header)) in older.into_iter().enumerate() {
+            let is_last_of_its_version = versions_kept.insert(header.version);
+            if position + 1 >= kept.get() && !is_last_of_its_version {
+                // The save has succeeded. What cannot be removed now is tried again next time, and
+                // so is a removal that a power cut undoes.
+                self.files.disk.remove(&Standing::Current.file_name(slot)).ok();
+            }
+        }
+    }
+}

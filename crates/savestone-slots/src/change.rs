@@ -1,0 +1,199 @@
+//! Changing a folder of slots, in an order that is safe wherever the power fails.
+
+use parking_lot::MutexGuard;
+use savestone_disk::{Lock, Staged, remove, rename};
+use savestone_record::{Fault, FaultKind};
+use savestone_store::Document;
+use savestone_store::pack::Label;
+
+use crate::files::Files;
+use crate::slots::{Play, Shelf};
+use crate::{Details, Error, Header, Slots, Standing, name};
+
+/// The right to change the folder, and what is in it.
+pub(crate) struct Change<'s> {
+    pub(crate) files: Files<'s>,
+    // Before the turn, so that the lock is free when the next thread's turn comes.
+    _lock: Lock,
+    pub(crate) play: MutexGuard<'s, Play>,
+}
+
+/// Which stored state a save may take the place of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Replacing {
+    Nothing,
+    /// One of the same kind, at the same version or an earlier one.
+    Understood,
+    Anything,
+}
+
+/// A new current file, durable under a temporary name, and the moves that make way for it.
+pub(crate) struct Prepared<'s> {
+    staged: Staged<'s>,
+    moves: Vec<(Standing, Standing)>,
+}
+
+impl<R> Slots<R> {
+    /// Removes a slot with its whole history. If the power fails meanwhile, the slot is gone or
+    /// still has its latest state: a backup never brings back an older one.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`] if the slot has no files, and the disk's errors.
+    pub fn delete(&self, slot: &str) -> Result<(), Error> {
+        name::check(slot)?;
+        let mut change = Change::begin(self.in_order(), slot)?;
+        change.play.rescues.remove(slot);
+        change.delete(slot, change.files.of(slot))
+    }
+}
+
+impl<'s> Change<'s> {
+    pub(crate) fn begin(shelf: &'s Shelf, slot: &str) -> Result<Self, Error> {
+        let play = shelf.turn.lock();
+        let lock = savestone_store::lock(&*shelf.disk)?;
+        let files = Files::list(&*shelf.disk)?;
+        files.check_spelling(slot)?;
+        for temporary in &files.temporaries {
+            // Left by a crash. One that cannot be removed is in nobody's way.
+            files.disk.remove(temporary).ok();
+        }
+        Ok(Self { files, _lock: lock, play })
+    }
+
+    /// One above every slot's latest save, and above everything in the history of `slot`.
+    pub(crate) fn next_sequence(&self, slot: &str) -> u64 {
+        let files = &self.files;
+        let heads = files.slots().filter_map(|other| Some(files.head(other, Ok).ok()?.read));
+        let history = files.of(slot).iter().filter(|standing| **standing != Standing::Current);
+        let history = history.filter_map(|&standing| files.open(slot, standing).ok());
+        heads.chain(history).map(|file| file.header().sequence).max().unwrap_or(0).saturating_add(1)
+    }
+
+    pub(crate) fn publish(&self, slot: &str, prepared: Prepared<'_>) -> Result<(), Error> {
+        let disk = self.files.disk;
+        let Prepared { staged, moves } = prepared;
+        let shift =
+            |from: Standing, to: Standing| rename(disk, &from.file_name(slot), &to.file_name(slot));
+        let mut done = 0;
+        let published = moves.iter().try_for_each(|&(from, to)| {
+            shift(from, to)?;
+            done += 1;
+            // Losing the move to the backup costs only a backup. Losing any other would let the new
+            // file replace one that is to be kept.
+            if to == Standing::Backup { Ok(()) } else { disk.sync() }
+        });
+        if let Err(error) = published.and_then(|()| staged.publish()) {
+            for &(from, to) in moves[..done].iter().rev() {
+                // If this fails too, a load finds the state where it is now.
+                shift(to, from).ok();
+            }
+            return Err(Error::Unwritable(error));
+        }
+        disk.sync().map_err(Error::NotDurable)
+    }
+
+    /// Removes these files of a slot, the one with its state last.
+    pub(crate) fn delete(&self, slot: &str, doomed: &[Standing]) -> Result<(), Error> {
+        let last = match doomed {
+            [] => return Err(Error::NotFound),
+            &[only] => only,
+            _ => match self.files.intact_head(slot) {
+                Ok(head) => head.standing,
+                // Which file holds the state cannot be known, so no order is safe.
+                Err(error @ Error::Unreadable(_)) => return Err(error),
+                Err(_) => doomed.iter().copied().min().unwrap_or(Standing::Current),
+            },
+        };
+        let disk = self.files.disk;
+        let discard = |standing: Standing| remove(disk, &standing.file_name(slot));
+        if doomed.len() > 1 {
+            let mut others = doomed.iter().copied().filter(|&standing| standing != last);
+            others.try_for_each(discard).and_then(|()| disk.sync()).map_err(Error::Unwritable)?;
+        }
+        discard(last).map_err(Error::Unwritable)?;
+        disk.sync().map_err(Error::NotDurable)
+    }
+}
+
+impl<'s> Files<'s> {
+    /// Refuses a new name that some file system would take for an existing one.
+    fn check_spelling(&self, slot: &str) -> Result<(), Error> {
+        match self.slots().find(|other| name::collide(other, slot)) {
+            Some(other) if self.of(slot).is_empty() => {
+                Err(Error::NameTaken { existing: other.to_owned() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Decides what becomes of the slot's files, and writes the new one beside them.
+    pub(crate) fn prepare(
+        &self,
+        slot: &str,
+        label: &Label<'_>,
+        details: &Details,
+        json: &str,
+        replacing: Replacing,
+    ) -> Result<Prepared<'s>, Error> {
+        let moves = self.make_way(slot, label, replacing)?;
+        let name = Standing::Current.file_name(slot);
+        Ok(Prepared {
+            staged: Document::compress(json)?.stage(self.disk, &name, label, details)?,
+            moves,
+        })
+    }
+
+    fn make_way(
+        &self,
+        slot: &str,
+        new: &Label<'_>,
+        replacing: Replacing,
+    ) -> Result<Vec<(Standing, Standing)>, Error> {
+        let head = match self.intact_head(slot) {
+            Ok(_) if replacing == Replacing::Nothing => {
+                return Err(Error::NameTaken { existing: slot.to_owned() });
+            }
+            Ok(head) => Some(head),
+            Err(Error::NotFound | Error::Damaged(_)) => None,
+            Err(Error::NewerFormat { .. } | Error::WrongWorld(_))
+                if replacing == Replacing::Anything =>
+            {
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        let mut moves = Vec::new();
+        if let Some(head) = &head {
+            let understood = admit(&head.read, new);
+            let is_other_kind = understood.as_ref().is_err_and(|it| it.kind() != FaultKind::TooNew);
+            if replacing != Replacing::Anything {
+                understood?;
+            }
+            let place = match head.read.version.filter(|&old| Some(old) != new.version) {
+                _ if is_other_kind => None,
+                Some(version) => Some(Standing::LastOfVersion(version)),
+                None if head.standing == Standing::Current => Some(Standing::Backup),
+                None => Some(head.standing),
+            };
+            moves.extend(place.map(|place| (head.standing, place)));
+        }
+        // What lies before the state, or in place of one, is damaged or not ours to judge. It must
+        // neither become the backup nor be replaced.
+        let kept = moves.first().map(|&(from, _)| from);
+        let in_the_way = [Standing::Current, Standing::Backup].into_iter();
+        let in_the_way = in_the_way.take_while(|&standing| Some(standing) != kept);
+        let in_the_way = in_the_way.filter(|&standing| {
+            self.of(slot).contains(&standing)
+                && (kept.is_none() || self.open(slot, standing).and_then(|it| it.check()).is_err())
+        });
+        moves.splice(..0, in_the_way.zip(self.unused(slot, Standing::SetAside)));
+        moves.retain(|(from, to)| from != to);
+        Ok(moves)
+    }
+}
+
+/// Checks that the save that `new` describes is of the stored one's kind, and not behind it.
+pub(crate) fn admit(stored: &Header, new: &Label<'_>) -> Result<(), Fault> {
+    let Some((kind, version)) = new.kind.zip(new.version) else { return Ok(()) };
+    savestone_store::pipeline::admit((stored.kind.as_deref(), stored.version), kind, version)
+}

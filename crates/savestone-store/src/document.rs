@@ -1,0 +1,128 @@
+//! One JSON document as the frames of a pack.
+
+use savestone_disk::{Disk, DiskFile, Staged, stage};
+use savestone_record::{Fault, FaultKind};
+
+use crate::pack::{self, BELIEVABLE_RATIO, Envelope, Frame, Index, Label, Level};
+use crate::{Damage, Details, Error, Header, Limits, Part, parallel};
+
+/// The most JSON in one frame. Frames are the unit of parallel work, and larger ones hardly
+/// compress better.
+const FRAME_JSON_BYTES: usize = 1 << 20;
+const MALFORMED: Damage = Damage::Malformed(Part::Index);
+
+/// One JSON document, compressed.
+#[derive(Debug)]
+pub struct Document {
+    frames: Vec<Frame>,
+    stored: Vec<Vec<u8>>,
+}
+
+impl Document {
+    /// Compresses `json` on the calling thread.
+    ///
+    /// # Errors
+    /// When zstd runs out of memory.
+    pub fn compress(json: &str) -> Result<Self, Error> {
+        let pieces = json.as_bytes().chunks(FRAME_JSON_BYTES);
+        let compressed = pieces.map(|piece| pack::compress(piece, Level::Quickest, None));
+        let (frames, stored) = compressed.collect::<Result<_, _>>()?;
+        Ok(Self { frames, stored })
+    }
+
+    /// Writes the document as a pack, durable and ready to be published as `name`.
+    ///
+    /// # Errors
+    /// [`Error::Unwritable`], with nothing left behind.
+    pub fn stage<'d>(
+        &self,
+        disk: &'d dyn Disk,
+        name: &str,
+        label: &Label<'_>,
+        details: &Details,
+    ) -> Result<Staged<'d>, Error> {
+        let index = postcard::to_stdvec(&self.frames).map_err(|_| MALFORMED)?;
+        let envelope = Envelope::new(label, details, stored_bytes(&self.frames), &index)?;
+        let parts = [&envelope.head].into_iter().chain(&self.stored).chain([&envelope.tail]);
+        stage(disk, name, &parts.map(Vec::as_slice).collect::<Vec<_>>()).map_err(Error::Unwritable)
+    }
+}
+
+/// The frames of a stored document, whose index has been checked.
+pub(crate) struct StoredDocument<'f> {
+    file: &'f dyn DiskFile,
+    /// Each frame, and where it starts.
+    frames: Vec<(u64, Frame)>,
+    pub(crate) json_bytes: u64,
+}
+
+impl<'f> StoredDocument<'f> {
+    pub(crate) fn open(file: &'f dyn DiskFile, header: &Header) -> Result<Self, Error> {
+        if header.role.has_spare_index() {
+            let message = "this is one file of a world, not a save of its own: open its folder";
+            return Err(Fault::new(FaultKind::WrongScope, message).into());
+        }
+        let index = Index::read(file)?;
+        let frames: Vec<Frame> = postcard::from_bytes(index.bytes()).map_err(|_| MALFORMED)?;
+        let mut offset = index.body_offset(file.len(), stored_bytes(&frames))?;
+        if header.body() != (offset..offset + stored_bytes(&frames))
+            || frames.iter().any(|frame| frame.json_bytes as usize > FRAME_JSON_BYTES)
+        {
+            return Err(MALFORMED.into());
+        }
+        let json_bytes = frames.iter().map(|frame| u64::from(frame.json_bytes)).sum();
+        let place = |frame: Frame| {
+            let start = offset;
+            offset += u64::from(frame.stored_bytes);
+            (start, frame)
+        };
+        Ok(Self { file, frames: frames.into_iter().map(place).collect(), json_bytes })
+    }
+
+    /// Checks every frame's checksum, and decompresses none.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.frames
+            .iter()
+            .try_for_each(|(start, frame)| Ok(frame.check(&self.read(*start, frame)?)?))
+    }
+
+    pub(crate) fn json(&self, limits: &Limits) -> Result<String, Error> {
+        limits.admit_save(self.json_bytes)?;
+        let believable = self.json_bytes <= self.file.len().saturating_mul(BELIEVABLE_RATIO);
+        let json = match usize::try_from(self.json_bytes) {
+            Ok(len) if believable => self.decompress_at_once(len)?,
+            _ => self.decompress_one_by_one()?,
+        };
+        let not_text = |_| Fault::new(FaultKind::Syntax, "the content is not UTF-8").into();
+        String::from_utf8(json).map_err(not_text)
+    }
+
+    fn decompress_at_once(&self, len: usize) -> Result<Vec<u8>, Error> {
+        let mut json = vec![0; len];
+        let mut rest = json.as_mut_slice();
+        let places =
+            self.frames.iter().map(|(_, frame)| rest.split_off_mut(..frame.json_bytes as usize));
+        let work = self.frames.iter().zip(places.flatten()).collect();
+        let done = parallel::map(len, work, |((start, frame), place)| {
+            Ok::<_, Error>(frame.decompress_into(&self.read(*start, frame)?, None, place)?)
+        });
+        done.into_iter().collect::<Result<(), _>>().map(|()| json)
+    }
+
+    /// Memory grows only as frames turn out to be as long as the index says.
+    fn decompress_one_by_one(&self) -> Result<Vec<u8>, Error> {
+        let mut json = Vec::new();
+        for (start, frame) in &self.frames {
+            json.extend(frame.decompress(&self.read(*start, frame)?, None)?);
+        }
+        Ok(json)
+    }
+
+    fn read(&self, start: u64, frame: &Frame) -> Result<Vec<u8>, Error> {
+        pack::read_range(self.file, start..start + u64::from(frame.stored_bytes))
+    }
+}
+
+fn stored_bytes(frames: &[Frame]) -> u64 {
+    frames.iter().map(|frame| u64::from(frame.stored_bytes)).sum()
+}

@@ -1,0 +1,174 @@
+//! Why a save or a load did not happen.
+
+use std::{fmt, io};
+
+use savestone_record::{Fault, FaultKind};
+
+/// Why a save or a load did not happen. Unless a variant says otherwise, nothing has changed.
+///
+/// No message holds a path or the player's text.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Nothing has been saved under this name. Start a new game.
+    #[error("there is no such save")]
+    NotFound,
+    /// The name cannot be a file's on every system. Ask for another.
+    #[error("the name is not allowed: {0}")]
+    BadName(&'static str),
+    /// A save with this name, or one that some system takes for the same, is in the way.
+    #[error("there is already a save with this name, or one that differs only in case or accents")]
+    NameTaken {
+        /// The name of the save that is in the way.
+        existing: String,
+    },
+    /// The stored bytes are not those that were written, and there is no older copy to use.
+    #[error("the save is damaged: {0}")]
+    Damaged(Damage),
+    /// A later release of Savestone wrote the file. Update the game.
+    #[error("the save has file format {format} with codec {codec}, which is newer than this build")]
+    NewerFormat {
+        /// The file's format version.
+        format: u16,
+        /// The file's codec.
+        codec: u16,
+    },
+    /// A later build of the game wrote the save. Update the game, or pick an earlier save.
+    #[error("the save is too new: {0}")]
+    TooNew(Fault),
+    /// The game no longer has the steps from this save's version.
+    #[error("the save is too old: {0}")]
+    TooOld(Fault),
+    /// A migration step failed, which a later build can mend.
+    #[error("the save could not be migrated: {0}")]
+    Step(Fault),
+    /// The save holds another kind of record, or belongs to another world or location.
+    #[error("the save belongs elsewhere: {0}")]
+    WrongWorld(Fault),
+    /// The save is intact, and its content breaks the game's types or rules.
+    #[error("the save is invalid: {0}")]
+    Invalid(Fault),
+    /// The state would not have loaded, so the stored save stays as it was.
+    #[error("the state was not saved, since it would not load: {fault}")]
+    Refused {
+        /// What is wrong with the state.
+        fault: Fault,
+        /// The rescue file that holds the refused state, if it could be written.
+        rescue: Option<String>,
+    },
+    /// One of the [`Limits`](crate::Limits) is passed.
+    #[error("{found} is over the `{name}` limit of {limit}")]
+    Limit {
+        /// The limit's field.
+        name: &'static str,
+        /// Its value.
+        limit: u64,
+        /// The size or count that passes it.
+        found: u64,
+    },
+    /// A file is there and cannot be read now, as when a cloud drive is offline. Try again later.
+    #[error("the save cannot be read: {0}")]
+    Unreadable(io::Error),
+    /// The disk is full, protected or failing. Try again later.
+    #[error("the save cannot be written: {0}")]
+    Unwritable(io::Error),
+    /// The change is in place, but a power cut could still undo it. Nothing old has been pruned.
+    #[error("the change is in place but may not survive a power cut: {0}")]
+    NotDurable(io::Error),
+    /// Another instance of the game is writing here.
+    #[error("the folder is locked by another writer")]
+    Locked,
+    /// The game's own code panicked in the background, with this message.
+    #[error("the background work panicked: {0}")]
+    Panicked(String),
+}
+
+impl Error {
+    pub(crate) fn reading(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::Damaged(Damage::CutShort),
+            _ => Self::Unreadable(error),
+        }
+    }
+
+    /// The fault in the state, if that is what went wrong.
+    pub fn fault(&self) -> Option<&Fault> {
+        match self {
+            Self::TooNew(fault)
+            | Self::TooOld(fault)
+            | Self::Step(fault)
+            | Self::WrongWorld(fault)
+            | Self::Invalid(fault)
+            | Self::Refused { fault, .. } => Some(fault),
+            _ => None,
+        }
+    }
+}
+
+/// A fault in a stored state, sorted by what the game can do about it.
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault.kind() {
+            FaultKind::TooNew => Self::TooNew(fault),
+            FaultKind::TooOld => Self::TooOld(fault),
+            FaultKind::Step => Self::Step(fault),
+            FaultKind::WrongScope => Self::WrongWorld(fault),
+            _ => Self::Invalid(fault),
+        }
+    }
+}
+
+impl From<Damage> for Error {
+    fn from(damage: Damage) -> Self {
+        Self::Damaged(damage)
+    }
+}
+
+/// How a file differs from what was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Damage {
+    /// It has no bytes.
+    #[error("the file is empty")]
+    Empty,
+    /// It does not start as a pack does.
+    #[error("the file does not start like a save")]
+    NotAPack,
+    /// It ends early.
+    #[error("the file is cut short")]
+    CutShort,
+    /// It goes on after its end.
+    #[error("the file is longer than it was written")]
+    TooLong,
+    /// A checksum fails.
+    #[error("the checksum of the {0} fails")]
+    Checksum(Part),
+    /// A checksum holds, over bytes that no release writes.
+    #[error("the {0} is malformed")]
+    Malformed(Part),
+}
+
+/// A part of a pack that has a checksum of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// The header.
+    Header,
+    /// The thumbnail.
+    Thumbnail,
+    /// A frame of compressed JSON.
+    Body,
+    /// The index.
+    Index,
+}
+
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Header => "header",
+            Self::Thumbnail => "thumbnail",
+            Self::Body => "body",
+            Self::Index => "index",
+        })
+    }
+}

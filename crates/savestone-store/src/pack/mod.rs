@@ -1,0 +1,132 @@
+//! The pack: the one container of slots and generations.
+//!
+//! ```text
+//! header | thumbnail? | spare index? | zstd frames … | index
+//! ```
+//!
+//! Everything but the frames is a zstd skippable frame with its own CRC-32, and the index holds
+//! each frame's. What else an index says is up to whoever writes it. A world's packs have the spare
+//! index, so that no single damaged place loses their chunks.
+
+mod frame;
+mod header;
+mod sealed;
+
+use savestone_disk::DiskFile;
+
+pub(crate) use self::frame::BELIEVABLE_RATIO;
+pub use self::frame::{Dictionary, Frame, Level, compress};
+pub use self::header::{Details, Header, Label, Role};
+use self::sealed::Tag;
+use crate::{Damage, Error, Part};
+
+/// What goes before and after a pack's frames.
+#[derive(Debug)]
+pub struct Envelope {
+    /// The header, the thumbnail and the spare index.
+    pub head: Vec<u8>,
+    /// The index.
+    pub tail: Vec<u8>,
+}
+
+impl Envelope {
+    /// The envelope for frames of `body_bytes` in all, described by `index`.
+    ///
+    /// # Errors
+    /// When a part is too large for a skippable frame.
+    pub fn new(
+        label: &Label<'_>,
+        details: &Details,
+        body_bytes: u64,
+        index: &[u8],
+    ) -> Result<Self, Error> {
+        let tail = sealed::seal(Tag::Index, index)?;
+        let thumbnail = match details.thumbnail.as_slice() {
+            [] => Vec::new(),
+            thumbnail => sealed::seal(Tag::Thumbnail, thumbnail)?,
+        };
+        let spare = if label.role.has_spare_index() { tail.as_slice() } else { &[] };
+        let lengths = header::Lengths {
+            thumbnail: thumbnail.len() as u64,
+            body: body_bytes,
+            index: tail.len() as u64,
+        };
+        let header = header::write(label, details, lengths)?;
+        Ok(Self { head: [&header, &thumbnail, spare].concat(), tail })
+    }
+}
+
+/// An index that has passed its checksum.
+#[derive(Debug)]
+pub struct Index(Vec<u8>);
+
+impl Index {
+    /// Reads the index at the end of `file`, or failing that its spare. The first needs no header.
+    ///
+    /// # Errors
+    /// When neither is intact, or the file cannot be read.
+    pub fn read_either(file: &dyn DiskFile) -> Result<Self, Error> {
+        match Self::read(file) {
+            Err(Error::Damaged(damage)) => match Header::read(file) {
+                Ok(header) => Self::read_spare(file, &header),
+                Err(Error::Damaged(Damage::Checksum(_))) => Err(damage.into()),
+                Err(error) => Err(error),
+            },
+            result => result,
+        }
+    }
+
+    /// Reads the index at the end of `file`.
+    ///
+    /// # Errors
+    /// When it is not intact, or cannot be read.
+    pub fn read(file: &dyn DiskFile) -> Result<Self, Error> {
+        sealed::read_last(file, Tag::Index).map(Self)
+    }
+
+    /// Reads the copy of the index that a world's pack has before its frames.
+    ///
+    /// # Errors
+    /// When it is not intact, or cannot be read.
+    pub fn read_spare(file: &dyn DiskFile, header: &Header) -> Result<Self, Error> {
+        sealed::read(file, Tag::Index, header.spare_index()).map(Self)
+    }
+
+    /// What the writer put in the index.
+    pub fn bytes(&self) -> &[u8] {
+        sealed::payload(&self.0)
+    }
+
+    /// Where the frames start in a file of `file_bytes`, given that they take `body_bytes`.
+    ///
+    /// # Errors
+    /// When they cannot fit.
+    pub fn body_offset(&self, file_bytes: u64, body_bytes: u64) -> Result<u64, Damage> {
+        let index_offset = file_bytes.checked_sub(self.0.len() as u64);
+        index_offset
+            .and_then(|end| end.checked_sub(body_bytes))
+            .ok_or(Damage::Malformed(Part::Index))
+    }
+}
+
+/// Reads the thumbnail, which is empty if the pack has none.
+///
+/// # Errors
+/// When it is not intact, or cannot be read.
+pub fn read_thumbnail(file: &dyn DiskFile, header: &Header) -> Result<Vec<u8>, Error> {
+    if header.thumbnail().is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(sealed::payload(&sealed::read(file, Tag::Thumbnail, header.thumbnail())?).to_vec())
+}
+
+/// Reads a range, which has to lie within the file before any memory is set aside for it.
+///
+/// # Errors
+/// When it does not, or the file cannot be read.
+pub fn read_range(file: &dyn DiskFile, range: std::ops::Range<u64>) -> Result<Vec<u8>, Error> {
+    let len = range.end.checked_sub(range.start).filter(|_| range.end <= file.len());
+    let mut bytes = vec![0; len.and_then(|len| len.try_into().ok()).ok_or(Damage::CutShort)?];
+    file.read_at(range.start, &mut bytes).map_err(Error::reading)?;
+    Ok(bytes)
+}

@@ -1,0 +1,51 @@
+//! Using more than one core where there is enough work to repay it.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Less work than this, in bytes of JSON, stays on the calling thread.
+const WORTH_SPLITTING_BYTES: usize = 128 << 10;
+/// A save should not take a large machine's every core from the game.
+const MAX_THREADS: usize = 4;
+/// Ample for the default depth limit in a build without optimisation.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
+
+/// A pool of our own, since work in rayon's global one would hold up the game's frames.
+fn pool(work_bytes: usize) -> Option<&'static ThreadPool> {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let start = || {
+        let cores = std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
+        let builder = ThreadPoolBuilder::new().num_threads(cores.get().min(MAX_THREADS));
+        builder.stack_size(STACK_BYTES).thread_name(|_| "savestone".to_owned()).build().ok()
+    };
+    (work_bytes >= WORTH_SPLITTING_BYTES).then(|| POOL.get_or_init(start).as_ref())?
+}
+
+/// Maps `items`, keeping their order. `work_bytes` is about how much JSON they are in all.
+pub fn map<T: Send, U: Send>(
+    work_bytes: usize,
+    items: Vec<T>,
+    each: impl Fn(T) -> U + Send + Sync,
+) -> Vec<U> {
+    match pool(work_bytes).filter(|_| items.len() > 1) {
+        Some(pool) => pool.install(|| items.into_par_iter().map(each).collect()),
+        None => items.into_iter().map(each).collect(),
+    }
+}
+
+/// Runs `here` on the calling thread, and `elsewhere` on another at the same time.
+pub fn join<A, B: Send>(
+    work_bytes: usize,
+    here: impl FnOnce() -> A,
+    elsewhere: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let Some(pool) = pool(work_bytes) else { return (here(), elsewhere()) };
+    let mut there = None;
+    let here = pool.in_place_scope(|scope| {
+        scope.spawn(|_| there = Some(elsewhere()));
+        here()
+    });
+    (here, there.unwrap_or_else(|| unreachable!("a scope ends after what it spawned")))
+}
