@@ -16,10 +16,16 @@ mod account;
 mod build;
 pub mod content;
 mod founding;
+mod rescue;
 mod simulation;
 mod systems;
 mod turn;
 
 pub use account::Account;
 pub use build::{Balance, Build};
-pub use simulation::{HOME, Simulation, repair};
+pub use rescue::load_rescued;
+pub use simulation::{HOME, Simulation};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/changing-state.md")]
+struct ChangingState;

@@ -115,15 +115,6 @@ impl Simulation {
     }
 }
 
-/// The game's repair for a rescued state: it raises stale cursors and, if the state is still not
-/// valid, gives up what was derived from events. History and goods are never touched.
-pub fn repair(rules: &StateRules, state: &mut SimulationStateRecord) {
-    state.raise_cursors();
-    if rules.validate(state).is_err() {
-        state.drop_derived_state();
-    }
-}
-
 /// Here rather than with the other tests, because it must play states that a restore would refuse.
 #[cfg(test)]
 mod tests {

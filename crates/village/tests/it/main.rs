@@ -1,14 +1,21 @@
 //! The reference game and its schema, on played states.
 #![cfg(test)]
 
+mod command;
+mod docs;
+mod frozen;
 mod loading;
 mod play;
+mod rescue;
 mod tamper;
 
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use savestone_record::{Fault, Rules, decode, encode};
-use savestone_schema::SimulationStateRecord as State;
+use savestone_disk::SimDisk;
+use savestone_record::Fault;
+use savestone_schema::{SimulationStateRecord as State, StateRules};
+use savestone_slots::{Disk, Error, SaveFile, Slots};
 use village::{Build, HOME, Simulation};
 
 /// A game of two villages, stopped at a moment when it has some of everything.
@@ -35,13 +42,29 @@ fn resume(state: State) -> Simulation {
     Simulation::from_state(&Build::default(), HOME, state).unwrap().0
 }
 
-fn refusal_at_save(state: &State) -> Fault {
-    Build::default().rules(HOME).validate(state).unwrap_err()
+fn slots(disk: impl Disk) -> Slots<StateRules> {
+    Slots::on(disk).with_rules(Build::default().rules(HOME))
 }
 
+fn refusal_at_save(state: &State) -> Fault {
+    match slots(SimDisk::new()).save("slot", state) {
+        Err(Error::Refused { fault, .. }) => fault,
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+/// Loads a save that was written with no rules, as by an editor or an older build.
 fn load_unchecked(state: &State) -> Result<State, Fault> {
-    let rules = Build::default().rules(HOME);
-    let mut state = decode(&encode(state)?)?;
-    rules.normalise(&mut state, 16)?;
-    rules.validate(&state).map(|()| state)
+    let slots = Slots::on(SimDisk::new());
+    slots.save("slot", state).unwrap();
+    let loaded = slots.with_rules(Build::default().rules(HOME)).load("slot");
+    loaded.map(|(state, _)| state).map_err(|error| error.fault().unwrap().clone())
+}
+
+fn frozen_path(version: u32) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../fixtures/village/v{version:02}.sav"))
+}
+
+fn frozen_json(version: u32) -> String {
+    SaveFile::open(frozen_path(version)).unwrap().json().unwrap()
 }
