@@ -8,7 +8,11 @@ use savestone_store::pack::Label;
 
 use crate::files::Files;
 use crate::slots::{Play, Shelf};
-use crate::{Details, Error, Header, Slots, Standing, name};
+use crate::{Details, Error, Header, Slots, Standing, autosave, name};
+
+/// A save that cannot be read now may be the latest. Its number is unknown, so the next one leaps
+/// further than any player saves, and is still the latest when that file can be read again.
+const LEAP_PAST_UNREAD: u64 = 1_000_000;
 
 /// The right to change the folder, and what is in it.
 pub(crate) struct Change<'s> {
@@ -63,15 +67,34 @@ impl<'s> Change<'s> {
     /// One above every slot's latest save, and above everything in the history of `slot`.
     pub(crate) fn next_sequence(&self, slot: &str) -> u64 {
         let files = &self.files;
-        let heads = files.slots().filter_map(|other| Some(files.head(other, Ok).ok()?.read));
+        let heads = files.slots().map(|other| (other, files.head(other, Ok).map(|head| head.read)));
         let history = files.of(slot).iter().filter(|standing| **standing != Standing::Current);
-        let history = history.filter_map(|&standing| files.open(slot, standing).ok());
-        heads.chain(history).map(|file| file.header().sequence).max().unwrap_or(0).saturating_add(1)
+        let (mut highest, mut step) = (0, 1);
+        for (name, file) in heads.chain(history.map(|&standing| (slot, files.open(slot, standing))))
+        {
+            match file {
+                Ok(file) => highest = highest.max(file.header().sequence),
+                Err(Error::NotFound | Error::Damaged(_)) => {}
+                Err(_) => {
+                    // A player may have typed the number, so it must leave room to count on.
+                    let named = autosave::number(name).filter(|&number| number < u64::MAX / 2);
+                    (highest, step) = (highest.max(named.unwrap_or(0)), LEAP_PAST_UNREAD);
+                }
+            }
+        }
+        highest.saturating_add(step)
     }
 
     pub(crate) fn publish(&self, slot: &str, prepared: Prepared<'_>) -> Result<(), Error> {
         let disk = self.files.disk;
         let Prepared { staged, moves } = prepared;
+        let stored = self.files.of(slot);
+        let is_kept =
+            |it: &Standing| matches!(it, Standing::LastOfVersion(_) | Standing::SetAside(_));
+        if !stored.contains(&Standing::Current) && stored.iter().any(is_kept) {
+            // A save that was killed may have made such a move, and not have synced it.
+            disk.sync().map_err(Error::Unwritable)?;
+        }
         let shift =
             |from: Standing, to: Standing| rename(disk, &from.file_name(slot), &to.file_name(slot));
         let mut done = 0;
