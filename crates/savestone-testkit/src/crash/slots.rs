@@ -1,0 +1,209 @@
+//! A scenario for each operation on slots.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use savestone_disk::{Disk, SimDisk};
+use savestone_record::{Fault, FaultKind, Record, Rules, digest, encode};
+use savestone_slots::{Details, Error, LoadReport, Slots, Standing};
+
+use crate::store::{SLOT, SLOT_FILE};
+use crate::{Game, Outcome, Scenario};
+
+/// The saves are numbered from 0. This one is made by every recovery.
+const LAST: usize = 5;
+const AUTOSAVES_KEPT: usize = 3;
+
+/// A step of a scenario, given the game's states.
+type Step<G> = fn(&Play<G>, &SimDisk) -> Outcome;
+
+impl Scenario {
+    /// Every operation on slots, with states from the first few ticks of `G`: saving, also after
+    /// damage, after an interrupted save and over a later build's; rescuing a refused state;
+    /// importing; restoring a backup; deleting; and rotating autosaves.
+    pub fn slots<G: Game + 'static>(seed: u64) -> Vec<Self> {
+        let play = Play::<G>::new(seed);
+        let save: Step<G> = |play, disk| play.save(disk, 2);
+        let delete: Step<G> = |_, disk| Ok(Play::<G>::slots(disk).delete(SLOT)?);
+        let import: Step<G> = |play, disk| {
+            Ok(Play::<G>::slots(disk).import(SLOT, &encode(&play.states[2])?).map(drop)?)
+        };
+        let restore: Step<G> =
+            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::Backup).map(drop)?);
+        let overwrite: Step<G> = |play, disk| play.overwrite(disk, 2);
+        vec![
+            play.replacing("save for the first time", |_, _| Ok(()), save),
+            play.replacing("save", Play::save_twice, save),
+            play.replacing("save after an interrupted save", Play::interrupt, save),
+            play.keeping("save after damage", Play::damage, save),
+            play.keeping("overwrite a later build's save", Play::save_as_later_build, overwrite),
+            play.replacing("import", Play::save_twice, import),
+            play.replacing("restore the backup", Play::save_twice, restore),
+            play.replacing("delete", Play::save_twice, delete),
+            play.replacing("delete after damage", Play::damage, delete),
+            play.replacing("rescue a refused state", Play::save_twice, |it, disk| {
+                it.rescue(disk, 2)
+            })
+            .recovering_by(play.bind(|play, disk| play.rescue(disk, LAST))),
+            play.autosaving(),
+        ]
+    }
+
+    /// The first save over `old_save`, a save of an earlier version, which must be kept throughout.
+    /// That file is only read.
+    pub fn upgrade<G: Game + 'static>(old_save: impl Into<PathBuf>) -> Self {
+        let (play, path) = (Play::<G>::new(0), old_save.into());
+        let copy = move |_: &Play<G>, disk: &SimDisk| {
+            disk.put(SLOT_FILE, fs::read(&path)?);
+            Ok(())
+        };
+        play.keeping("save over an earlier version", copy, |play, disk| play.save(disk, 2))
+    }
+}
+
+struct Play<G: Game> {
+    states: Vec<G::State>,
+}
+
+impl<G: Game + 'static> Play<G> {
+    fn new(seed: u64) -> Rc<Self> {
+        let mut game = G::start(seed);
+        let next = |_| {
+            game.step();
+            game.capture()
+        };
+        Rc::new(Self { states: (0..=LAST).map(next).collect() })
+    }
+
+    fn replacing(self: &Rc<Self>, name: &str, prepare: Step<G>, act: Step<G>) -> Scenario {
+        Scenario::new(name, self.bind(act), Self::observe)
+            .after(self.bind(prepare))
+            .recovering_by(self.bind(|play, disk| play.save(disk, LAST)))
+    }
+
+    /// Also demands that the slot's file, as `prepare` leaves it, stays under some name.
+    fn keeping(
+        self: &Rc<Self>,
+        name: &str,
+        prepare: impl Fn(&Self, &SimDisk) -> Outcome + 'static,
+        act: Step<G>,
+    ) -> Scenario {
+        let (play, kept) = (Rc::clone(self), Rc::new(RefCell::new(None)));
+        let expected = Rc::clone(&kept);
+        let observe = move |disk: &SimDisk| {
+            if !disk.files().values().any(|bytes| Some(bytes) == expected.borrow().as_ref()) {
+                return Err("the file that was to be kept is gone".into());
+            }
+            Self::observe(disk)
+        };
+        Scenario::new(name, self.bind(act), observe)
+            .after(move |disk| {
+                prepare(&play, disk).map(|()| drop(kept.replace(disk.get(SLOT_FILE))))
+            })
+            .recovering_by(self.bind(|play, disk| play.overwrite(disk, LAST)))
+    }
+
+    fn autosaving(self: &Rc<Self>) -> Scenario {
+        let observe = |disk: &SimDisk| {
+            let slots = Self::slots(disk);
+            let listed = slots.list()?;
+            listed.iter().try_for_each(|it| slots.load::<G::State>(&it.slot).map(drop))?;
+            if listed.len() < AUTOSAVES_KEPT {
+                return Err(format!("only {} autosaves are left", listed.len()).into());
+            }
+            describe(slots.load_latest::<G::State>())
+        };
+        let fill: Step<G> =
+            |play, disk| (0..AUTOSAVES_KEPT).try_for_each(|n| play.autosave(disk, n));
+        let rotate: Step<G> = |play, disk| play.autosave(disk, AUTOSAVES_KEPT);
+        Scenario::new("rotate autosaves", self.bind(rotate), observe)
+            .after(self.bind(fill))
+            .recovering_by(self.bind(|play, disk| play.autosave(disk, LAST)))
+    }
+
+    fn bind(self: &Rc<Self>, step: Step<G>) -> impl Fn(&SimDisk) -> Outcome + use<G> {
+        let play = Rc::clone(self);
+        move |disk| step(&play, disk)
+    }
+
+    fn slots(disk: &SimDisk) -> Slots<impl Rules<G::State> + use<G>> {
+        Slots::on(disk.clone()).with_rules(G::rules())
+    }
+
+    fn observe(disk: &SimDisk) -> Outcome<String> {
+        let slots = Self::slots(disk);
+        let saved = describe(slots.load::<G::State>(SLOT))?;
+        match slots.load_rescue::<G::State>(SLOT, |_| Ok(())) {
+            Err(Error::NotFound) => Ok(saved),
+            rescued => Ok(format!("{saved} with the rescued {}", describe(rescued)?)),
+        }
+    }
+
+    fn save(&self, disk: &SimDisk, n: usize) -> Outcome {
+        Ok(Self::slots(disk).save_with(SLOT, &self.states[n], &details(n)).map(drop)?)
+    }
+
+    fn overwrite(&self, disk: &SimDisk, n: usize) -> Outcome {
+        Ok(Self::slots(disk).overwrite(SLOT, &self.states[n], &details(n)).map(drop)?)
+    }
+
+    fn autosave(&self, disk: &SimDisk, n: usize) -> Outcome {
+        Ok(Self::slots(disk).autosave(SLOT, &self.states[n], &details(n)).map(drop)?)
+    }
+
+    fn rescue(&self, disk: &SimDisk, n: usize) -> Outcome {
+        let slots = Slots::on(disk.clone()).with_rules(RefuseAll);
+        match slots.save_with(SLOT, &self.states[n], &details(n)) {
+            Err(Error::Refused { rescue: Some(_), .. }) => Ok(()),
+            Err(error) => Err(error.into()),
+            Ok(_) => Err("a refused state was saved".into()),
+        }
+    }
+
+    fn save_twice(&self, disk: &SimDisk) -> Outcome {
+        (0..2).try_for_each(|n| self.save(disk, n))
+    }
+
+    /// Leaves only the backup, as a stop between a save's two renames does.
+    fn interrupt(&self, disk: &SimDisk) -> Outcome {
+        self.save_twice(disk)?;
+        Ok(disk.remove(SLOT_FILE)?)
+    }
+
+    fn damage(&self, disk: &SimDisk) -> Outcome {
+        self.save_twice(disk)?;
+        let bytes = disk.get(SLOT_FILE).unwrap_or_default();
+        disk.put(SLOT_FILE, &bytes[..bytes.len() / 2]);
+        Ok(())
+    }
+
+    fn save_as_later_build(&self, disk: &SimDisk) -> Outcome {
+        self.save_twice(disk)?;
+        let json = format!(r#"{{"$v":{}}}"#, G::State::VERSION.saturating_add(1));
+        Ok(Self::slots(disk).import(SLOT, &json).map(drop)?)
+    }
+}
+
+/// The title tells the saves apart even in a game whose first ticks change nothing.
+fn details(n: usize) -> Details {
+    Details::titled(format!("save {n}"))
+}
+
+fn describe<T: Record>(loaded: Result<(T, LoadReport), Error>) -> Outcome<String> {
+    match loaded {
+        Ok((state, report)) => Ok(format!("\"{}\" ({})", report.header.title, digest(&state)?)),
+        Err(Error::NotFound) => Ok("no save".to_owned()),
+        Err(Error::TooNew(_)) => Ok("a later build's save".to_owned()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+struct RefuseAll;
+
+impl<T> Rules<T> for RefuseAll {
+    fn validate(&self, _: &T) -> Result<(), Fault> {
+        Err(Fault::new(FaultKind::Invariant, "refused on purpose"))
+    }
+}

@@ -1,0 +1,227 @@
+//! One scenario under one sweep.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use fastrand::Rng;
+use savestone_disk::{Operation, SimDisk, Trouble, is_temporary};
+
+use super::scenario::Part;
+use crate::{Coverage, Failure, Scenario, Sweep};
+
+/// Enough power cuts to tell what is durable on a disk from what is not.
+const ESSENCE_CUTS: u64 = 8;
+
+pub(super) struct Trial<'a> {
+    sweep: Sweep,
+    scenario: &'a Scenario,
+    /// The sync of the scenario's operation that is left out on purpose.
+    skipped_sync: Option<usize>,
+    random: Rng,
+    faults: u64,
+    /// What was observed in each state so far, by its fingerprint.
+    observed: HashMap<u64, String>,
+}
+
+/// A disk, and how it came to be as it is.
+#[derive(Clone)]
+struct Situation {
+    disk: SimDisk,
+    story: Vec<String>,
+    /// The states that a player may rightly find, now or after a power cut.
+    allowed: BTreeSet<String>,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(sweep: Sweep, scenario: &'a Scenario, skipped_sync: Option<usize>) -> Self {
+        let random = Rng::with_seed(sweep.seed);
+        Self { sweep, scenario, skipped_sync, random, faults: 0, observed: HashMap::new() }
+    }
+
+    pub(super) fn run(mut self) -> Result<Coverage, Failure> {
+        let (start, scenario) = (self.start()?, self.scenario);
+        let skip = self.skipped_sync.map(|sync| Trouble::SkipSync { sync });
+        let mut survivors = self.break_off(&start, "the operation", &scenario.act, skip)?;
+
+        // A torn temporary differs from the next one only in bytes that nobody reads.
+        let mut seen = HashSet::new();
+        survivors.retain(|survivor| seen.insert(survivor.essence()));
+        for survivor in &survivors {
+            self.read_badly(survivor)?;
+            if let Some(recover) = &scenario.recover {
+                self.break_off(survivor, "recovery", recover, None)?;
+            }
+        }
+        Ok(Coverage { faults: self.faults, states: self.observed.len() as u64 })
+    }
+
+    /// Describes each sync of the scenario's operation.
+    pub(super) fn syncs(mut self) -> Result<Vec<String>, Failure> {
+        let start = self.start()?;
+        let log = self.undisturbed(&start, "the operation", &self.scenario.act)?.disk.log();
+        let is_sync = |it: &Operation| matches!(it, Operation::SyncFile(_) | Operation::SyncFolder);
+        Ok((0..log.len()).filter(|&it| is_sync(&log[it])).map(|it| describe(&log, it)).collect())
+    }
+
+    fn start(&mut self) -> Result<Situation, Failure> {
+        let empty = Situation { disk: SimDisk::new(), story: Vec::new(), allowed: BTreeSet::new() };
+        let prepared = self.undisturbed(&empty, "preparation", &self.scenario.prepare)?;
+        // The preparation's own durability is another scenario's business.
+        let disk = SimDisk::new();
+        prepared.disk.files().into_iter().for_each(|(name, bytes)| disk.put(&name, bytes));
+        Ok(Situation { disk, ..prepared })
+    }
+
+    fn undisturbed(
+        &mut self,
+        from: &Situation,
+        what: &str,
+        act: &Part,
+    ) -> Result<Situation, Failure> {
+        let mut done = from.then(from.disk.fork(), format!("{what} runs undisturbed"));
+        act(&done.disk).map_err(|error| self.failure(&done, format!("It fails: {error}")))?;
+        done.allowed = [self.observe(&done)?].into();
+        Ok(done)
+    }
+
+    /// Runs `act` under every fault, checks all that can follow, and returns those situations.
+    fn break_off(
+        &mut self,
+        from: &Situation,
+        what: &str,
+        act: &Part,
+        skip: Option<Trouble>,
+    ) -> Result<Vec<Situation>, Failure> {
+        let done = self.undisturbed(from, what, act)?;
+        let (mut survivors, mut seen) = (Vec::new(), HashSet::new());
+        for (trouble, how) in troubles(&from.disk, &done.disk) {
+            let disk = from.disk.fork();
+            skip.iter().cloned().chain([trouble]).for_each(|trouble| disk.inject(trouble));
+            let result = act(&disk);
+            self.faults += 1;
+
+            let returns =
+                result.as_ref().map_or_else(|error| format!("`{error}`"), |()| "Ok".into());
+            let mut broken =
+                from.then(disk.fork(), format!("in {what} {how}, and it returns {returns}"));
+            if result.is_ok() {
+                broken.allowed.clear();
+            }
+            broken.allowed.extend(done.allowed.iter().cloned());
+            self.check(&broken)?;
+
+            for _ in 0..self.sweep.power_cuts {
+                let crashed = disk.crash(self.random.u64(..));
+                if seen.insert((crashed.fingerprint(), result.is_ok())) {
+                    let mut crashed = broken.then(crashed, "the power fails".to_owned());
+                    // What a player has found after a restart must not be taken back later.
+                    crashed.allowed = [self.check(&crashed)?].into();
+                    survivors.push(crashed);
+                }
+            }
+            survivors.push(broken);
+        }
+        Ok(survivors)
+    }
+
+    /// A read that fails may give an error, but never another state, such as the backup's.
+    fn read_badly(&mut self, from: &Situation) -> Result<(), Failure> {
+        let (expected, calm) = (self.observe(from)?, from.disk.fork());
+        (self.scenario.observe)(&calm).ok();
+        for (trouble, how) in troubles(&from.disk, &calm) {
+            let mut read = from.then(from.disk.fork(), format!("in a load {how}"));
+            read.disk.inject(trouble);
+            self.faults += 1;
+            if let Some(found) =
+                (self.scenario.observe)(&read.disk).ok().filter(|it| *it != expected)
+            {
+                return Err(self.failure(&read, format!("It finds {found}, not {expected}.")));
+            }
+            self.check(&read)?;
+            read = read.then(read.disk.crash(self.random.u64(..)), "the power fails".to_owned());
+            self.check(&read)?;
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, situation: &Situation) -> Result<String, Failure> {
+        let found = self.observe(situation)?;
+        if situation.allowed.contains(&found) {
+            return Ok(found);
+        }
+        let allowed = Vec::from_iter(situation.allowed.iter().map(String::as_str)).join(" or ");
+        Err(self.failure(situation, format!("The next load finds {found}, not {allowed}.")))
+    }
+
+    fn observe(&mut self, situation: &Situation) -> Result<String, Failure> {
+        let fingerprint = situation.disk.fingerprint();
+        if let Some(known) = self.observed.get(&fingerprint) {
+            return Ok(known.clone());
+        }
+        let found = (self.scenario.observe)(&situation.disk.fork());
+        let found =
+            found.map_err(|it| self.failure(situation, format!("The next load fails: {it}")))?;
+        self.observed.insert(fingerprint, found.clone());
+        Ok(found)
+    }
+
+    fn failure(&self, situation: &Situation, problem: String) -> Failure {
+        let files = situation.disk.files().into_iter();
+        let files =
+            Vec::from_iter(files.map(|(name, bytes)| format!("{name} ({} bytes)", bytes.len())));
+        let mut story = situation.story.clone();
+        story.push(format!("the disk holds [{}]", files.join(", ")));
+        Failure::Lost {
+            scenario: self.scenario.name().into(),
+            seed: self.sweep.seed,
+            story,
+            problem,
+        }
+    }
+}
+
+impl Situation {
+    fn then(&self, disk: SimDisk, event: String) -> Self {
+        let story = self.story.iter().cloned().chain([event]).collect();
+        Self { disk, story, allowed: self.allowed.clone() }
+    }
+
+    /// Equal for situations from which a recovery has the same to do and the same to promise.
+    fn essence(&self) -> (BTreeSet<u64>, u64, BTreeSet<String>) {
+        let outline = |disk: SimDisk| {
+            let temporaries = disk.files().into_keys().filter(|name| is_temporary(name));
+            temporaries.for_each(|name| disk.put(&name, ""));
+            disk.fingerprint()
+        };
+        // Two disks that look alike may differ in how much of that is durable.
+        let futures = (0..ESSENCE_CUTS).map(|seed| outline(self.disk.crash(seed))).collect();
+        (futures, outline(self.disk.fork()), self.allowed.clone())
+    }
+}
+
+/// Every way to disturb the run that led from `before` to `after`, with its description.
+fn troubles(before: &SimDisk, after: &SimDisk) -> Vec<(Trouble, String)> {
+    let log = after.log();
+    let mut troubles =
+        vec![(Trouble::FailFrom { operation: usize::MAX }, "nothing fails".to_owned())];
+    for operation in 0..log.len() {
+        let step = describe(&log, operation);
+        troubles
+            .push((Trouble::FailFrom { operation }, format!("the disk fails for good at {step}")));
+        troubles.push((Trouble::FailOnce { operation }, format!("the disk fails once at {step}")));
+    }
+    let used_bytes: u64 = before.files().values().map(|bytes| bytes.len() as u64).sum();
+    let written_bytes = after.counters().bytes_written;
+    for room_bytes in
+        (0..4).filter(|_| written_bytes > 0).map(|quarter| written_bytes * quarter / 4)
+    {
+        let (capacity_bytes, how) =
+            (used_bytes + room_bytes, format!("only {room_bytes} bytes fit"));
+        troubles.push((Trouble::FullAtSync { capacity_bytes }, format!("{how}, as a sync finds")));
+        troubles.push((Trouble::Full { capacity_bytes }, how));
+    }
+    troubles
+}
+
+fn describe(log: &[Operation], operation: usize) -> String {
+    format!("step {} of {} (`{}`)", operation + 1, log.len(), log[operation])
+}

@@ -1,0 +1,167 @@
+//! A folder of frozen saves and snapshots, kept in step with the game.
+
+mod files;
+mod plan;
+mod report;
+mod snapshot;
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use savestone_migrate::ledger::{Catalog, Ledger};
+use savestone_record::Record;
+use similar::TextDiff;
+
+use self::files::{Files, Frozen};
+use crate::{Failure, Game};
+
+/// How much of a snapshot's diff a failure shows.
+const MAX_DIFF_LINES: usize = 40;
+
+/// A game's folder of frozen saves and snapshots, which is committed with its code.
+///
+/// | file | holds | is |
+/// | --- | --- | --- |
+/// | `v03.sav` | a save of root version 3 | frozen |
+/// | `v03.layout.json` | every record's version and fields at that time | frozen |
+/// | `shipped-ids.json` | every content id that the game has ever had | only added to |
+/// | `snapshots/v03.txt` | that save loaded and played on | regenerated |
+/// | `snapshots/new-game.txt` | a new game, played | regenerated |
+/// | `snapshots/ids.json` | today's content ids | regenerated |
+///
+/// Any other file in `snapshots` is an orphan. Any other file beside it is left alone.
+#[derive(Debug)]
+#[must_use = "fixtures do nothing until they are checked or regenerated"]
+pub struct Fixtures<G> {
+    folder: PathBuf,
+    seed: u64,
+    ticks: u64,
+    play_on: u64,
+    content: Option<(Ledger, Catalog)>,
+    game: PhantomData<fn() -> G>,
+}
+
+/// What [`Fixtures::regenerate`] did to one file, named relative to the folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// It was not there before.
+    Added(String),
+    /// It has new contents.
+    Updated(String),
+    /// It was an orphan.
+    Removed(String),
+}
+
+impl<G: Game> Fixtures<G> {
+    /// The fixtures in `folder`, which need not exist yet.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        Self { folder, seed: 1, ticks: 200, play_on: 50, content: None, game: PhantomData }
+    }
+
+    /// The seed of the new game that is snapshotted, and frozen at each new version. The default
+    /// is 1.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How long that game is played: 200 ticks by default. Play until every kind of record is there.
+    pub fn ticks(self, ticks: u64) -> Self {
+        Self { ticks, ..self }
+    }
+
+    /// How long each frozen save is played before its snapshot. The default is 50 ticks.
+    pub fn play_on(self, ticks: u64) -> Self {
+        Self { play_on: ticks, ..self }
+    }
+
+    /// Also checks that every content id that was ever in `today` is still there, or in `ledger`.
+    pub fn ledger(self, ledger: Ledger, today: Catalog) -> Self {
+        Self { content: Some((ledger, today)), ..self }
+    }
+
+    /// Checks that [`regenerate`](Self::regenerate) would succeed and change nothing.
+    ///
+    /// # Errors
+    /// As `regenerate`, and [`Failure::Fixtures`] with a diff of each file that is out of date.
+    pub fn check(&self) -> Result<(), Failure> {
+        let found = Files::read(&self.folder)?;
+        let wanted = self.plan(&found)?;
+        let describe = |change| match change {
+            Change::Added(name) => format!("{name} is missing."),
+            Change::Removed(name) => format!("{name} is an orphan."),
+            Change::Updated(name) => {
+                format!("{name} is out of date:\n{}", diff(&found.text(&name), &wanted.text(&name)))
+            }
+        };
+        let mut problems = Vec::from_iter(found.changes_to(&wanted).into_iter().map(describe));
+        if problems.is_empty() {
+            return Ok(());
+        }
+        problems.push("If this is intended, regenerate the fixtures and commit them.".to_owned());
+        Err(Failure::Fixtures(problems))
+    }
+
+    /// Rewrites the snapshots, removes orphans, and freezes a save and a layout if the current
+    /// version has none. It never rewrites a frozen file, and a second call changes nothing.
+    ///
+    /// On the way, each frozen save is loaded from a copy, saved and loaded twice more with equal
+    /// bytes, and played on.
+    ///
+    /// # Errors
+    /// Nothing is written if a layout changed and its version did not, a nested version rose and
+    /// the root's did not, an earlier version has no frozen save, a frozen save fails, or a
+    /// shipped id is gone with no entry in the ledger.
+    pub fn regenerate(&self) -> Result<Vec<Change>, Failure> {
+        let found = Files::read(&self.folder)?;
+        let wanted = self.plan(&found)?;
+        let changes = found.changes_to(&wanted);
+        wanted.write(&self.folder, &changes)?;
+        Ok(changes)
+    }
+
+    /// Markdown for a pull request, on what changed since the git revision `base`: versions raised,
+    /// fields added, removed or retyped, ids retired, continuations that changed, and any frozen
+    /// file that was touched.
+    ///
+    /// # Errors
+    /// When `git` cannot be run, the folder is not in a repository, or `base` is not in that.
+    pub fn report(&self, base: &str) -> Result<String, Failure> {
+        let (before, after) =
+            (Files::read_from_git(&self.folder, base)?, Files::read(&self.folder)?);
+        report::write(base, &before, &after, &crate::layout::Layout::of::<G::State>(), self.check())
+    }
+
+    /// The frozen saves that this build accepts, oldest first, for [`Run::from_save`](crate::Run::from_save).
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn frozen_saves(&self) -> Result<Vec<PathBuf>, Failure> {
+        let accepted = G::State::OLDEST..=G::State::VERSION;
+        let versions = Files::read(&self.folder)?.versions(Frozen::Save);
+        let versions = versions.into_iter().filter(|version| accepted.contains(version));
+        Ok(versions.map(|version| self.folder.join(Frozen::Save.name(version))).collect())
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Added(name) => write!(f, "added {name}"),
+            Self::Updated(name) => write!(f, "updated {name}"),
+            Self::Removed(name) => write!(f, "removed {name}"),
+        }
+    }
+}
+
+fn diff(before: &str, after: &str) -> String {
+    let diff = TextDiff::from_lines(before, after).unified_diff().context_radius(2).to_string();
+    let mut lines = Vec::from_iter(diff.lines().map(|line| format!("  {line}")));
+    if let Some(hidden @ 1..) = lines.len().checked_sub(MAX_DIFF_LINES) {
+        lines.truncate(MAX_DIFF_LINES);
+        lines.push(format!("  … and {hidden} more lines"));
+    }
+    lines.join("\n")
+}

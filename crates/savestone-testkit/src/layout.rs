@@ -1,0 +1,104 @@
+//! The stored layout of a record and of every record inside it.
+
+mod filler;
+mod probe;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use savestone_record::Record;
+use serde::{Deserialize, Serialize};
+
+/// Holds no Rust type names, so renaming or moving a type changes nothing here.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub(crate) root: String,
+    /// By kind. A generic record with several layouts has `kind`, `kind#2` and so on.
+    pub(crate) records: BTreeMap<String, RecordLayout>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RecordLayout {
+    pub(crate) version: u32,
+    pub(crate) oldest: u32,
+    /// The type at each path, down to but not into nested records.
+    pub(crate) fields: Fields,
+}
+
+pub(crate) type Fields = BTreeMap<String, String>;
+
+/// A path whose type differs between two layouts of one record.
+pub(crate) struct FieldChange<'a> {
+    pub(crate) path: &'a str,
+    pub(crate) before: Option<&'a str>,
+    pub(crate) after: Option<&'a str>,
+}
+
+impl Layout {
+    pub(crate) fn of<T: Record>() -> Self {
+        trace::trace::<T>()
+    }
+
+    pub(crate) fn root_version(&self) -> u32 {
+        self.records.get(&self.root).map_or(0, |root| root.version)
+    }
+
+    /// The ways in which this layout would misread, or be misread by, the build that froze `frozen`.
+    pub(crate) fn problems_since(&self, frozen: &Self) -> Vec<String> {
+        if self.root != frozen.root {
+            let (old, new) = (&frozen.root, &self.root);
+            return vec![format!(
+                "The root's kind changed from `{old}` to `{new}`, so old saves would be refused. \
+                 Change it back."
+            )];
+        }
+        let mut problems = Vec::new();
+        let mut raised = Vec::new();
+        for (kind, new) in &self.records {
+            let Some(old) = frozen.records.get(kind) else { continue };
+            if new.version < old.version {
+                let (old, new) = (old.version, new.version);
+                problems.push(format!("The version of `{kind}` fell from {old} to {new}."));
+            } else if new.version > old.version {
+                raised.push(format!("`{kind}`"));
+            } else if new.fields != old.fields {
+                problems.push(unraised(kind, old, new));
+            }
+        }
+        let root_version = self.root_version();
+        if !raised.is_empty() && root_version == frozen.root_version() {
+            problems.push(format!(
+                "The version of {} was raised, but the root's was not, so an older build could not \
+                 tell from the header that a save is too new. Raise `{}` to version {}, with the \
+                 step `unchanged` if it needs no other.",
+                raised.join(" and "),
+                self.root,
+                root_version.saturating_add(1),
+            ));
+        }
+        problems
+    }
+}
+
+fn unraised(kind: &str, old: &RecordLayout, new: &RecordLayout) -> String {
+    let mut text = format!(
+        "The layout of `{kind}` changed, but its version is still {}. Raise it to {} and add a step.",
+        new.version,
+        new.version.saturating_add(1),
+    );
+    for change in changes(&old.fields, &new.fields) {
+        for (sign, kind) in [('-', change.before), ('+', change.after)] {
+            text.extend(kind.map(|kind| format!("\n  {sign} {}: {kind}", change.path)));
+        }
+    }
+    text
+}
+
+pub(crate) fn changes<'a>(before: &'a Fields, after: &'a Fields) -> Vec<FieldChange<'a>> {
+    let paths = BTreeSet::from_iter(before.keys().chain(after.keys()));
+    let change = |path: &'a String| {
+        let [before, after] = [before, after].map(|fields| fields.get(path).map(String::as_str));
+        (before != after).then_some(FieldChange { path, before, after })
+    };
+    paths.into_iter().filter_map(change).collect()
+}

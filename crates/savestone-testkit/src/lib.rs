@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+mod crash;
+mod failure;
+mod fixtures;
+mod frame;
+mod game;
+mod layout;
+mod run;
+mod store;
+
+pub use crash::{Coverage, Outcome, Scenario, Sweep};
+pub use failure::{Cause, Divergence, Failure};
+pub use fixtures::{Change, Fixtures};
+pub use game::Game;
+pub use run::Run;
+pub use savestone_record::Fault;

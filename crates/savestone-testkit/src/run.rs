@@ -1,0 +1,169 @@
+//! Playing a game with and without saves, and comparing.
+
+use std::collections::VecDeque;
+use std::marker::PhantomData;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use savestone_record::{Digest, Rules};
+
+use crate::frame::Frame;
+use crate::store::{self, Saved};
+use crate::{Cause, Failure, Game};
+
+/// A stretch of play, from a new game or from a save. Ticks are counted from its start.
+#[derive(Debug)]
+#[must_use = "a run does nothing until it is checked or replayed"]
+pub struct Run<G> {
+    origin: Origin,
+    ticks: u64,
+    save_every: u64,
+    play_on: u64,
+    game: PhantomData<fn() -> G>,
+}
+
+#[derive(Debug)]
+enum Origin {
+    Seed(u64),
+    Save(PathBuf),
+}
+
+impl<G: Game> Run<G> {
+    /// A run from a new game.
+    pub fn from_seed(seed: u64) -> Self {
+        Self::from(Origin::Seed(seed))
+    }
+
+    /// A run from a save file of any version that the game reads. The file is never written.
+    pub fn from_save(path: impl Into<PathBuf>) -> Self {
+        Self::from(Origin::Save(path.into()))
+    }
+
+    fn from(origin: Origin) -> Self {
+        Self { origin, ticks: 200, save_every: 1, play_on: 10, game: PhantomData }
+    }
+
+    /// The length of the run. The default is 200.
+    pub fn ticks(self, ticks: u64) -> Self {
+        Self { ticks, ..self }
+    }
+
+    /// The ticks between saves. The default, and the least, is 1.
+    pub fn save_every(self, ticks: u64) -> Self {
+        Self { save_every: ticks.max(1), ..self }
+    }
+
+    /// How long each loaded save is played and compared: 10 ticks by default, and always until
+    /// the next save.
+    pub fn play_on(self, ticks: u64) -> Self {
+        Self { play_on: ticks, ..self }
+    }
+
+    /// Checks that a game restored from a save plays on exactly as one that never stopped, and
+    /// returns the digest of the last state.
+    ///
+    /// Every save goes through real slots, with the game's rules, on a disk in memory.
+    ///
+    /// # Errors
+    /// [`Failure::Diverged`] names the first tick and path that differ. A state that cannot be
+    /// saved, loaded or restored fails too.
+    pub fn check_continuation(&self) -> Result<Digest, Failure> {
+        let (mut game, mut twin) = (self.start()?, self.start()?);
+        let mut restored = VecDeque::<(u64, G)>::new();
+        let mut tick = 0;
+        loop {
+            let frame = Frame::of(&mut game, tick)?;
+            frame.expect_game(&mut twin, Cause::Nothing)?;
+            if tick % self.save_every == 0 {
+                restored.push_front((tick, reload(&mut game, &frame, tick)?));
+            }
+            // Newest first, because the save nearest to a difference says most about it.
+            for (saved_at, other) in &mut restored {
+                frame.expect_game(other, Cause::Restored { saved_at: *saved_at })?;
+            }
+            if tick == self.ticks {
+                return Ok(Digest::of(frame.state.as_bytes()));
+            }
+            restored.retain(|(saved_at, _)| tick - saved_at < self.play_on.max(self.save_every));
+            restored.iter_mut().for_each(|(_, other)| other.step());
+            game.step();
+            twin.step();
+            tick += 1;
+        }
+    }
+
+    /// Checks that a game which is saved as it goes ends as one that never is, and that its last
+    /// state encodes to the same bytes after a save and a load.
+    ///
+    /// # Errors
+    /// [`Failure::Diverged`] names the tick and path at which saving began to matter.
+    pub fn check_saving_changes_nothing(&self) -> Result<(), Failure> {
+        let mut game = self.play(self.ticks)?;
+        let last = Frame::of(&mut game, self.ticks)?;
+        last.expect_game(&mut self.play(self.ticks)?, Cause::Nothing)?;
+
+        let Err(mut failure) = self.compare_with_captured(self.ticks) else {
+            return reload(&mut game, &last, self.ticks).map(drop);
+        };
+        // Looking at the undisturbed game would disturb it, so each look needs a run of its own.
+        let (mut first_unknown, mut first_failed) = (0, self.ticks);
+        while first_unknown < first_failed {
+            let tick = first_unknown.midpoint(first_failed);
+            match self.compare_with_captured(tick) {
+                Ok(()) => first_unknown = tick + 1,
+                Err(earlier) => (failure, first_failed) = (earlier, tick),
+            }
+        }
+        Err(failure)
+    }
+
+    /// Plays the run, validating the state at every tick, and returns the game for your own
+    /// assertions. With [`from_save`](Self::from_save), this turns a bug report into a test.
+    ///
+    /// # Errors
+    /// Names the first tick at which the game panics or breaks its rules.
+    pub fn replay(&self) -> Result<G, Failure> {
+        let (mut game, rules) = (self.start()?, G::rules());
+        for tick in 1..=self.ticks {
+            catch_unwind(AssertUnwindSafe(|| game.step()))
+                .map_err(|_| Failure::Panicked { tick })?;
+            rules.validate(&game.capture()).map_err(Failure::refused_at(tick))?;
+        }
+        Ok(game)
+    }
+
+    fn compare_with_captured(&self, ticks: u64) -> Result<(), Failure> {
+        let mut captured = self.start()?;
+        for tick in 0..=ticks {
+            if tick > 0 {
+                captured.step();
+            }
+            if tick % self.save_every == 0 {
+                captured.capture();
+            }
+        }
+        Frame::of(&mut self.play(ticks)?, ticks)?.expect_game(&mut captured, Cause::Captured)
+    }
+
+    pub(crate) fn play(&self, ticks: u64) -> Result<G, Failure> {
+        let mut game = self.start()?;
+        (0..ticks).for_each(|_| game.step());
+        Ok(game)
+    }
+
+    fn start(&self) -> Result<G, Failure> {
+        match &self.origin {
+            Origin::Seed(seed) => Ok(G::start(*seed)),
+            Origin::Save(path) => {
+                G::restore(store::load_file::<G>(path)?).map_err(Failure::refused_at(0))
+            }
+        }
+    }
+}
+
+/// Saves `game`, of which `frame` was just taken, and restores another from the save.
+pub(crate) fn reload<G: Game>(game: &mut G, frame: &Frame, tick: u64) -> Result<G, Failure> {
+    let loaded = Saved::new(game, tick)?.load::<G>()?;
+    frame.expect_loaded::<G>(&loaded)?;
+    G::restore(loaded).map_err(Failure::refused_at(tick))
+}

@@ -1,0 +1,207 @@
+//! The layout check, on pairs of builds whose sample shows nothing of what changed.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::num::NonZeroU8;
+
+use insta::assert_snapshot;
+use savestone_migrate::{record, unchanged};
+use savestone_record::{Fault, Record};
+use savestone_testkit::{Failure, Fixtures, Game};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+/// A game in which nothing happens.
+pub(crate) struct Still<T>(PhantomData<T>);
+
+impl<T: Record + Default> Game for Still<T> {
+    type State = T;
+
+    fn start(_: u64) -> Self {
+        Self(PhantomData)
+    }
+
+    fn step(&mut self) {}
+
+    fn capture(&mut self) -> T {
+        T::default()
+    }
+
+    fn restore(_: T) -> Result<Self, Fault> {
+        Ok(Self(PhantomData))
+    }
+}
+
+/// Freezes `Old`, and regenerates with `New`.
+fn upgrade<Old: Record + Default, New: Record + Default>() -> Result<(), Failure> {
+    let home = tempfile::tempdir().unwrap();
+    Fixtures::<Still<Old>>::new(home.path()).regenerate().unwrap();
+    Fixtures::<Still<New>>::new(home.path()).regenerate().map(drop)
+}
+
+#[record(kind = "hero")]
+#[derive(Serialize, Deserialize)]
+struct Hero<P> {
+    pets: Vec<P>,
+}
+
+impl<P> Default for Hero<P> {
+    fn default() -> Self {
+        Self { pets: Vec::new() }
+    }
+}
+
+#[record(kind = "hero", version = 2, steps = [unchanged])]
+#[derive(Default, Serialize, Deserialize)]
+struct HeroV2 {
+    pets: Vec<PetV2>,
+}
+
+#[record(kind = "pet")]
+#[derive(Serialize, Deserialize)]
+struct Pet<M> {
+    age: u8,
+    mood: M,
+}
+
+#[record(kind = "pet", version = 2, steps = [unchanged])]
+#[derive(Serialize, Deserialize)]
+struct PetV2 {
+    age: u16,
+    mood: Mood,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Mood {
+    Calm,
+    Hunting { prey: u32 },
+}
+
+#[test]
+fn a_change_in_a_variant_in_an_empty_list_names_the_version_to_raise() {
+    #[derive(Serialize, Deserialize)]
+    enum NewMood {
+        Hunting { prey: Option<u32>, since: u64 },
+    }
+    assert_snapshot!(upgrade::<Hero<Pet<Mood>>, Hero<Pet<NewMood>>>().unwrap_err(), @"
+    The layout of `pet` changed, but its version is still 1. Raise it to 2 and add a step.
+      - mood::Calm: no data
+      - mood::Hunting.prey: u32
+      + mood::Hunting.prey: optional u32
+      + mood::Hunting.since: u64
+    ");
+}
+
+#[test]
+fn renaming_a_type_or_reordering_it_is_no_change() {
+    #[derive(Serialize, Deserialize)]
+    struct PreyId(u32);
+    #[derive(Serialize, Deserialize)]
+    enum Temper {
+        Hunting { prey: PreyId },
+        Calm,
+    }
+    upgrade::<Hero<Pet<Mood>>, Hero<Pet<Temper>>>().unwrap();
+}
+
+#[test]
+fn a_nested_version_must_raise_the_roots() {
+    assert_snapshot!(upgrade::<Hero<Pet<Mood>>, Hero<PetV2>>().unwrap_err(), @"The version of `pet` was raised, but the root's was not, so an older build could not tell from the header that a save is too new. Raise `hero` to version 2, with the step `unchanged` if it needs no other.");
+    upgrade::<Hero<Pet<Mood>>, HeroV2>().unwrap();
+}
+
+#[test]
+fn raising_the_root_does_not_excuse_a_nested_change() {
+    #[record(kind = "hero", version = 2, steps = [unchanged])]
+    #[derive(Default, Serialize, Deserialize)]
+    struct Raised {
+        pets: Vec<Pet<u16>>,
+    }
+    assert_snapshot!(upgrade::<Hero<Pet<u8>>, Raised>().unwrap_err(), @"
+    The layout of `pet` changed, but its version is still 1. Raise it to 2 and add a step.
+      - mood: u8
+      + mood: u16
+    ");
+}
+
+#[test]
+fn a_change_that_serde_hides_is_caught_by_encoding_again() {
+    #[record(kind = "hero")]
+    #[derive(Default, Serialize, Deserialize)]
+    struct Flat<S> {
+        #[serde(flatten)]
+        stats: S,
+    }
+    #[derive(Default, Serialize, Deserialize)]
+    struct Old {
+        hp: u8,
+        luck: u8,
+    }
+    #[derive(Default, Serialize, Deserialize)]
+    struct New {
+        hp: u8,
+    }
+    assert_snapshot!(upgrade::<Flat<Old>, Flat<New>>().unwrap_err(), @"v01.sav: `luck` is no longer written as it was read, but the version is still 1. Raise the version of the record that holds it, and the root's.");
+}
+
+#[test]
+fn the_layout_reaches_past_recursion_and_types_that_validate_themselves() {
+    #[record(kind = "zoo")]
+    #[derive(Default, Serialize, Deserialize)]
+    struct Zoo {
+        by_id: HashMap<Uuid, (Uuid, NonZeroU8, Plan, Pet<Mood>, f32)>,
+        annexes: Vec<Zoo>,
+        other: Option<Box<Pet<bool>>>,
+        extra: Option<savestone_record::Opaque>,
+    }
+    #[derive(Serialize, Deserialize)]
+    enum Plan {
+        Both(Box<Plan>, Box<Plan>),
+        Wait(std::time::Duration),
+    }
+    let home = tempfile::tempdir().unwrap();
+    Fixtures::<Still<Zoo>>::new(home.path()).regenerate().unwrap();
+    assert_snapshot!(std::fs::read_to_string(home.path().join("v01.layout.json")).unwrap(), @r#"
+    {
+      "records": {
+        "pet": {
+          "fields": {
+            "age": "u8",
+            "mood": "enum",
+            "mood::Calm": "no data",
+            "mood::Hunting": "struct",
+            "mood::Hunting.prey": "u32"
+          },
+          "oldest": 1,
+          "version": 1
+        },
+        "pet#2": {"fields": {"age": "u8", "mood": "bool"}, "oldest": 1, "version": 1},
+        "zoo": {
+          "fields": {
+            "annexes": "list",
+            "annexes[]": "record zoo",
+            "by_id": "map",
+            "by_id{key}": "string",
+            "by_id{value}": "tuple",
+            "by_id{value}[0]": "string",
+            "by_id{value}[1]": "u8",
+            "by_id{value}[2]": "enum",
+            "by_id{value}[2]::Both": "tuple",
+            "by_id{value}[2]::Both[0]": "same as by_id{value}[2]",
+            "by_id{value}[2]::Both[1]": "same as by_id{value}[2]",
+            "by_id{value}[2]::Wait": "struct",
+            "by_id{value}[2]::Wait.nanos": "u32",
+            "by_id{value}[2]::Wait.secs": "u64",
+            "by_id{value}[3]": "record pet",
+            "by_id{value}[4]": "f32",
+            "extra": "optional any",
+            "other": "optional record pet#2"
+          },
+          "oldest": 1,
+          "version": 1
+        }
+      },
+      "root": "zoo"
+    }
+    "#);
+}

@@ -1,0 +1,8 @@
+//! The tests of `savestone-testkit`: each check is shown a game with the fault that it looks for.
+#![cfg(test)]
+
+mod crash;
+mod farm;
+mod fixtures;
+mod layout;
+mod run;
