@@ -56,6 +56,11 @@ impl ClockDefinition {
         self.persistent_id.into_iter().fold(clock, Clock::with_persistent_id)
     }
 
+    /// The name that the designer gave the clock, if any. It takes priority over the UUID.
+    pub fn id_override(&self) -> Option<&str> {
+        Some(self.id_override.as_str()).filter(|name| !name.is_empty())
+    }
+
     /// The file's UUID, if it has one.
     pub fn persistent_id(&self) -> Option<Uuid> {
         self.persistent_id

@@ -53,7 +53,7 @@ impl Standing {
     }
 
     /// Whether the file stands in when the current one is damaged or missing.
-    pub(crate) fn is_fallback(self) -> bool {
+    pub fn is_fallback(self) -> bool {
         matches!(self, Self::Backup | Self::LastOfVersion(_))
     }
 }

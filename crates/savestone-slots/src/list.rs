@@ -56,16 +56,16 @@ impl<R> Slots<R> {
     /// When the name is not allowed, or the folder cannot be read.
     pub fn history(&self, slot: &str) -> Result<Vec<Stored>, Error> {
         name::check(slot)?;
-        self.looking(|files| {
-            let stored = files.of(slot).iter().map(|&standing| Stored {
-                standing,
-                file_name: standing.file_name(slot),
-                header: files.open(slot, standing).map(SaveFile::into_header),
-            });
-            let mut history: Vec<_> = stored.collect();
-            history.sort_by_key(|stored| (newest_first(&stored.header), stored.standing));
-            Ok(history)
-        })
+        self.looking(|files| Ok(files.history(slot)))
+    }
+
+    /// The [`history`](Self::history) of every slot, in the order of their names. It includes
+    /// slots that have nothing left to list but a rescue file.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn files(&self) -> Result<Vec<Stored>, Error> {
+        self.looking(|files| Ok(files.slots().flat_map(|slot| files.history(slot)).collect()))
     }
 
     /// Opens the file that [`list`](Self::list) shows for `slot`, for its thumbnail or its JSON.
@@ -85,6 +85,17 @@ impl<R> Slots<R> {
 }
 
 impl Files<'_> {
+    fn history(&self, slot: &str) -> Vec<Stored> {
+        let stored = self.of(slot).iter().map(|&standing| Stored {
+            standing,
+            file_name: standing.file_name(slot),
+            header: self.open(slot, standing).map(SaveFile::into_header),
+        });
+        let mut history: Vec<_> = stored.collect();
+        history.sort_by_key(|stored| (newest_first(&stored.header), stored.standing));
+        history
+    }
+
     fn listed(&self) -> Vec<Listed> {
         let header = |slot| {
             let head = self.head(slot, |file| Ok(file.into_header()));
