@@ -1,0 +1,152 @@
+//! `savestone inspect`: a save's header, its versions, and what takes the space.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use savestone_record::{Digest, Json};
+use savestone_slots::{Error, Header, Limits};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::failure::{About, Failure, Status};
+use crate::input::open_save;
+use crate::output::{Format, Output, Report, complain, raw};
+use crate::space::{Usage, measure, size};
+
+/// Show a save's header, its records' versions, and which paths take the space
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  savestone inspect saves/quicksave.sav
+  savestone inspect --top 50 --json saves/quicksave.sav")]
+pub(crate) struct Args {
+    /// Any save file, backups included
+    file: PathBuf,
+    /// How many of the largest paths to show
+    #[arg(long, value_name = "N", default_value_t = 15)]
+    top: usize,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Inspection {
+    header: HeaderView,
+    /// These are missing where the file is damaged.
+    thumbnail_bytes: Option<usize>,
+    state: Option<State>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct HeaderView {
+    role: String,
+    pub(crate) sequence: u64,
+    kind: Option<String>,
+    version: Option<u32>,
+    build: String,
+    pub(crate) title: String,
+    summary: Option<Box<RawValue>>,
+    pub(crate) file_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct State {
+    json_bytes: usize,
+    digest: String,
+    /// By path. A record at version 1 has no tag, and looks like any other value.
+    versions: BTreeMap<String, BTreeSet<u32>>,
+    largest: Vec<Usage>,
+}
+
+pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    let file = open_save(&args.file, limits).about(&args.file)?;
+    let thumbnail = file.details().map(|details| details.thumbnail.len());
+    let state = file.json().and_then(|json| State::of(&json, args.top));
+
+    // The header of a damaged save is still worth seeing.
+    let mut status = Status::Success;
+    let mut note = |failure: Failure| {
+        complain(format_args!("savestone: {failure}"));
+        status = failure.status;
+    };
+    let thumbnail_bytes = thumbnail.about(&args.file).map_err(&mut note).ok();
+    let state = state.about(&args.file).map_err(&mut note).ok();
+    out.report(
+        &Inspection { header: file.into_header().into(), thumbnail_bytes, state },
+        args.format,
+    );
+    Ok(status)
+}
+
+impl State {
+    fn of(json: &str, top: usize) -> Result<Self, Error> {
+        let mut largest = measure(Json::parse(json)?);
+        let tagged = largest.iter().filter(|usage| !usage.versions.is_empty());
+        let versions = tagged.map(|usage| (usage.path.clone(), usage.versions.clone())).collect();
+        largest.truncate(top);
+        let digest = Digest::of(json.as_bytes()).to_string();
+        Ok(Self { json_bytes: json.len(), digest, versions, largest })
+    }
+}
+
+impl From<Header> for HeaderView {
+    fn from(header: Header) -> Self {
+        let Header { role, sequence, kind, version, build, title, summary, file_bytes, .. } =
+            header;
+        let role = format!("{role:?}").to_lowercase();
+        let summary = summary.and_then(|summary| raw(summary.json().text()));
+        Self { role, sequence, kind, version, build, title, summary, file_bytes }
+    }
+}
+
+impl HeaderView {
+    /// Such as `hero v2`.
+    pub(crate) fn root(&self) -> String {
+        let version = self.version.map(|version| format!(" v{version}")).unwrap_or_default();
+        format!("{}{version}", self.kind.as_deref().unwrap_or("(no kind)"))
+    }
+}
+
+impl Report for Inspection {
+    fn print(&self, out: &mut Output) {
+        let (header, state) = (&self.header, self.state.as_ref());
+        let facts = [
+            ("root", Some(header.root())),
+            ("role", Some(header.role.clone())),
+            ("sequence", Some(header.sequence.to_string())),
+            ("build", Some(header.build.clone())),
+            ("title", Some(header.title.clone())),
+            ("summary", header.summary.as_ref().map(ToString::to_string)),
+            ("thumbnail", self.thumbnail_bytes.filter(|&it| it > 0).map(|it| size(it as u64))),
+            ("file", Some(size(header.file_bytes))),
+            ("json", state.map(|state| size(state.json_bytes as u64))),
+            ("digest", state.map(|state| state.digest.clone())),
+        ];
+        let known = |(name, value): (&str, Option<String>)| {
+            Some([name.to_owned(), value.filter(|value| !value.is_empty())?])
+        };
+        out.table(facts.into_iter().filter_map(known));
+        let Some(state) = state else { return };
+
+        let versions = state.versions.iter().map(|(path, versions)| {
+            [Vec::from_iter(versions.iter().map(u32::to_string)).join(", "), path.clone()]
+        });
+        section(out, ["version", "path"], versions);
+        let largest = state.largest.iter().map(|usage| {
+            let share = format!("{:.0}%", usage.bytes as f64 * 100.0 / state.json_bytes as f64);
+            [size(usage.bytes as u64), share, usage.count.to_string(), usage.path.clone()]
+        });
+        section(out, ["json", "share", "count", "path"], largest);
+    }
+}
+
+fn section<const N: usize>(
+    out: &mut Output,
+    titles: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+) {
+    if rows.len() > 0 {
+        out.line("");
+        out.table([titles.map(String::from)].into_iter().chain(rows));
+    }
+}

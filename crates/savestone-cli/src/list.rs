@@ -1,0 +1,84 @@
+//! `savestone list`: the slots of a folder.
+
+use std::path::PathBuf;
+
+use savestone_slots::{Error, Header};
+use serde::Serialize;
+
+use crate::failure::{About, Failure, Status};
+use crate::input::open_folder;
+use crate::inspect::HeaderView;
+use crate::output::{Format, Output, Report};
+use crate::space::size;
+
+/// List a folder's slots, newest first, from their headers alone
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  savestone list saves
+  savestone list --files --json saves")]
+pub(crate) struct Args {
+    /// A folder of slots
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// List every file of each slot: backups, earlier versions and rescued states too
+    #[arg(long)]
+    files: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Listing(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    header: Option<HeaderView>,
+    problem: Option<Failure>,
+}
+
+pub(crate) fn run(args: &Args, out: &mut Output) -> Result<Status, Failure> {
+    let slots = open_folder(&args.folder)?;
+    let rows = if args.files {
+        slots
+            .files()
+            .map(|all| all.into_iter().map(|it| Row::new(it.file_name, it.header)).collect())
+    } else {
+        slots.list().map(|all| all.into_iter().map(|it| Row::new(it.slot, it.header)).collect())
+    };
+    out.report(&Listing(rows.about(&args.folder)?), args.format);
+    Ok(Status::Success)
+}
+
+impl Row {
+    fn new(name: String, header: Result<Header, Error>) -> Self {
+        match header {
+            Ok(header) => Self { name, header: Some(header.into()), problem: None },
+            Err(error) => Self { name, header: None, problem: Some(error.into()) },
+        }
+    }
+
+    fn cells(&self) -> [String; 5] {
+        let name = self.name.clone();
+        match &self.header {
+            Some(it) => {
+                [name, it.sequence.to_string(), it.root(), size(it.file_bytes), it.title.clone()]
+            }
+            None => {
+                let problem = self.problem.iter().map(|it| format!("({it})")).collect();
+                [name, "-".into(), "-".into(), "-".into(), problem]
+            }
+        }
+    }
+}
+
+impl Report for Listing {
+    fn print(&self, out: &mut Output) {
+        if self.0.is_empty() {
+            return out.line("no saves");
+        }
+        let titles = ["name", "sequence", "root", "size", "title"].map(String::from);
+        out.table([titles].into_iter().chain(self.0.iter().map(Row::cells)));
+    }
+}

@@ -1,0 +1,93 @@
+#![doc = include_str!("../README.md")]
+
+mod clock;
+mod diff;
+mod export;
+mod failure;
+mod import;
+mod input;
+mod inspect;
+mod list;
+mod output;
+mod recover;
+mod space;
+mod verify;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use savestone_slots::Limits;
+
+use crate::failure::{Failure, Status};
+use crate::output::{Output, complain};
+
+const EXIT_CODES: &str = "\
+Exit status:
+  0  success
+  1  damaged or invalid
+  2  a wrong call
+  3  a newer file format
+  4  missing, unreadable or locked";
+
+/// Reads, checks and repairs the saves of any game that uses Savestone
+#[derive(Parser)]
+#[command(name = "savestone", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Refuse a save whose JSON is longer than this
+    #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().max_save_bytes)]
+    max_save_bytes: u64,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    List(list::Args),
+    Inspect(inspect::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
+    Export(export::Args),
+    Import(import::Args),
+    Recover(recover::Args),
+    /// Look after the persistent ids in clock definition files
+    #[command(subcommand)]
+    Clock(clock::Command),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(savestone completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut out = Output::new();
+    let result = run(&cli, &mut out);
+    let status = out.finish().and(result).unwrap_or_else(|failure| {
+        complain(format_args!("savestone: {failure}"));
+        failure.status
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: &Cli, out: &mut Output) -> Result<Status, Failure> {
+    let mut limits = Limits::default();
+    limits.max_save_bytes = cli.max_save_bytes;
+    match &cli.command {
+        Command::List(args) => list::run(args, out),
+        Command::Inspect(args) => inspect::run(args, limits, out),
+        Command::Verify(args) => verify::run(args, limits, out),
+        Command::Diff(args) => diff::run(args, limits, out),
+        Command::Export(args) => export::run(args, limits, out),
+        Command::Import(args) => import::run(args, limits, out),
+        Command::Recover(args) => recover::run(args, limits, out),
+        Command::Clock(command) => clock::run(command, limits, out),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "savestone", &mut script);
+            out.verbatim(&String::from_utf8_lossy(&script));
+            Ok(Status::Success)
+        }
+    }
+}

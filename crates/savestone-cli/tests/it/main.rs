@@ -1,0 +1,9 @@
+//! The tests of the `savestone` command, which run the real binary in a folder of their own.
+#![cfg(test)]
+
+mod clock;
+mod desk;
+mod import;
+mod reading;
+mod recover;
+mod shell;

@@ -1,0 +1,56 @@
+//! `recover`.
+
+use insta::assert_snapshot;
+
+use crate::desk::{Desk, Hero};
+
+#[test]
+fn it_says_what_it_would_do_and_then_destroys_nothing() {
+    let desk = Desk::with_saves();
+    desk.edit("a.sav", |bytes| bytes.truncate(bytes.len() / 2));
+    let before = desk.files();
+    assert_snapshot!(desk.run("recover a.sav", 0), @"
+    a.sav is damaged, and is kept: the file is cut short
+    would put back a copy of a.sav.bak
+    nothing has changed: run this again with --apply
+    ");
+    assert_snapshot!(desk.run("recover --apply a.sav", 0), @"
+    a.sav is damaged, and is kept: the file is cut short
+    put back a copy of a.sav.bak
+    ");
+
+    let after = desk.files();
+    assert!(before.values().all(|old| after.values().any(|new| new == old)));
+    let (hero, report) = desk.slots().load::<Hero>("a").unwrap();
+    assert_eq!((hero.gold, report.recovered), (1, None));
+    desk.run("verify .", 0);
+}
+
+#[test]
+fn a_missing_save_comes_back_from_its_backup() {
+    let desk = Desk::with_saves();
+    std::fs::remove_file(desk.path("a.sav")).unwrap();
+    assert_eq!(desk.json("recover --apply a.sav", 0)["source"], "a.sav.bak");
+    assert_eq!(desk.run("export a.sav", 0), desk.run("export a.sav.bak", 0));
+}
+
+#[test]
+fn only_damage_with_an_intact_copy_changes_anything() {
+    let desk = Desk::with_saves();
+    let refuse = |status| {
+        let before = desk.files();
+        let printed = desk.run("recover --apply a.sav", status);
+        assert_eq!(desk.files(), before);
+        printed
+    };
+    let intact = refuse(0);
+    desk.make_newer("a.sav");
+    let newer = refuse(3);
+    desk.write("a.sav", "");
+    desk.write("a.sav.bak", "");
+    assert_snapshot!([intact, newer, refuse(1)].concat(), @"
+    the save is intact, so there is nothing to recover
+    savestone: a.sav: the save has file format 2 with codec 1, which is newer than this build
+    savestone: a.sav: the file is empty, and no copy is intact
+    ");
+}
