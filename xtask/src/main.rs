@@ -1,3 +1,37 @@
 //! Repository tasks, run as `cargo xtask`.
 
-fn main() {}
+mod continuation;
+mod fixtures;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Savestone's repository tasks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Regenerate the golden snapshots, and freeze a save of a new version
+    Fixtures(fixtures::Args),
+    /// Check that a new game and every frozen save play on alike with and without saving
+    Continuation(continuation::Args),
+}
+
+fn main() -> ExitCode {
+    match run(&Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: &Task) -> anyhow::Result<()> {
+    std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    match task {
+        Task::Fixtures(args) => fixtures::run(args),
+        Task::Continuation(args) => continuation::run(args),
+    }
+}

@@ -20,6 +20,7 @@ mod rescue;
 mod simulation;
 mod systems;
 mod turn;
+mod under_test;
 
 pub use account::Account;
 pub use build::{Balance, Build};
