@@ -314,7 +314,14 @@ impl<'a> Cursor<'a> {
         if self.text.trim_ascii().is_empty() {
             return Fault::new(FaultKind::Syntax, "the text is empty");
         }
-        let cause = if self.rest().is_empty() { "the text ends too early" } else { cause };
+        let rest = self.text.get(self.at..).unwrap_or_default();
+        let starts = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+        let cause = match () {
+            () if self.rest().is_empty() => "the text ends too early",
+            () if starts(&["Infinity", "-Infinity", "NaN"]) => "a bare Infinity or NaN",
+            () if starts(&["//", "/*"]) => "a comment",
+            () => cause,
+        };
         let before = self.text.get(..self.at).unwrap_or(self.text);
         let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;

@@ -35,14 +35,26 @@ fn bad_json_is_refused_with_its_cause_and_changes_nothing() {
         message
     };
     let deep = "[".repeat(100_000);
-    let inputs: [&[u8]; 6] =
-        [b"", b"\"Zo\xeb\"", br#"{"gold":1,"gold":2}"#, b"[1,\n2,]", b"[Infinity]", b"{} {}"];
+    let inputs: [&[u8]; 9] = [
+        b"",
+        b"\"Zo\xeb\"",
+        br#"{"gold":1,"gold":2}"#,
+        b"[1,\n2,]",
+        b"[Infinity]",
+        b"[-Infinity]",
+        b"[NaN]",
+        b"[1 // one\n]",
+        b"{} {}",
+    ];
     assert_snapshot!(inputs.map(refuse).concat(), @"
     savestone: in.json: the file is empty
     savestone: in.json: the file is not UTF-8: save it as UTF-8
     savestone: in.json: gold: the key appears twice
     savestone: in.json: not JSON: trailing comma at line 2 column 3
-    savestone: in.json: [0]: not JSON: expected a value at line 1 column 2
+    savestone: in.json: [0]: not JSON: a bare Infinity or NaN at line 1 column 2
+    savestone: in.json: [0]: not JSON: a bare Infinity or NaN at line 1 column 2
+    savestone: in.json: [0]: not JSON: a bare Infinity or NaN at line 1 column 2
+    savestone: in.json: not JSON: a comment at line 1 column 4
     savestone: in.json: not JSON: text after the value at line 1 column 4
     ");
     assert!(refuse(deep.as_bytes()).contains("max_depth"));
