@@ -20,9 +20,9 @@ const AUTOSAVES_KEPT: usize = 3;
 type Step<G> = fn(&Play<G>, &SimDisk) -> Outcome;
 
 impl Scenario {
-    /// Every operation on slots, with states from the first few ticks of `G`: saving, also after
-    /// damage, after an interrupted save and over a later build's; rescuing a refused state;
-    /// importing; restoring a backup; deleting; and rotating autosaves.
+    /// Every operation on slots, with states from the first few ticks of `G`: saving, also beside
+    /// another slot, after damage, after an interrupted save and over a later build's; rescuing a
+    /// refused state; importing; restoring a backup; deleting; and rotating autosaves.
     pub fn slots<G: Game + 'static>(seed: u64) -> Vec<Self> {
         let play = Play::<G>::new(seed);
         let save: Step<G> = |play, disk| play.save(disk, 2);
@@ -47,6 +47,7 @@ impl Scenario {
                 it.rescue(disk, 2)
             })
             .recovering_by(play.bind(|play, disk| play.rescue(disk, LAST))),
+            play.overtaking(),
             play.autosaving(),
         ]
     }
@@ -103,6 +104,22 @@ impl<G: Game + 'static> Play<G> {
                 prepare(&play, disk).map(|()| drop(kept.replace(disk.get(SLOT_FILE))))
             })
             .recovering_by(self.bind(|play, disk| play.overwrite(disk, LAST)))
+    }
+
+    /// A save must become the latest of the folder, whatever could be read of the other slots.
+    fn overtaking(self: &Rc<Self>) -> Scenario {
+        let observe = |disk: &SimDisk| describe(Self::slots(disk).load_latest::<G::State>());
+        let save_elsewhere: Step<G> = |play, disk| {
+            let slots = Self::slots(disk);
+            Ok((0..2).try_for_each(|n| slots.save("other", &play.states[n]).map(drop))?)
+        };
+        Scenario::new(
+            "save beside another slot",
+            self.bind(|play, disk| play.save(disk, 2)),
+            observe,
+        )
+        .after(self.bind(save_elsewhere))
+        .recovering_by(self.bind(|play, disk| play.save(disk, LAST)))
     }
 
     fn autosaving(self: &Rc<Self>) -> Scenario {
