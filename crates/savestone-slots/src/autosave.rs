@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 
-use savestone_record::{Record, Rules};
-use savestone_store::pack::Label;
+use savestone_record::{Fault, Record, Rules};
 
-use crate::change::{Change, admit};
+use crate::change::Change;
 use crate::save::Target;
-use crate::{Details, Error, Role, Saved, Slots, Standing, name};
+use crate::{Details, Error, Header, Role, Saved, Slots, Standing, name};
 
 impl<R> Slots<R> {
     /// Saves `state` in a new slot named `<series>-<number>`, and then removes that series' older
@@ -47,20 +46,26 @@ impl Change<'_> {
         name::check(&slot).map(|()| slot)
     }
 
-    /// Removes what the autosave `new`, which is not among `self.files`, pushes out of the series.
-    pub(crate) fn rotate(&self, series: &str, new: &Label<'_>, kept: NonZeroUsize) {
+    /// Removes what the new autosave, which is not among `self.files`, pushes out of the series.
+    pub(crate) fn rotate(
+        &self,
+        series: &str,
+        judge: impl Fn(&Header) -> Result<Option<u32>, Fault>,
+        kept: NonZeroUsize,
+    ) {
         let in_series = |slot: &&str| {
             number(slot).is_some_and(|number| *slot == format!("{series}-{number}"))
                 && self.files.of(slot) == [Standing::Current]
         };
         let mut older: Vec<_> = (self.files.slots().filter(in_series))
             .filter_map(|slot| Some((slot, self.files.intact_head(slot).ok()?.read)))
-            .filter(|(_, header)| header.role == Role::Autosave && admit(header, new).is_ok())
+            .filter(|(_, header)| header.role == Role::Autosave)
+            .filter_map(|(slot, header)| Some((slot, header.sequence, judge(&header).ok()?)))
             .collect();
-        older.sort_by_key(|(_, header)| Reverse(header.sequence));
-        let mut versions_kept = HashSet::from([new.version]);
-        for (position, (slot, header)) in older.into_iter().enumerate() {
-            let is_last_of_its_version = versions_kept.insert(header.version);
+        older.sort_by_key(|&(_, sequence, _)| Reverse(sequence));
+        let mut versions_kept = HashSet::from([None]);
+        for (position, (slot, _, other_version)) in older.into_iter().enumerate() {
+            let is_last_of_its_version = versions_kept.insert(other_version);
             if position + 1 >= kept.get() && !is_last_of_its_version {
                 // The save has succeeded. What cannot be removed now is tried again next time, and
                 // so is a removal that a power cut undoes.

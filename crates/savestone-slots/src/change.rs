@@ -8,7 +8,7 @@ use savestone_store::pack::Label;
 
 use crate::files::Files;
 use crate::slots::{Play, Shelf};
-use crate::{Details, Error, Header, Slots, Standing, autosave, name};
+use crate::{Details, Error, Header, PartCheck, Slots, Standing, autosave, name};
 
 /// A save that cannot be read now may be the latest. Its number is unknown, so the next one leaps
 /// further than any player saves, and is still the latest when that file can be read again.
@@ -157,8 +157,10 @@ impl<'s> Files<'s> {
         details: &Details,
         json: &str,
         replacing: Replacing,
+        check_parts: PartCheck,
     ) -> Result<Prepared<'s>, Error> {
-        let moves = self.make_way(slot, label, replacing)?;
+        let judge = |stored: &Header| judge(stored, label, details, check_parts);
+        let moves = self.make_way(slot, judge, replacing)?;
         let name = Standing::Current.file_name(slot);
         Ok(Prepared {
             staged: Document::compress(json)?.stage(self.disk, &name, label, details)?,
@@ -169,7 +171,7 @@ impl<'s> Files<'s> {
     fn make_way(
         &self,
         slot: &str,
-        new: &Label<'_>,
+        judge: impl Fn(&Header) -> Result<Option<u32>, Fault>,
         replacing: Replacing,
     ) -> Result<Vec<(Standing, Standing)>, Error> {
         let head = match self.intact_head(slot) {
@@ -187,16 +189,16 @@ impl<'s> Files<'s> {
         };
         let mut moves = Vec::new();
         if let Some(head) = &head {
-            let understood = admit(&head.read, new);
-            let is_other_kind = understood.as_ref().is_err_and(|it| it.kind() != FaultKind::TooNew);
-            if replacing != Replacing::Anything {
-                understood?;
-            }
-            let place = match head.read.version.filter(|&old| Some(old) != new.version) {
-                _ if is_other_kind => None,
-                Some(version) => Some(Standing::LastOfVersion(version)),
-                None if head.standing == Standing::Current => Some(Standing::Backup),
-                None => Some(head.standing),
+            let place = match judge(&head.read) {
+                Err(fault) if replacing != Replacing::Anything => return Err(fault.into()),
+                Err(fault) if fault.kind() == FaultKind::TooNew => {
+                    // A root at version 1 is ahead only in its parts, and has no number to go by.
+                    head.read.version.filter(|&version| version > 1).map(Standing::LastOfVersion)
+                }
+                Err(_) => None,
+                Ok(Some(version)) => Some(Standing::LastOfVersion(version)),
+                Ok(None) if head.standing == Standing::Current => Some(Standing::Backup),
+                Ok(None) => Some(head.standing),
             };
             moves.extend(place.map(|place| (head.standing, place)));
         }
@@ -215,8 +217,17 @@ impl<'s> Files<'s> {
     }
 }
 
-/// Checks that the save that `new` describes is of the stored one's kind, and not behind it.
-pub(crate) fn admit(stored: &Header, new: &Label<'_>) -> Result<(), Fault> {
-    let Some((kind, version)) = new.kind.zip(new.version) else { return Ok(()) };
-    savestone_store::pipeline::admit((stored.kind.as_deref(), stored.version), kind, version)
+/// Checks that the save that `new` describes is of the stored one's kind, and not behind it. Gives
+/// the stored one's version if that is another.
+pub(crate) fn judge(
+    stored: &Header,
+    new: &Label<'_>,
+    details: &Details,
+    check_parts: PartCheck,
+) -> Result<Option<u32>, Fault> {
+    if let Some((kind, version)) = new.kind.zip(new.version) {
+        savestone_store::pipeline::admit((stored.kind.as_deref(), stored.version), kind, version)?;
+    }
+    let by_parts = check_parts(stored, details)?;
+    Ok(stored.version.filter(|&old| Some(old) != new.version).or(by_parts))
 }

@@ -100,7 +100,14 @@ impl Shelf {
         let (kind, version) = (kind.as_deref(), Some(stored_version(json)?));
         let label = Label { role: Role::Save, sequence, kind, version, build: &self.build };
         let details = Details { title, summary, thumbnail };
-        let prepared = change.files.prepare(slot, &label, &details, json, Replacing::Anything)?;
+        let prepared = change.files.prepare(
+            slot,
+            &label,
+            &details,
+            json,
+            Replacing::Anything,
+            self.check_parts,
+        )?;
         change.publish(slot, prepared).map(|()| Saved { slot: slot.to_owned(), sequence })
     }
 }

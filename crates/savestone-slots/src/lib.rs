@@ -20,4 +20,4 @@ pub use save::Saved;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, Snapshot};
 pub use savestone_store::{Damage, Details, Error, Header, Limits, Part, Pending, Role, SaveFile};
-pub use slots::Slots;
+pub use slots::{PartCheck, Slots};

@@ -4,9 +4,9 @@ use savestone_record::{Fault, Record, Rules};
 use savestone_store::pack::Label;
 use savestone_store::{Document, parallel, pipeline};
 
-use crate::change::{Change, Replacing};
+use crate::change::{Change, Replacing, judge};
 use crate::slots::Shelf;
-use crate::{Details, Error, Role, Slots};
+use crate::{Details, Error, Header, Role, Slots};
 
 /// A save that is durable.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Shelf {
         let (proof, prepared) = parallel::join(
             json.len(),
             || pipeline::prove(codec, state, &json, rules),
-            || files.prepare(&slot, &label, details, &json, replacing),
+            || files.prepare(&slot, &label, details, &json, replacing, self.check_parts),
         );
         if let Err(fault) = proof {
             drop(prepared);
@@ -124,7 +124,8 @@ impl Shelf {
         }
         change.publish(&slot, prepared?)?;
         if let Target::Series(series) = target {
-            change.rotate(series, &label, self.autosaves_kept);
+            let judge = |stored: &Header| judge(stored, &label, details, self.check_parts);
+            change.rotate(series, judge, self.autosaves_kept);
         }
         Ok(Saved { slot, sequence })
     }

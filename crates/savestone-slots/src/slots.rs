@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use savestone_disk::{Disk, Folder};
 use savestone_store::Worker;
 
-use crate::{Error, Limits, NoRules, Standing};
+use crate::{Details, Error, Fault, Header, Limits, NoRules, Standing};
 
 const DEFAULT_AUTOSAVES_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 
@@ -25,6 +25,14 @@ pub struct Slots<R = NoRules> {
     pub(crate) worker: Worker,
 }
 
+/// Compares a stored save with the one that would take its place, for a root whose parts are
+/// registered as the game starts, so that no one version can speak for them.
+///
+/// It returns `None` if their parts are at the same versions, `Some(n)` if the stored save is to be
+/// kept as the last of version `n`, and a [`TooNew`](crate::FaultKind::TooNew) fault if the stored
+/// save is ahead.
+pub type PartCheck = fn(stored: &Header, new: &Details) -> Result<Option<u32>, Fault>;
+
 /// Everything but the rules, in a form that background work can take along.
 #[derive(Clone)]
 pub(crate) struct Shelf {
@@ -32,6 +40,7 @@ pub(crate) struct Shelf {
     pub(crate) limits: Limits,
     pub(crate) build: Arc<str>,
     pub(crate) autosaves_kept: NonZeroUsize,
+    pub(crate) check_parts: PartCheck,
     /// Held through each use of the folder, so that threads of one game take turns.
     pub(crate) turn: Arc<Mutex<Play>>,
     /// How many background autosaves each series has been handed.
@@ -64,6 +73,7 @@ impl Slots {
             limits: Limits::default(),
             build: "".into(),
             autosaves_kept: DEFAULT_AUTOSAVES_KEPT,
+            check_parts: |_, _| Ok(None),
             turn: Arc::default(),
             autosaves_asked: Arc::default(),
         };
@@ -95,6 +105,14 @@ impl<R> Slots<R> {
     #[must_use]
     pub fn with_autosaves_kept(mut self, count: NonZeroUsize) -> Self {
         self.shelf.autosaves_kept = count;
+        self
+    }
+
+    /// Asks `check`, as well as the root's version, before a save is replaced or rotated out. This
+    /// is for engine plugins, such as `savestone-bevy`: a game raises its root's version instead.
+    #[must_use]
+    pub fn with_part_check(mut self, check: PartCheck) -> Self {
+        self.shelf.check_parts = check;
         self
     }
 
