@@ -49,7 +49,7 @@ pub(crate) fn parse_version(text: &str) -> Result<u32, Fault> {
 #[cold]
 pub(crate) fn unexpected_tag(version: u32) -> Fault {
     let message = format!("version {version} is newer than this build, which reads up to 1");
-    Fault::new(FaultKind::TooNew, message)
+    crate::hook::raise(Fault::new(FaultKind::TooNew, message))
 }
 
 /// The content of a [`FLOAT`] form. Every NaN keeps its bits.

@@ -113,6 +113,8 @@ thread_local! {
     static SCOPES: Cell<u32> = const { Cell::new(0) };
     /// Version faults that an untagged enum may have swallowed, by the record's text.
     static SWALLOWED: RefCell<Vec<(Digest, Fault)>> = const { RefCell::new(Vec::new()) };
+    /// The latest version fault, which reaches the caller as mere text from behind a trait object.
+    static RAISED: Cell<Option<Fault>> = const { Cell::new(None) };
 }
 
 /// Takes the descriptor of the record that has just announced itself.
@@ -135,6 +137,13 @@ pub(crate) fn is_direct<S>() -> bool {
     typeid::of::<S>() == typeid::of::<&mut Encoder>()
 }
 
+/// Notes a fault of versions or steps, so that it keeps its kind wherever it passes.
+#[cold]
+pub(crate) fn raise(fault: Fault) -> Fault {
+    RAISED.set(Some(fault.clone()));
+    fault
+}
+
 /// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
 pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     struct Scope(Vec<(Digest, Fault)>);
@@ -146,14 +155,16 @@ pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fa
     }
     SCOPES.set(SCOPES.get() + 1);
     let _outer = Scope(SWALLOWED.take());
-    match (work(), SWALLOWED.take().into_iter().next()) {
-        (result, None) => result,
+    let result = work();
+    let swallowed = SWALLOWED.take().into_iter().next().map(|(_, fault)| fault);
+    let raised = RAISED.take();
+    match (result, swallowed.as_ref().or(raised.as_ref())) {
         // It came through as text, which has the path and has lost the kind.
-        (Err(outer), Some((_, inner))) if outer.message().contains(inner.message()) => {
+        (Err(outer), Some(inner)) if outer.message().contains(inner.message()) => {
             let message = outer.message().to_owned();
             Err(outer.reworded(inner.kind(), message))
         }
-        (_, Some((_, inner))) => Err(inner),
+        (result, _) => swallowed.map_or(result, Err),
     }
 }
 

@@ -47,3 +47,9 @@ fn a_record_behind_a_trait_object_steps_up_in_our_format_only() {
     assert_eq!(serde_json::from_str::<Erased>("5").unwrap(), Erased(Hp(5)));
     assert_eq!(encode(&[Erased(Hp(1))]).unwrap(), r#"[{"$v":2,"$":1}]"#);
 }
+
+#[test]
+fn too_new_keeps_its_kind_behind_a_trait_object() {
+    let fault = decode::<Vec<Erased>>(r#"[{"$v":99,"$":5}]"#).unwrap_err();
+    assert_eq!(fault.kind(), savestone_migrate::FaultKind::TooNew, "{fault}");
+}

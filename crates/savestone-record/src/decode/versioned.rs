@@ -6,7 +6,7 @@ use super::{Decoder, NextObject};
 use crate::Fault;
 use crate::body::Body;
 use crate::cursor::{Cursor, Number};
-use crate::hook::{Descriptor, Layout};
+use crate::hook::{Descriptor, Layout, raise};
 
 /// What is left to do when a record's body has been read.
 enum After<'a> {
@@ -26,7 +26,7 @@ impl<'a> Decoder<'a> {
         self.records.admit(record)?;
         let after = match self.enter_current(record) {
             Some(after) => after,
-            None => self.enter_stepped(record)?,
+            None => self.enter_stepped(record).map_err(raise)?,
         };
         let value = visitor.visit_newtype_struct(&mut *self)?;
         match after {
