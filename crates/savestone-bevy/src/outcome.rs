@@ -1,0 +1,53 @@
+//! The messages that say how a save or a load went.
+
+use bevy_ecs::prelude::*;
+use savestone_clock::{RestoreReport, SaveWarning};
+use savestone_slots::{Error, LoadReport, Saved};
+
+/// Written once for each save, when it is durable or has failed. A failure is also logged.
+#[derive(Message, Debug)]
+#[non_exhaustive]
+pub struct SaveOutcome {
+    /// The slot that was asked for, or the series of an autosave.
+    pub name: String,
+    /// As [`Slots::save`](crate::Slots::save) gives it.
+    pub result: Result<Saved, Error>,
+    /// Clocks that a later load may not find again.
+    pub clock_warnings: Vec<SaveWarning>,
+}
+
+/// Written once for each load, at the start of the first frame in the loaded world. After a
+/// failure, which is also logged, the world is untouched.
+#[derive(Message, Debug)]
+#[non_exhaustive]
+pub struct LoadOutcome {
+    /// The slot that was asked for, or `None` for the latest.
+    pub slot: Option<String>,
+    /// The errors are those of [`Slots::load`](crate::Slots::load).
+    pub result: Result<Loaded, Error>,
+}
+
+/// A load that has replaced the world.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The file that was loaded. Tell the player when `recovered` is set.
+    pub file: LoadReport,
+    /// What was in it.
+    pub world: WorldReport,
+}
+
+/// Where a restored world differs from a plain copy of the saved one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldReport {
+    /// The kinds that stepped up from an earlier version.
+    pub migrated: Vec<&'static str>,
+    /// The kinds that this build has not registered, which are now [`Kept`](crate::Kept).
+    pub kept: Vec<String>,
+    /// The kinds that refer to an entity that was despawned or not saved. Each such reference is
+    /// now to a despawned entity, and each such relationship is gone.
+    pub dangling: Vec<&'static str>,
+    /// Which clocks found their time.
+    pub clocks: RestoreReport,
+}

@@ -1,0 +1,160 @@
+//! The half of a load that cannot fail: putting checked values into the `World`.
+
+use std::collections::BTreeSet;
+
+use bevy_ecs::entity::EntityMapper;
+use bevy_ecs::prelude::*;
+use foldhash::HashMap;
+
+use crate::ids::{Ids, persistent, unfiltered};
+use crate::stage::{Column, Staged};
+use crate::{Clocks, Persistent, StableId, WorldReport};
+
+/// How often persistent entities are swept away, when observers of a despawn spawn more.
+const MAX_SWEEPS: usize = 16;
+
+/// Present while a load despawns and inserts. An observer that must not act then, such as one that
+/// drops loot on a despawn or gives a new entity persistent children, checks for it with
+/// `Option<Res<Restoring>>`.
+#[derive(Resource, Debug)]
+#[non_exhaustive]
+pub struct Restoring;
+
+/// Lets an unsaved child of a persistent entity, such as the player's camera, outlive a load.
+///
+/// It becomes the last child of the loaded entity with its parent's [`StableId`], or a root if the
+/// save has none. Other unsaved children go with their parent, as in any despawn.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Spared;
+
+pub(crate) fn apply(staged: Staged, world: &mut World) -> WorldReport {
+    let Staged { entities: ids, positions, next_id, clocks, resources, columns, kept, .. } = staged;
+    world.insert_resource(Restoring);
+    let spared = detach_spared(world);
+    despawn_persistent(world);
+
+    world.resource_mut::<Ids>().next = next_id;
+    let clocks = world.resource_mut::<Clocks>().0.restore(&clocks);
+    let kept_kinds = kept.kinds().map(str::to_owned).collect();
+    world.insert_resource(kept);
+    // All exist before any is filled, so that a reference may point forwards.
+    let entities = world.spawn_batch(std::iter::repeat_n((), ids.len())).collect();
+    let (dead, dangling, kind) = (HashMap::default(), staged.dangling, "");
+    let mut restorer = Restorer { world, entities, positions, dead, dangling, kind };
+    resources.into_iter().for_each(|insert| insert(&mut restorer));
+    restorer.fill(&ids, columns);
+    restorer.reattach(spared);
+
+    restorer.world.remove_resource::<Restoring>();
+    let dangling = restorer.dangling.into_iter().collect();
+    WorldReport { migrated: staged.migrated, kept: kept_kinds, dangling, clocks }
+}
+
+/// Gives each spared child with the id of the parent that it had, siblings in their order.
+fn detach_spared(world: &mut World) -> Vec<(Entity, StableId)> {
+    let mut query = unfiltered::<(Entity, &ChildOf), (With<Spared>, Without<Persistent>)>(world);
+    let with_persistent_parent = query.iter(world).filter_map(|(child, child_of)| {
+        let parent = world.get_entity(child_of.parent()).ok()?;
+        let (_, &id, children) =
+            parent.get_components::<(&Persistent, &StableId, &Children)>().ok()?;
+        Some((children.iter().position(|sibling| sibling == child), child, id))
+    });
+    let mut spared: Vec<_> = with_persistent_parent.collect();
+    spared.sort_unstable();
+    for &(_, child, _) in &spared {
+        if let Ok(mut child) = world.get_entity_mut(child) {
+            child.remove::<ChildOf>();
+        }
+    }
+    spared.into_iter().map(|(_, child, id)| (child, id)).collect()
+}
+
+fn despawn_persistent(world: &mut World) {
+    let mut query = persistent::<Entity>(world);
+    for _ in 0..MAX_SWEEPS {
+        let doomed: Vec<_> = query.iter(world).collect();
+        if doomed.is_empty() {
+            return;
+        }
+        // From the last row of each table, so that no other row has to fill the gap.
+        for entity in doomed.into_iter().rev() {
+            // It may have gone with its parent.
+            world.try_despawn(entity).ok();
+        }
+    }
+}
+
+/// The world, and which of its entities each id of the save has become.
+pub(crate) struct Restorer<'w> {
+    pub(crate) world: &'w mut World,
+    entities: Vec<Entity>,
+    positions: HashMap<StableId, usize>,
+    dead: HashMap<StableId, Entity>,
+    dangling: BTreeSet<&'static str>,
+    /// The part that is being remapped.
+    kind: &'static str,
+}
+
+impl Restorer<'_> {
+    /// Turns each id in `value` into an entity of this world.
+    pub(crate) fn remap<C: Component>(&mut self, kind: &'static str, value: &mut C) {
+        self.kind = kind;
+        C::map_entities(value, self);
+    }
+
+    pub(crate) fn entity(&self, id: StableId) -> Entity {
+        self.find(id).unwrap_or(Entity::PLACEHOLDER)
+    }
+
+    fn find(&self, id: StableId) -> Option<Entity> {
+        self.positions.get(&id).map(|&position| self.entities[position])
+    }
+
+    /// Finishes each entity before starting the next. It is then always the last row of the table
+    /// that it leaves, so no other row moves, and each table fills in the saved order.
+    fn fill(&mut self, ids: &[StableId], mut columns: Vec<Column>) {
+        let mut cursors = vec![0; columns.len()];
+        for (position, &id) in ids.iter().enumerate() {
+            let entity = self.entities[position];
+            if self.world.get_entity(entity).is_ok() {
+                self.world.resource_mut::<Ids>().restored = Some(id);
+                self.world.entity_mut(entity).insert(Persistent);
+            }
+            for (column, cursor) in columns.iter_mut().zip(&mut cursors) {
+                if column.positions.get(*cursor) == Some(&position) {
+                    (column.insert_next)(self, entity);
+                    *cursor += 1;
+                }
+            }
+        }
+    }
+
+    fn reattach(&mut self, spared: Vec<(Entity, StableId)>) {
+        for (child, id) in spared {
+            if let Some(parent) = self.find(id)
+                && let Ok(mut child) = self.world.get_entity_mut(child)
+            {
+                child.insert(ChildOf(parent));
+            }
+        }
+    }
+}
+
+impl EntityMapper for Restorer<'_> {
+    fn get_mapped(&mut self, stored: Entity) -> Entity {
+        let id = StableId::behind(stored);
+        if id == StableId::NOBODY {
+            return Entity::PLACEHOLDER;
+        }
+        self.find(id).unwrap_or_else(|| {
+            self.dangling.insert(self.kind);
+            *self.dead.entry(id).or_insert_with(|| {
+                let entity = self.world.spawn_empty().id();
+                self.world.despawn(entity);
+                entity
+            })
+        })
+    }
+
+    fn set_mapped(&mut self, _: Entity, _: Entity) {}
+}

@@ -1,0 +1,9 @@
+//! The plugin in a real headless `App`.
+#![cfg(test)]
+
+mod continuation;
+mod entities;
+mod frames;
+mod game;
+mod refusals;
+mod versions;
