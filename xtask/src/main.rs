@@ -1,6 +1,7 @@
 //! Repository tasks, run as `cargo xtask`.
 
 mod continuation;
+mod crash;
 mod fixtures;
 
 use std::path::Path;
@@ -16,6 +17,8 @@ enum Task {
     Fixtures(fixtures::Args),
     /// Check that a new game and every frozen save play on alike with and without saving
     Continuation(continuation::Args),
+    /// Crash every storage operation at every step, and check that no save is lost
+    Crash(crash::Args),
 }
 
 fn main() -> ExitCode {
@@ -33,5 +36,6 @@ fn run(task: &Task) -> anyhow::Result<()> {
     match task {
         Task::Fixtures(args) => fixtures::run(args),
         Task::Continuation(args) => continuation::run(args),
+        Task::Crash(args) => crash::run(args),
     }
 }

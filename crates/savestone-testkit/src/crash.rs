@@ -40,9 +40,9 @@ impl Sweep {
         Self { seed, power_cuts: 16 }
     }
 
-    /// A sweep for a release: 256 power cuts after each fault.
+    /// A sweep for a release: 512 power cuts after each fault.
     pub fn long(seed: u64) -> Self {
-        Self { seed, power_cuts: 256 }
+        Self { seed, power_cuts: 512 }
     }
 
     /// Sweeps one scenario.

@@ -30,3 +30,7 @@ pub use simulation::{HOME, Simulation};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/changing-state.md")]
 struct ChangingState;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct Testing;

@@ -1,15 +1,12 @@
 //! One scenario under one sweep.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use fastrand::Rng;
 use savestone_disk::{Operation, SimDisk, Trouble, is_temporary};
 
 use super::scenario::Part;
 use crate::{Coverage, Failure, Scenario, Sweep};
-
-/// Enough power cuts to tell what is durable on a disk from what is not.
-const ESSENCE_CUTS: u64 = 8;
 
 pub(super) struct Trial<'a> {
     sweep: Sweep,
@@ -40,12 +37,7 @@ impl<'a> Trial<'a> {
     pub(super) fn run(mut self) -> Result<Coverage, Failure> {
         let (start, scenario) = (self.start()?, self.scenario);
         let skip = self.skipped_sync.map(|sync| Trouble::SkipSync { sync });
-        let mut survivors = self.break_off(&start, "the operation", &scenario.act, skip)?;
-
-        // A torn temporary differs from the next one only in bytes that nobody reads.
-        let mut seen = HashSet::new();
-        survivors.retain(|survivor| seen.insert(survivor.essence()));
-        for survivor in &survivors {
+        for survivor in &self.break_off(&start, "the operation", &scenario.act, skip)? {
             self.read_badly(survivor)?;
             if let Some(recover) = &scenario.recover {
                 self.break_off(survivor, "recovery", recover, None)?;
@@ -83,7 +75,8 @@ impl<'a> Trial<'a> {
         Ok(done)
     }
 
-    /// Runs `act` under every fault, checks all that can follow, and returns those situations.
+    /// Runs `act` under every fault, checks all that can follow, and returns one situation of each
+    /// outline.
     fn break_off(
         &mut self,
         from: &Situation,
@@ -92,7 +85,7 @@ impl<'a> Trial<'a> {
         skip: Option<Trouble>,
     ) -> Result<Vec<Situation>, Failure> {
         let done = self.undisturbed(from, what, act)?;
-        let (mut survivors, mut seen) = (Vec::new(), HashSet::new());
+        let (mut survivors, mut seen) = (BTreeMap::new(), HashSet::new());
         for (trouble, how) in troubles(&from.disk, &done.disk) {
             let disk = from.disk.fork();
             skip.iter().cloned().chain([trouble]).for_each(|trouble| disk.inject(trouble));
@@ -109,18 +102,25 @@ impl<'a> Trial<'a> {
             broken.allowed.extend(done.allowed.iter().cloned());
             self.check(&broken)?;
 
+            let whole = from.disk.files().into_values().chain(disk.files().into_values()).collect();
+            // Two disks that look alike may differ in how much of that is durable.
+            let mut futures = BTreeSet::new();
             for _ in 0..self.sweep.power_cuts {
                 let crashed = disk.crash(self.random.u64(..));
+                let future = outline(&crashed, &whole);
+                futures.insert(future);
                 if seen.insert((crashed.fingerprint(), result.is_ok())) {
                     let mut crashed = broken.then(crashed, "the power fails".to_owned());
                     // What a player has found after a restart must not be taken back later.
                     crashed.allowed = [self.check(&crashed)?].into();
-                    survivors.push(crashed);
+                    let key = (future, [future].into(), crashed.allowed.clone());
+                    survivors.entry(key).or_insert(crashed);
                 }
             }
-            survivors.push(broken);
+            let key = (outline(&disk, &whole), futures, broken.allowed.clone());
+            survivors.entry(key).or_insert(broken);
         }
-        Ok(survivors)
+        Ok(survivors.into_values().collect())
     }
 
     /// A read that fails may give an error, but never another state, such as the backup's.
@@ -184,18 +184,18 @@ impl Situation {
         let story = self.story.iter().cloned().chain([event]).collect();
         Self { disk, story, allowed: self.allowed.clone() }
     }
+}
 
-    /// Equal for situations from which a recovery has the same to do and the same to promise.
-    fn essence(&self) -> (BTreeSet<u64>, u64, BTreeSet<String>) {
-        let outline = |disk: SimDisk| {
-            let temporaries = disk.files().into_keys().filter(|name| is_temporary(name));
-            temporaries.for_each(|name| disk.put(&name, ""));
-            disk.fingerprint()
-        };
-        // Two disks that look alike may differ in how much of that is durable.
-        let futures = (0..ESSENCE_CUTS).map(|seed| outline(self.disk.crash(seed))).collect();
-        (futures, outline(self.disk.fork()), self.allowed.clone())
+/// A fingerprint that ignores what is in temporaries, and in files that are not among `whole`.
+/// One way of tearing a file leaves a recovery with the same to do as the next.
+fn outline(disk: &SimDisk, whole: &HashSet<Vec<u8>>) -> u64 {
+    let outline = disk.fork();
+    for (name, bytes) in disk.files() {
+        if is_temporary(&name) || !whole.contains(&bytes) {
+            outline.put(&name, "");
+        }
     }
+    outline.fingerprint()
 }
 
 /// Every way to disturb the run that led from `before` to `after`, with its description.
