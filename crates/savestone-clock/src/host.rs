@@ -40,18 +40,15 @@ impl ClockHost {
     ///
     /// # Errors
     /// When a bound clock has the same id. The host is unchanged.
-    pub fn bind(&mut self, clock: Clock) -> Result<ClockId, BindError> {
+    pub fn bind(&mut self, mut clock: Clock) -> Result<ClockId, BindError> {
         let id = clock.id();
         if self.clocks.contains_key(&id) {
             return Err(BindError::DuplicateId(id));
         }
-        self.clocks.insert(id.clone(), clock);
-        let own = match_entries(&self.clocks, &self.kept)
-            .iter()
-            .position(|found| found.as_ref().is_ok_and(|(clock, _)| *clock == id));
-        if let Some((position, clock)) = own.zip(self.clocks.get_mut(&id)) {
-            clock.state = self.kept.remove(position).state;
+        if let Some(entry) = self.kept_entry_of(&clock).and_then(|entry| self.forget(&entry)) {
+            clock.state = entry.state;
         }
+        self.clocks.insert(id.clone(), clock);
         Ok(id)
     }
 
@@ -141,5 +138,26 @@ impl ClockHost {
     pub fn forget(&mut self, id: &str) -> Option<SavedClock> {
         let position = self.kept.iter().position(|entry| *entry.id == *id)?;
         Some(self.kept.remove(position))
+    }
+
+    /// Matches a clock that is about to be bound. Only what shares an id, a UUID or a path with it
+    /// can take part, and leaving out the rest keeps binding many clocks quick.
+    fn kept_entry_of(&self, clock: &Clock) -> Option<ClockId> {
+        let (id, uuid, path) = (clock.id(), clock.persistent_id(), clock.path_id());
+        let shares = |other_uuid, other_path| {
+            (uuid.is_some() && uuid == other_uuid) || (path.is_some() && path == other_path)
+        };
+        let related = self
+            .kept
+            .iter()
+            .filter(|entry| entry.id == id || shares(entry.persistent_id, Some(&entry.id)));
+        let entries: Vec<_> = related.cloned().collect();
+        entries.first()?;
+
+        let rivals = self.clocks().filter(|other| shares(other.persistent_id(), other.path_id()));
+        let clocks = rivals.chain([clock]).map(|clock| (clock.id(), clock.clone())).collect();
+        let matches = match_entries(&clocks, &entries);
+        let own = matches.iter().position(|found| found.as_ref().is_ok_and(|(to, _)| *to == id))?;
+        entries.into_iter().nth(own).map(|entry| entry.id)
     }
 }

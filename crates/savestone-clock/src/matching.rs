@@ -13,9 +13,6 @@ pub(crate) fn match_entries(
     clocks: &BTreeMap<ClockId, Clock>,
     entries: &[SavedClock],
 ) -> Vec<Result<(ClockId, MatchedBy), SkipReason>> {
-    if entries.is_empty() {
-        return Vec::new();
-    }
     let by_uuid = group(clocks.iter().filter_map(|(id, clock)| Some((clock.persistent_id()?, id))));
     let by_path = group(clocks.iter().filter_map(|(id, clock)| Some((clock.path_id()?, id))));
     let saved_uuids = group(entries.iter().filter_map(|entry| Some((entry.persistent_id?, ()))));

@@ -99,6 +99,23 @@ fn a_dlc_switched_off_and_on_loses_nothing_until_it_is_forgotten() {
 }
 
 #[test]
+fn a_clock_bound_late_is_matched_by_the_same_rules() {
+    let mut live =
+        host([named("rival", 0).with_path("shared.json"), named("x", 0).with_path("shared.json")]);
+    let old = [copied("old", 1), at(2).with_path("tide.json"), at(3).with_path("shared.json")];
+    live.restore(&save(&host(old)));
+    for (clock, time) in [
+        (copied("renamed", 0), 1),
+        (named("tide", 0).with_path("tide.json"), 2),
+        (named("ambiguous", 0).with_path("shared.json"), 0),
+    ] {
+        let id = live.bind(clock).unwrap();
+        assert_eq!(live.get(&id).unwrap().time(), time, "{id}");
+    }
+    assert_eq!(live.kept().len(), 1);
+}
+
+#[test]
 fn entries_kept_from_one_save_never_reach_another() {
     let mut live = ClockHost::new();
     live.restore(&save(&host([named("dlc", 7)])));
