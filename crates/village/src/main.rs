@@ -14,7 +14,7 @@ use village::{Account, Build, HOME, Simulation, load_rescued};
 
 const DEFAULT_SEED: u64 = 1;
 const DEFAULT_VILLAGERS: u32 = 24;
-/// A little more than history adds to a save's JSON for each villager and tick.
+/// A little more than history adds to a save's JSON for each person, the player too, and tick.
 const BYTES_PER_VILLAGER_TICK: u64 = 70;
 /// The same for founding a village, counted in ticks.
 const FOUNDING_TICKS: u64 = 5;
@@ -131,7 +131,7 @@ fn begin(
 
 /// The game keeps all its history, so this refuses at once what could only fail after a long wait.
 fn check_size(villagers: u64, last_tick: u64) -> Result<()> {
-    let most = Limits::default().max_save_bytes / BYTES_PER_VILLAGER_TICK / villagers.max(1);
+    let most = Limits::default().max_save_bytes / BYTES_PER_VILLAGER_TICK / (villagers + 1);
     ensure!(
         last_tick.saturating_add(FOUNDING_TICKS) <= most,
         "the history of {villagers} villagers would be too large to save by tick {last_tick}: \
