@@ -64,6 +64,18 @@ impl<'a> Context<'a> {
         if id.is_defined(self.definitions) { Ok(()) } else { self.retired(field, id.key()) }
     }
 
+    /// Someone may hold this stack, or it may lie on the ground, and a load would leave it there.
+    pub(crate) fn holdable(&self, Stack { item, quantity }: Stack) -> Result<(), Fault> {
+        let (kind, id) = item.key();
+        if !item.is_defined(self.definitions)
+            && self.definitions.ledger.fate(kind, id) == Some(Fate::Dropped)
+        {
+            return Err(fault(FaultKind::UnknownId, "item", format!("a load would drop `{id}`")));
+        }
+        self.defined("item", item)?;
+        ensure("quantity", quantity > 0, "an empty stack has no record")
+    }
+
     #[cold]
     fn retired(&self, field: &str, (kind, id): (&str, &str)) -> Result<(), Fault> {
         match self.definitions.ledger.fate(kind, id) {

@@ -1,7 +1,7 @@
 //! A holder's goods.
 
 use savestone_record::Fault;
-use savestone_record::check::{ascending, each, ensure};
+use savestone_record::check::{ascending, each};
 use serde::{Deserialize, Serialize};
 
 use crate::ItemId;
@@ -52,10 +52,7 @@ impl Stock {
     }
 
     pub(crate) fn check(&self, cx: &Context<'_>) -> Result<(), Fault> {
-        each("stock", &self.0, |stack| {
-            cx.defined("item", stack.item)?;
-            ensure("quantity", stack.quantity > 0, "an empty stack has no record")
-        })?;
+        each("stock", &self.0, |stack| cx.holdable(*stack))?;
         ascending("stock", &self.0, |stack| stack.item)
     }
 }

@@ -6,7 +6,7 @@ use savestone_record::{Fault, Record};
 use serde::{Deserialize, Serialize};
 
 use crate::context::Context;
-use crate::{ItemId, SimulationStateRecord, Terrain, Tile};
+use crate::{ItemId, SimulationStateRecord, Stack, Terrain, Tile};
 
 /// What is left in a pond, a pool or a channel. An empty one has no record. Which liquid it is,
 /// and how much fits, is for today's [`Terrain`] to say.
@@ -77,8 +77,7 @@ pub(crate) fn check(cx: &Context<'_>) -> Result<(), Fault> {
 
 fn check_ground(cx: &Context<'_>) -> Result<(), Fault> {
     each("ground_items", &cx.state.ground_items, |ground| {
-        cx.defined("item", ground.item)?;
-        ensure("quantity", ground.quantity > 0, "an empty stack has no record")
+        cx.holdable(Stack { item: ground.item, quantity: ground.quantity })
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use savestone_schema::*;
 
-use crate::content::{DRINK, EAT, FEED, GATHER, GRAIN, REST, SHARE, WOOD};
+use crate::content::{DRINK, EAT, FEED, GATHER, GRAIN, ITEMS, REST, SHARE, WOOD};
 use crate::turn::{Elapsed, Movement, Turn, find, find_mut};
 
 const MINUTES_PER_DAY: u64 = 24 * 60;
@@ -103,7 +103,8 @@ fn friend_to_visit(turn: &mut Turn<'_>, npc: NpcId) -> Option<NpcId> {
 
 fn gather(turn: &mut Turn<'_>, npc: &NpcRecord, id: ResourceId, effort: u32) -> Option<EventId> {
     let wanted = turn.build.balance.harvest.saturating_mul(effort);
-    let resource = find_mut(&mut turn.state.resources, id)?;
+    // A resource whose item has been retired yields nothing.
+    let resource = find_mut(&mut turn.state.resources, id).filter(|it| ITEMS.contains(&it.item))?;
     let (item, home) = (resource.item, find_mut(&mut turn.state.storages, npc.home)?);
     let quantity = home.stock.add(item, wanted.min(resource.remaining));
     resource.remaining -= quantity;

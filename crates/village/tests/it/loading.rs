@@ -93,6 +93,21 @@ fn the_ledger_renames_merges_drops_and_keeps() {
 }
 
 #[test]
+fn a_dropped_item_never_comes_back_for_the_next_load_to_remove() {
+    let mut state = Simulation::new(&Build::default(), HOME, 1, 12).capture();
+    state.resources[1].item = item("charm");
+    let mut game = resume(state);
+    game.play(60);
+    assert!(load_unchecked(game.state()).unwrap() == game.capture());
+
+    let mut state = game.capture();
+    state.player.stock.add(item("charm"), 1);
+    let fault = crate::refusal_at_save(&state);
+    assert_eq!(fault.kind(), FaultKind::UnknownId);
+    assert_eq!(fault.path().to_string(), "player.stock[0].item");
+}
+
+#[test]
 fn stacks_too_large_to_merge_are_refused_rather_than_cut() {
     let mut state = played().capture();
     state.player.stock.add(WOOD, u32::MAX);
