@@ -45,14 +45,17 @@ impl Envelope {
             [] => Vec::new(),
             thumbnail => sealed::seal(Tag::Thumbnail, thumbnail)?,
         };
-        let spare = if label.role.has_spare_index() { tail.as_slice() } else { &[] };
+        let spare = match label.role.has_spare_index() {
+            true => sealed::seal(Tag::SpareIndex, index)?,
+            false => Vec::new(),
+        };
         let lengths = header::Lengths {
             thumbnail: thumbnail.len() as u64,
             body: body_bytes,
             index: tail.len() as u64,
         };
         let header = header::write(label, details, lengths)?;
-        Ok(Self { head: [&header, &thumbnail, spare].concat(), tail })
+        Ok(Self { head: [header, thumbnail, spare].concat(), tail })
     }
 }
 
@@ -61,22 +64,7 @@ impl Envelope {
 pub struct Index(Vec<u8>);
 
 impl Index {
-    /// Reads the index at the end of `file`, or failing that its spare. The first needs no header.
-    ///
-    /// # Errors
-    /// When neither is intact, or the file cannot be read.
-    pub fn read_either(file: &dyn DiskFile) -> Result<Self, Error> {
-        match Self::read(file) {
-            Err(Error::Damaged(damage)) => match Header::read(file) {
-                Ok(header) => Self::read_spare(file, &header),
-                Err(Error::Damaged(Damage::Checksum(_))) => Err(damage.into()),
-                Err(error) => Err(error),
-            },
-            result => result,
-        }
-    }
-
-    /// Reads the index at the end of `file`.
+    /// Reads the index at the end of `file`, which needs no header.
     ///
     /// # Errors
     /// When it is not intact, or cannot be read.
@@ -89,7 +77,7 @@ impl Index {
     /// # Errors
     /// When it is not intact, or cannot be read.
     pub fn read_spare(file: &dyn DiskFile, header: &Header) -> Result<Self, Error> {
-        sealed::read(file, Tag::Index, header.spare_index()).map(Self)
+        sealed::read(file, Tag::SpareIndex, header.spare_index()).map(Self)
     }
 
     /// What the writer put in the index.

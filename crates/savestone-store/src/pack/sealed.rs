@@ -14,13 +14,15 @@ use crate::{Damage, Error, Part};
 const OPENING_BYTES: usize = 8;
 const CLOSING_BYTES: usize = 8;
 
-/// Three of the sixteen magic numbers that zstd skips.
+/// Four of the sixteen magic numbers that zstd skips.
 #[derive(Clone, Copy)]
 #[repr(u32)]
 pub(super) enum Tag {
     Header = 0x184d_2a5a,
     Thumbnail = 0x184d_2a5b,
     Index = 0x184d_2a5c,
+    /// Its own, or a file that is cut off just after it would pass for a whole one.
+    SpareIndex = 0x184d_2a5d,
 }
 
 impl Tag {
@@ -32,7 +34,7 @@ impl Tag {
         Damage::Checksum(match self {
             Self::Header => Part::Header,
             Self::Thumbnail => Part::Thumbnail,
-            Self::Index => Part::Index,
+            Self::Index | Self::SpareIndex => Part::Index,
         })
     }
 }

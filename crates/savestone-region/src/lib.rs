@@ -1,0 +1,32 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod graph;
+mod key;
+mod kinds;
+mod links;
+mod options;
+mod report;
+mod scan;
+mod state;
+mod stored;
+mod verify;
+mod view;
+mod world;
+mod writer;
+
+pub use error::Error;
+pub use key::{Class, Key};
+pub use kinds::Chunk;
+pub use links::{ChunkRules, Links};
+pub use options::{Options, Progress};
+pub use report::{Committed, GenerationInfo, Notice, OpenReport};
+pub use savestone_disk::Disk;
+pub use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
+pub use savestone_store::{Damage, Details, Error as StoreError, Header, Limits, Pending};
+pub use stored::Generation;
+pub use verify::Problem;
+pub use view::{Loaded, Stub, View};
+pub use world::World;
+#[doc(hidden)]
+pub use writer::Prepared;

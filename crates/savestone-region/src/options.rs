@@ -1,0 +1,234 @@
+//! How a world is opened.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use savestone_disk::Disk;
+use savestone_record::{Fault, FaultKind, NoRules};
+use savestone_store::{Limits, pipeline};
+
+use crate::graph::Graph;
+use crate::kinds::Kinds;
+use crate::scan::{self, Listing, Scan};
+use crate::state::State;
+use crate::stored::{Manifest, Opened};
+use crate::{
+    Chunk, ChunkRules, Error, Generation, GenerationInfo, Notice, OpenReport, StoreError, View,
+    World,
+};
+
+const DEFAULT_GENERATIONS_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
+
+/// A world that has not been opened yet: where it is, and what this build knows about it. It comes
+/// from [`World::at`] or [`World::on`].
+#[derive(Clone)]
+#[must_use = "end with `open` or `view`"]
+pub struct Options {
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) kinds: Kinds,
+    pub(crate) scope: String,
+    pub(crate) build: String,
+    pub(crate) limits: Limits,
+    pub(crate) generations_kept: NonZeroUsize,
+    pub(crate) event_segments_kept: Option<NonZeroUsize>,
+    pub(crate) on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+/// How far a commit, a migration, a compaction or a verification has come, in chunks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The chunks that are done.
+    pub done: usize,
+    /// The chunks in all.
+    pub total: usize,
+}
+
+impl Options {
+    pub(crate) fn new(disk: Arc<dyn Disk>) -> Self {
+        Self {
+            disk,
+            kinds: Kinds::default(),
+            scope: String::new(),
+            build: String::new(),
+            limits: Limits::default(),
+            generations_kept: DEFAULT_GENERATIONS_KEPT,
+            event_segments_kept: None,
+            on_progress: Arc::new(|_| {}),
+        }
+    }
+
+    /// Declares a type of chunk. A world in which it has a later version is too new to open.
+    pub fn kind<T: Chunk>(self) -> Self {
+        self.kind_with::<T>(NoRules)
+    }
+
+    /// [`kind`](Self::kind), with the rules that normalise, validate and link it.
+    pub fn kind_with<T: Chunk>(mut self, rules: impl ChunkRules<T>) -> Self {
+        self.kinds.declare(rules);
+        self
+    }
+
+    /// The world's id. A new world takes it, and one that has another does not open.
+    pub fn scope(self, world: impl Into<String>) -> Self {
+        Self { scope: world.into(), ..self }
+    }
+
+    /// Marks each generation with the build that wrote it.
+    pub fn build(self, label: impl Into<String>) -> Self {
+        Self { build: label.into(), ..self }
+    }
+
+    /// Uses other limits than the default ones.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Keeps this many generations in rotation, instead of three.
+    pub fn generations_kept(self, count: NonZeroUsize) -> Self {
+        Self { generations_kept: count, ..self }
+    }
+
+    /// Drops the oldest event segments beyond this many, in the commit that adds a new one. One that
+    /// a chunk refers to stays, with all after it. Without this, every segment is kept.
+    pub fn event_segments_kept(self, count: NonZeroUsize) -> Self {
+        Self { event_segments_kept: Some(count), ..self }
+    }
+
+    /// Calls `report` now and then during long work, on the thread that does the work.
+    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Arc::new(report), ..self }
+    }
+
+    /// Opens the newest complete generation as the world's one writer, or starts a new world in an
+    /// empty folder. No chunk is read.
+    ///
+    /// # Errors
+    /// When the world is locked, unreadable, too new, another one or invalid across its chunks, and
+    /// [`Error::Incomplete`] when it has no complete generation: that is never an empty world.
+    pub fn open(&self) -> Result<(World, OpenReport), Error> {
+        let lock = savestone_store::lock(&*self.disk)?;
+        let scan = Scan::of(&*self.disk, &self.limits)?;
+        let graph = self.admit(&scan.state)?;
+        let report = self.report(&scan);
+        Ok((World::new(Arc::new(self.clone()), lock, scan, graph), report))
+    }
+
+    /// Opens the world and rolls it back to `generation`, even if its newest generation is too new
+    /// for this build. That one is kept.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open) and [`World::roll_back`].
+    pub fn open_at(&self, generation: Generation) -> Result<World, Error> {
+        let lock = savestone_store::lock(&*self.disk)?;
+        let scan = Scan::of(&*self.disk, &self.limits)?;
+        let mut world = World::new(Arc::new(self.clone()), lock, scan, Graph::default());
+        world.roll_back(generation).map(|_| world)
+    }
+
+    /// Opens the newest complete generation for reading. This takes no lock and changes nothing.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), and [`StoreError::NotFound`] if nothing has been committed.
+    pub fn view(&self) -> Result<(View, OpenReport), Error> {
+        let scan = Scan::of(&*self.disk, &self.limits)?;
+        scan.state.generation.ok_or(StoreError::NotFound)?;
+        self.admit(&scan.state)?;
+        let report = self.report(&scan);
+        Ok((self.viewing(scan.state), report))
+    }
+
+    /// Opens one of the [`generations`](Self::generations) for reading.
+    ///
+    /// # Errors
+    /// As [`view`](Self::view). There is no fallback to another generation.
+    pub fn view_at(&self, generation: Generation) -> Result<View, Error> {
+        self.checked(generation).map(|(state, _)| self.viewing(state))
+    }
+
+    /// Whatever can still be read of a world with no complete generation: the newest copy of each
+    /// chunk in any file. Generations are mixed and nothing is checked across chunks, so things may
+    /// be missing or there twice. It changes nothing.
+    ///
+    /// # Errors
+    /// When the folder or a file in it cannot be read, or is in a newer format.
+    pub fn salvage(&self) -> Result<View, Error> {
+        let mut files: Vec<_> = Listing::of(&*self.disk)?.packs.into_iter().collect();
+        files.sort_by_key(|id| std::cmp::Reverse(id.stem()));
+        loop {
+            let opened =
+                files.iter().map(|&id| Opened::new(&*self.disk, id).map_err(|it| (id, it)));
+            match State::of_files(opened, 0) {
+                Ok(state) => return Ok(self.viewing(state)),
+                Err((bad, StoreError::Damaged(_) | StoreError::NotFound)) => {
+                    files.retain(|id| *id != bad)
+                }
+                Err((_, error)) => return Err(error.into()),
+            }
+        }
+    }
+
+    /// The complete generations in the folder, newest first, even if the world is too new to open.
+    ///
+    /// # Errors
+    /// When the folder or a file in it cannot be read.
+    pub fn generations(&self) -> Result<Vec<GenerationInfo>, Error> {
+        let mut found = Vec::new();
+        for generation in Listing::of(&*self.disk)?.generations() {
+            match scan::complete(&*self.disk, generation) {
+                Ok((manifest, header)) => found.push(GenerationInfo {
+                    generation,
+                    parent: manifest.parent,
+                    restored: manifest.restored,
+                    header,
+                    is_readable: self.admit_versions(&manifest).is_ok(),
+                    versions: manifest.versions,
+                }),
+                Err((_, error @ StoreError::Unreadable(_))) => return Err(error.into()),
+                Err(_) => {}
+            }
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn checked(&self, generation: Generation) -> Result<(State, Graph), Error> {
+        let state =
+            State::open(&*self.disk, generation, &self.limits).map_err(|(_, error)| error)?;
+        self.admit(&state).map(|graph| (state, graph))
+    }
+
+    fn admit(&self, state: &State) -> Result<Graph, Error> {
+        self.admit_versions(&state.manifest).map_err(StoreError::from)?;
+        let stored = &state.manifest.scope;
+        if !self.scope.is_empty() && !stored.is_empty() && *stored != self.scope {
+            let fault = Fault::new(FaultKind::WrongScope, "the folder holds another world");
+            return Err(StoreError::from(fault).into());
+        }
+        Graph::of(state).map_err(|(key, fault)| Error::in_chunk(&key, fault))
+    }
+
+    fn admit_versions(&self, manifest: &Manifest) -> Result<(), Fault> {
+        manifest.versions.iter().try_for_each(|(name, &version)| match self.kinds.named(name) {
+            Some(kind) => pipeline::admit((None, Some(version)), name, kind.version()),
+            None => Ok(()),
+        })
+    }
+
+    fn report(&self, scan: &Scan) -> OpenReport {
+        // A tool declares no kind, and expects to know none.
+        let stored = scan.state.manifest.versions.keys().filter(|_| !self.kinds.is_empty());
+        let unknown = stored.filter(|name| self.kinds.named(name).is_none());
+        let notices = scan.notices.iter().cloned().chain(unknown.cloned().map(Notice::UnknownKind));
+        OpenReport { generation: scan.state.generation, notices: notices.collect() }
+    }
+
+    fn viewing(&self, state: State) -> View {
+        View { options: Arc::new(self.clone()), state: Arc::new(state) }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options").field("disk", &self.disk).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,234 @@
+//! One generation in memory: its open files, and where each chunk is. No chunk's content is here.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry as Slot;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use savestone_disk::Disk;
+use savestone_record::{Fault, FaultKind};
+use savestone_store::pack::Dictionary;
+use savestone_store::{Damage, Header, Limits, Part};
+
+use crate::stored::{FileId, Manifest, Opened, PackFile, Profile, StoredChunk};
+use crate::{Generation, Key, StoreError};
+
+/// A commit copies only the shards that it changes, and only while a reader shares them.
+const SHARDS: usize = 256;
+/// About what a key costs in a file's two indexes.
+const ENTRY_BYTES: u64 = 80;
+
+/// A file's place in its generation: a higher one hides a lower one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileNo(u32);
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub(crate) file: FileNo,
+    /// `None` for a key that has been removed. That is remembered for good.
+    pub(crate) chunk: Option<StoredChunk>,
+}
+
+impl Entry {
+    /// The bytes that the entry keeps in use in its file. Never 0.
+    pub(crate) fn weight(&self) -> u64 {
+        ENTRY_BYTES + self.chunk.as_ref().map_or(0, |chunk| chunk.frame.stored_bytes.into())
+    }
+
+    fn json_bytes(&self) -> u64 {
+        self.chunk.as_ref().map_or(0, |chunk| chunk.frame.json_bytes.into())
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct InUse {
+    pub(crate) file: Arc<PackFile>,
+    /// The weight of the entries that no later file hides.
+    pub(crate) live_bytes: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct State {
+    /// `None` before the first commit.
+    pub(crate) generation: Option<Generation>,
+    pub(crate) header: Option<Header>,
+    pub(crate) manifest: Arc<Manifest>,
+    pub(crate) files: BTreeMap<FileNo, InUse>,
+    pub(crate) json_bytes: u64,
+    dictionaries: HashMap<FileId, Arc<Dictionary>>,
+    shards: Vec<Arc<HashMap<Key, Entry>>>,
+}
+
+/// What is wrong with one file of a generation.
+pub(crate) type FileTrouble = (FileId, StoreError);
+
+impl State {
+    pub(crate) fn empty() -> Self {
+        Self {
+            generation: None,
+            header: None,
+            manifest: Arc::default(),
+            files: BTreeMap::new(),
+            json_bytes: 0,
+            dictionaries: HashMap::default(),
+            shards: vec![Arc::default(); SHARDS],
+        }
+    }
+
+    /// Reads the index of every file of `generation`.
+    pub(crate) fn open(
+        disk: &dyn Disk,
+        generation: Generation,
+        limits: &Limits,
+    ) -> Result<Self, FileTrouble> {
+        let own = |error| (generation.file(), error);
+        let (opened, manifest, header) = Opened::generation(disk, generation).map_err(own)?;
+        limits.admit_chunk_count(manifest.key_count).map_err(own)?;
+        let others = manifest.files.iter().rev().map(|listed| {
+            let opened = Opened::new(disk, listed.id).map_err(|error| (listed.id, error))?;
+            listed.check_length(&*opened.handle).map_err(|damage| (listed.id, damage.into()))?;
+            Ok(opened)
+        });
+        let state = Self::of_files([Ok(opened)].into_iter().chain(others), manifest.key_count)?;
+        let lacks = |id: &FileId| !state.dictionaries.contains_key(id);
+        let profiles = state.files.values().flat_map(|it| &it.file.profiles);
+        if profiles.filter_map(|it| it.dictionary).chain(manifest.dictionary).any(|id| lacks(&id)) {
+            return Err(own(Damage::Malformed(Part::Index).into()));
+        }
+        Ok(Self { generation: Some(generation), header, manifest: Arc::new(manifest), ..state })
+    }
+
+    /// The state that these files make, given newest first.
+    pub(crate) fn of_files(
+        newest_first: impl Iterator<Item = Result<Opened, FileTrouble>>,
+        expected_keys: u64,
+    ) -> Result<Self, FileTrouble> {
+        let mut shards: Vec<HashMap<Key, Entry>> = vec![HashMap::default(); SHARDS];
+        let room = usize::try_from(expected_keys).unwrap_or(0) / SHARDS;
+        let mut state = Self::empty();
+        // Numbers fall from the middle of their range, which leaves room for new files above.
+        for (number, opened) in (0..u32::MAX / 2).rev().map(FileNo).zip(newest_first) {
+            let (opened, mut live_bytes) = (opened?, 0);
+            let id = opened.id;
+            let file = opened.into_file(|key, chunk| {
+                let shard = &mut shards[shard_of(&key)];
+                // The count comes from a file, so it is believed only in step with the keys found.
+                if shard.len() == shard.capacity() {
+                    shard.reserve(room.saturating_sub(shard.len()).min(shard.len() * 64));
+                }
+                if let Slot::Vacant(slot) = shard.entry(key) {
+                    let entry = slot.insert(Entry { file: number, chunk });
+                    live_bytes += entry.weight();
+                    state.json_bytes += entry.json_bytes();
+                }
+            });
+            state.place(number, file.map_err(|damage| (id, damage.into()))?, live_bytes);
+        }
+        Ok(Self { shards: shards.into_iter().map(Arc::new).collect(), ..state })
+    }
+
+    fn place(&mut self, number: FileNo, file: PackFile, live_bytes: u64) {
+        self.dictionaries.extend(file.dictionary.clone().map(|it| (file.reference.id, it)));
+        self.files.insert(number, InUse { file: Arc::new(file), live_bytes });
+    }
+
+    /// Puts a new file on top of the others.
+    pub(crate) fn push(&mut self, file: PackFile, entries: Vec<(Key, Option<StoredChunk>)>) {
+        let number = FileNo(self.files.last_key_value().map_or(0, |(last, _)| last.0 + 1));
+        let mut live_bytes = 0;
+        for (key, chunk) in entries {
+            let entry = Entry { file: number, chunk };
+            live_bytes += entry.weight();
+            self.json_bytes += entry.json_bytes();
+            if let Some(hidden) = Arc::make_mut(&mut self.shards[shard_of(&key)]).insert(key, entry)
+            {
+                self.json_bytes -= hidden.json_bytes();
+                self.files.entry(hidden.file).and_modify(|it| it.live_bytes -= hidden.weight());
+            }
+        }
+        self.place(number, file, live_bytes);
+    }
+
+    /// Takes out the files that are not among `needed`, for the caller to close.
+    pub(crate) fn retain_files(&mut self, needed: &[FileId]) -> Vec<(FileNo, InUse)> {
+        let needed: foldhash::HashSet<_> = needed.iter().collect();
+        self.dictionaries.retain(|id, _| needed.contains(id));
+        self.files.extract_if(.., |_, it| !needed.contains(&it.file.reference.id)).collect()
+    }
+
+    pub(crate) fn entry(&self, key: &Key) -> Option<&Entry> {
+        self.shards[shard_of(key)].get(key)
+    }
+
+    pub(crate) fn chunk(&self, key: &Key) -> Option<&StoredChunk> {
+        self.entry(key)?.chunk.as_ref()
+    }
+
+    pub(crate) fn is_removed(&self, key: &Key) -> bool {
+        self.entry(key).is_some_and(|entry| entry.chunk.is_none())
+    }
+
+    /// In no particular order.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&Key, &Entry)> {
+        self.shards.iter().flat_map(|shard| shard.iter())
+    }
+
+    /// In no particular order.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = (&Key, &StoredChunk)> {
+        self.entries().filter_map(|(key, entry)| Some((key, entry.chunk.as_ref()?)))
+    }
+
+    pub(crate) fn key_count(&self) -> u64 {
+        self.shards.iter().map(|shard| shard.len() as u64).sum()
+    }
+
+    pub(crate) fn dictionary(&self, id: FileId) -> Option<&Arc<Dictionary>> {
+        self.dictionaries.get(&id)
+    }
+
+    pub(crate) fn locate(&self, key: &Key) -> Option<Located<'_>> {
+        self.locate_entry(self.entry(key)?)
+    }
+
+    pub(crate) fn locate_entry<'s>(&'s self, entry: &'s Entry) -> Option<Located<'s>> {
+        Some(self.locate_in(&self.files.get(&entry.file)?.file, entry.chunk.as_ref()?))
+    }
+
+    pub(crate) fn locate_in<'s>(
+        &'s self,
+        file: &'s PackFile,
+        chunk: &'s StoredChunk,
+    ) -> Located<'s> {
+        Located { state: self, file, chunk, profile: file.profile(chunk) }
+    }
+}
+
+/// A chunk, with all that it takes to read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Located<'s> {
+    state: &'s State,
+    pub(crate) file: &'s PackFile,
+    pub(crate) chunk: &'s StoredChunk,
+    pub(crate) profile: &'s Profile,
+}
+
+impl Located<'_> {
+    pub(crate) fn is_intact(&self, disk: &dyn Disk) -> bool {
+        self.file.read(disk, self.chunk).is_ok_and(|stored| self.chunk.frame.check(&stored).is_ok())
+    }
+
+    pub(crate) fn json(&self, disk: &dyn Disk, limits: &Limits) -> Result<String, StoreError> {
+        limits.admit_chunk(self.chunk.frame.json_bytes.into())?;
+        let dictionary = self.profile.dictionary.and_then(|id| self.state.dictionary(id));
+        let stored = self.file.read(disk, self.chunk)?;
+        let json = self.chunk.frame.decompress(&stored, dictionary.map(|it| &**it))?;
+        String::from_utf8(json).map_err(|_| Fault::new(FaultKind::Syntax, "it is not UTF-8").into())
+    }
+}
+
+#[inline]
+fn shard_of(key: &Key) -> usize {
+    usize::from(FixedState::default().hash_one(key).to_le_bytes()[3]) % SHARDS
+}

@@ -1,0 +1,92 @@
+//! Checking every byte of a generation.
+
+use std::fmt;
+
+use savestone_record::Digest;
+use savestone_store::pack::{Index, read_thumbnail};
+use savestone_store::{Damage, Header, Part, parallel};
+
+use crate::stored::{Catalog, PackFile};
+use crate::{Key, Progress, StoreError, View};
+
+/// How many chunks are checked between two reports of progress.
+const BATCH_CHUNKS: usize = 1024;
+
+/// Something wrong in a generation's files.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The file.
+    pub file: String,
+    /// The chunk that is lost by it. `None` if the damage is to a spare copy, a header or an
+    /// outdated chunk, and costs the generation nothing.
+    pub key: Option<Key>,
+    /// What is wrong.
+    pub cause: StoreError,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.key {
+            Some(key) => write!(f, "chunk `{key}` in {}: {}", self.file, self.cause),
+            None => write!(f, "{}, outside any chunk in use: {}", self.file, self.cause),
+        }
+    }
+}
+
+impl View {
+    /// Checks every checksum of the generation's files, and each chunk's digest and JSON. A chunk of
+    /// a declared kind is also loaded, with its rules.
+    pub fn verify(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for in_use in self.state.files.values() {
+            let (file, found) = (in_use.file.reference.id.name(), self.verify_file(&in_use.file));
+            problems.extend(found.err().map(|cause| Problem { file, key: None, cause }));
+        }
+        let mut keys: Vec<_> = self.state.chunks().collect();
+        keys.sort_unstable_by_key(|(key, _)| *key);
+        let mut done = 0;
+        for batch in keys.chunks(BATCH_CHUNKS) {
+            let work = batch.iter().map(|(_, chunk)| chunk.frame.json_bytes as usize).sum();
+            let found = parallel::map(work, batch.to_vec(), |(key, _)| self.verify_chunk(key));
+            problems.extend(found.into_iter().flatten());
+            done += batch.len();
+            (self.options.on_progress)(Progress { done, total: keys.len() });
+        }
+        problems
+    }
+
+    /// Checks everything in a file but the chunks that are in use.
+    fn verify_file(&self, file: &PackFile) -> Result<(), StoreError> {
+        let disk = &*self.options.disk;
+        let handle = file.handle(disk)?;
+        let header = Header::read(handle)?;
+        read_thumbnail(handle, &header)?;
+        let index = Index::read(handle)?;
+        if index.bytes() != Index::read_spare(handle, &header)?.bytes() {
+            return Err(Damage::Malformed(Part::Index).into());
+        }
+        let mut outdated = Vec::new();
+        Catalog::parse(index.bytes())?.each_entry(|key, chunk| {
+            let in_use = self.state.locate(&key).is_some_and(|it| std::ptr::eq(it.file, file));
+            outdated.extend(chunk.filter(|_| !in_use));
+        })?;
+        outdated.iter().try_for_each(|chunk| Ok(chunk.frame.check(&file.read(disk, chunk)?)?))
+    }
+
+    fn verify_chunk(&self, key: &Key) -> Option<Problem> {
+        let located = self.state.locate(key)?;
+        let codec = self.options.limits.codec();
+        let checked = located.json(&*self.options.disk, &self.options.limits).and_then(|json| {
+            if Digest::of(json.as_bytes()) != located.chunk.digest {
+                return Err(Damage::Malformed(Part::Body).into());
+            }
+            match located.profile.kind.as_deref().and_then(|name| self.options.kinds.named(name)) {
+                Some(kind) => Ok(kind.load(codec, key, &json).map(drop)?),
+                None => Ok(codec.canonicalise(&json).map(drop)?),
+            }
+        });
+        let file = || located.file.reference.id.name();
+        checked.err().map(|cause| Problem { file: file(), key: Some(key.clone()), cause })
+    }
+}

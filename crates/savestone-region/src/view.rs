@@ -1,0 +1,217 @@
+//! Reading one generation.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use savestone_record::Digest;
+use savestone_store::{Details, Header, pack, pipeline};
+
+use crate::scan::Listing;
+use crate::state::{Located, State};
+use crate::stored::Opened;
+use crate::{Chunk, Error, Generation, Key, Options, StoreError};
+
+/// One generation of a world, for reading. It is cheap to clone, threads may share it, and it stays
+/// the same through any later commit, rollback or compaction.
+#[derive(Clone)]
+pub struct View {
+    pub(crate) options: Arc<Options>,
+    pub(crate) state: Arc<State>,
+}
+
+/// What is known of a chunk without reading it. There is no way from a stub to a write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stub {
+    /// Its key.
+    pub key: Key,
+    /// Its record's kind, unless it was imported without a type.
+    pub kind: Option<String>,
+    /// The version at which it is stored.
+    pub version: u32,
+    /// The length of its JSON.
+    pub json_bytes: u32,
+    /// Its length on disk.
+    pub stored_bytes: u32,
+    /// The digest of its JSON.
+    pub digest: Digest,
+}
+
+/// A chunk that has been read and has passed its checks. [`World::admit`](crate::World::admit) takes
+/// it in, unless it has gone stale on the way.
+#[derive(Clone, Debug)]
+pub struct Loaded<T> {
+    pub(crate) key: Key,
+    pub(crate) chunk: T,
+    pub(crate) sequence: u64,
+    pub(crate) digest: Digest,
+}
+
+impl<T> Loaded<T> {
+    /// The chunk.
+    pub fn into_inner(self) -> T {
+        self.chunk
+    }
+}
+
+impl<T> Deref for Loaded<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.chunk
+    }
+}
+
+impl View {
+    /// The generation, or `None` for a new or a salvaged world.
+    pub fn generation(&self) -> Option<Generation> {
+        self.state.generation
+    }
+
+    /// The generation's title, summary and thumbnail. What is damaged of them is left empty.
+    ///
+    /// # Errors
+    /// When the file cannot be read.
+    pub fn details(&self) -> Result<Details, Error> {
+        let own = self.state.files.values().next_back();
+        let Some((header, own)) = self.state.header.as_ref().zip(own) else {
+            return Ok(Details::default());
+        };
+        let thumbnail = match pack::read_thumbnail(own.file.handle(&*self.options.disk)?, header) {
+            Err(StoreError::Damaged(_)) => Vec::new(),
+            thumbnail => thumbnail?,
+        };
+        let Header { title, summary, .. } = header.clone();
+        Ok(Details { title, summary, thumbnail })
+    }
+
+    /// Every chunk, in the order of the keys.
+    pub fn stubs(&self) -> Vec<Stub> {
+        let all = self
+            .state
+            .entries()
+            .filter_map(|(key, it)| Some(stub(key, self.state.locate_entry(it)?)));
+        let mut stubs: Vec<_> = all.collect();
+        stubs.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        stubs
+    }
+
+    /// One chunk, unless there is none or it has been removed.
+    pub fn stub(&self, key: &Key) -> Option<Stub> {
+        self.state.locate(key).map(|located| stub(key, located))
+    }
+
+    /// Whether the chunk has been removed, as opposed to never having been there.
+    pub fn is_removed(&self, key: &Key) -> bool {
+        self.state.is_removed(key)
+    }
+
+    /// Reads a chunk: checked, migrated, normalised and validated.
+    ///
+    /// # Errors
+    /// [`Error::Chunk`] with what is wrong with it. A damaged chunk never leads to an older copy.
+    pub fn read<T: Chunk>(&self, key: &Key) -> Result<Option<Loaded<T>>, Error> {
+        let Some(located) = self.state.locate(key) else { return Ok(None) };
+        let chunk = self.load(key, located)?;
+        let sequence = self.generation().map_or(0, Generation::sequence);
+        Ok(Some(Loaded { key: key.clone(), chunk, sequence, digest: located.chunk.digest }))
+    }
+
+    /// A chunk's JSON, as it is stored.
+    ///
+    /// # Errors
+    /// [`Error::Chunk`] when it is damaged, unreadable or over a limit.
+    pub fn json(&self, key: &Key) -> Result<Option<String>, Error> {
+        self.state.locate(key).map(|located| self.json_at(key, located)).transpose()
+    }
+
+    /// The newest intact copy of a chunk that an earlier generation wrote, and that generation's
+    /// sequence number. It is for a chunk that is damaged, when the player has agreed: whatever has
+    /// moved into or out of the chunk since is now missing, or there twice.
+    ///
+    /// # Errors
+    /// When a file cannot be read, or the copy does not load.
+    pub fn older_copy<T: Chunk>(&self, key: &Key) -> Result<Option<(T, u64)>, Error> {
+        self.find_older(key, |located| self.load(key, located))
+    }
+
+    /// [`older_copy`](Self::older_copy), as JSON.
+    ///
+    /// # Errors
+    /// When a file cannot be read.
+    pub fn older_json(&self, key: &Key) -> Result<Option<(String, u64)>, Error> {
+        self.find_older(key, |located| self.json_at(key, located))
+    }
+
+    fn find_older<T>(
+        &self,
+        key: &Key,
+        read: impl Fn(Located<'_>) -> Result<T, Error>,
+    ) -> Result<Option<(T, u64)>, Error> {
+        let disk = &*self.options.disk;
+        let Some(current) = self.state.locate(key) else { return Ok(None) };
+        let written_at = current.file.reference.id.stem().sequence();
+        let all = Listing::of(disk)?.packs;
+        let mut older: Vec<_> = all.iter().filter(|id| id.stem().sequence() < written_at).collect();
+        older.sort_by_key(|id| std::cmp::Reverse(id.stem()));
+        for &id in older {
+            let state_of = |ids: &[_]| {
+                State::of_files(
+                    ids.iter().map(|&id| Opened::new(disk, id).map_err(|it| (id, it))),
+                    0,
+                )
+            };
+            let with_dictionary = state_of(&[id]).and_then(|alone| {
+                match alone.locate(key).and_then(|it| it.profile.dictionary) {
+                    Some(dictionary) => state_of(&[id, dictionary]),
+                    None => Ok(alone),
+                }
+            });
+            let state = match with_dictionary {
+                Ok(state) => state,
+                Err((_, StoreError::Damaged(_) | StoreError::NotFound)) => continue,
+                Err((_, error)) => return Err(error.into()),
+            };
+            match state.locate(key).map(&read) {
+                None | Some(Err(Error::Chunk { cause: StoreError::Damaged(_), .. })) => {}
+                Some(copy) => return Ok(Some((copy?, id.stem().sequence()))),
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn json_at(&self, key: &Key, located: Located<'_>) -> Result<String, Error> {
+        located
+            .json(&*self.options.disk, &self.options.limits)
+            .map_err(|it| Error::in_chunk(key, it))
+    }
+
+    fn load<T: Chunk>(&self, key: &Key, located: Located<'_>) -> Result<T, Error> {
+        let (_, typed) = self.options.kinds.of::<T>()?;
+        let stored = (located.profile.kind.as_deref(), Some(located.profile.version));
+        pipeline::admit(stored, T::KIND, T::VERSION)
+            .map_err(|fault| Error::in_chunk(key, fault))?;
+        let json = self.json_at(key, located)?;
+        typed
+            .load_typed(self.options.limits.codec(), key, &json)
+            .map_err(|it| Error::in_chunk(key, it))
+    }
+}
+
+fn stub(key: &Key, located: Located<'_>) -> Stub {
+    Stub {
+        key: key.clone(),
+        kind: located.profile.kind.as_deref().map(str::to_owned),
+        version: located.profile.version,
+        json_bytes: located.chunk.frame.json_bytes,
+        stored_bytes: located.chunk.frame.stored_bytes,
+        digest: located.chunk.digest,
+    }
+}
+
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("View").field("generation", &self.generation()).finish_non_exhaustive()
+    }
+}

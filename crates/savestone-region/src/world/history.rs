@@ -1,0 +1,68 @@
+//! Going back: rollbacks, forks and rescue files.
+
+use super::World;
+use crate::{Committed, Error, Generation, GenerationInfo};
+
+impl World {
+    /// See [`Options::generations`](crate::Options::generations).
+    ///
+    /// # Errors
+    /// When the folder or a file in it cannot be read.
+    pub fn generations(&self) -> Result<Vec<GenerationInfo>, Error> {
+        self.worker.wait();
+        self.shared.options.generations()
+    }
+
+    /// Makes a new generation with the content of `generation`, which may be the other side of a
+    /// fork. Uncommitted changes are forgotten, everything is unloaded, and a chunk has to be read
+    /// again before it can be [`put`](Self::put).
+    ///
+    /// # Errors
+    /// When that generation is incomplete, too new or invalid, and the disk's errors.
+    pub fn roll_back(&mut self, generation: Generation) -> Result<Committed, Error> {
+        self.worker.wait();
+        let before = self.view();
+        let result = self.shared.roll_back(generation);
+        let after = self.view();
+        if after.generation() != before.generation() {
+            let stored =
+                before.state.entries().chain(after.state.entries()).map(|(key, _)| key.clone());
+            self.stale.extend(stored.chain(self.held.drain().map(|(key, _)| key)));
+            self.discard_changes();
+        }
+        result
+    }
+
+    /// Picks the open side of a fork, and stops waiting for missing files, so that pruning goes on.
+    /// The side that was not picked is kept, until the next fork.
+    ///
+    /// # Errors
+    /// The disk's.
+    pub fn settle(&mut self) -> Result<Committed, Error> {
+        self.worker.wait();
+        self.shared.settle()
+    }
+
+    /// Takes up the changes of the commit that was last refused, in an earlier run. `repair` gets
+    /// the world with those changes pending and unchecked, and they are then committed like any
+    /// others. Changes that were pending before are forgotten.
+    ///
+    /// # Errors
+    /// [`StoreError::NotFound`](crate::StoreError::NotFound) if there is no rescue file, and
+    /// [`Error::RescueIsBehind`] if the world has gone on since. If `repair` or the commit fails,
+    /// the world is as it was and the rescue file stays.
+    pub fn load_rescue(
+        &mut self,
+        repair: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<Committed, Error> {
+        self.worker.wait();
+        let (number, changes) = self.shared.read_rescue()?;
+        self.discard_changes();
+        for (key, change) in changes {
+            self.stale.remove(&key);
+            self.change(key, change);
+        }
+        self.shared.take_up_rescue(number);
+        repair(self).and_then(|()| self.commit()).inspect_err(|_| self.discard_changes())
+    }
+}

@@ -1,0 +1,154 @@
+//! Moving the chunks that are still in use out of old files, so that those can go.
+
+use std::collections::BTreeMap;
+
+use savestone_store::pack::Level;
+use savestone_store::parallel;
+
+use super::dictionary::Compressor;
+use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Text};
+use super::layout::PART_BYTES;
+use crate::state::{Entry, FileNo, Located};
+use crate::{Error, Progress, StoreError, View};
+
+/// With the files that earlier generations keep, a world stays under 128.
+const MAX_FILES: usize = 112;
+/// A world of many full files still has this much room for small ones.
+const FEWEST_SMALL_FILES: usize = 32;
+/// A world's files may take this many quarters of what is in use. More costs space, and less costs
+/// copying: at seven, a steady stream of changes is written about one and a half times.
+const MAX_QUARTERS: u64 = 7;
+const SLACK_BYTES: u64 = 256 << 10;
+/// A commit moves up to this much, or twice its own size.
+const LEAST_BUDGET_BYTES: u64 = 4 << 20;
+
+/// How much of each file is in use.
+pub(super) type Usage = BTreeMap<FileNo, u64>;
+
+/// Adds to `items` the entries that this commit moves, and takes them out of `usage`.
+///
+/// Chunks are moved as they are, checksum and all, so a damaged one stays recognisably damaged.
+pub(super) fn a_little(view: &View, usage: &mut Usage, items: &mut Items) {
+    let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
+    let mut allowances = allowances(view, usage, new_bytes);
+    if allowances.is_empty() {
+        return;
+    }
+    let mut moving: Vec<_> = (view.state.entries())
+        .filter(|(key, entry)| allowances.contains_key(&entry.file) && !items.contains_key(key))
+        .collect();
+    moving.sort_unstable_by_key(|(key, entry)| {
+        (entry.file, entry.chunk.as_ref().map(|it| it.offset), *key)
+    });
+    for (key, entry) in moving {
+        let Some(allowance) = allowances.get_mut(&entry.file).filter(|left| **left > 0) else {
+            continue;
+        };
+        // What cannot be read now stays where it is, and so does its file.
+        let Ok(chunk) = as_stored(view, entry) else {
+            *allowance = 0;
+            continue;
+        };
+        *allowance = allowance.saturating_sub(entry.weight());
+        usage.entry(entry.file).and_modify(|bytes| *bytes -= entry.weight());
+        items.insert(key.clone(), chunk);
+    }
+}
+
+/// How many bytes to move out of which files.
+fn allowances(view: &View, usage: &Usage, new_bytes: u64) -> Usage {
+    let file_of = |number: &FileNo| &view.state.files[number].file;
+    let mut files: Vec<_> =
+        usage.iter().filter(|(_, live)| **live > 0).map(|(it, live)| (*it, *live)).collect();
+    let mut budget = LEAST_BUDGET_BYTES.max(2 * new_bytes);
+    let mut allowances = Usage::new();
+
+    // Too many files: merge some of like size, so that a chunk is copied only a few times on its
+    // way into a large file.
+    let small: Vec<_> = files.iter().filter(|(_, live)| *live < PART_BYTES / 2).collect();
+    if files.len() >= MAX_FILES && small.len() >= FEWEST_SMALL_FILES {
+        let mut sizes = BTreeMap::<u32, Vec<(u64, FileNo)>>::new();
+        for &(number, live) in small {
+            sizes.entry(live.ilog2() / 2).or_default().push((live, number));
+        }
+        let mut alike = sizes.into_values().rev().max_by_key(Vec::len).unwrap_or_default();
+        alike.sort_unstable();
+        for (live, number) in alike {
+            if allowances.len() < 2 || live <= budget {
+                budget = budget.saturating_sub(live);
+                allowances.insert(number, live);
+            }
+        }
+    }
+
+    // Too much space: empty the files that are least in use. So too one that has lost an index.
+    let waste =
+        |(number, live): &(FileNo, u64)| file_of(number).reference.bytes.saturating_sub(*live);
+    let allowed_waste =
+        (new_bytes + usage.values().sum::<u64>()) * (MAX_QUARTERS - 4) / 4 + SLACK_BYTES;
+    files.retain(|(number, _)| !allowances.contains_key(number));
+    let mut all_waste: u64 = files.iter().map(waste).sum();
+    files.sort_by_key(|(number, live)| {
+        (!file_of(number).used_spare, (live << 16) / file_of(number).reference.bytes.max(1))
+    });
+    for file @ (number, live) in &files {
+        if budget == 0 || (all_waste <= allowed_waste && !file_of(number).used_spare) {
+            break;
+        }
+        allowances.insert(*number, budget.min(*live));
+        budget = budget.saturating_sub(*live);
+        all_waste -= waste(file);
+    }
+    allowances
+}
+
+fn as_stored(view: &View, entry: &Entry) -> Result<Option<NewChunk>, StoreError> {
+    let Some(Located { file, chunk, profile, .. }) = view.state.locate_entry(entry) else {
+        return Ok(None);
+    };
+    let stored = file.read(&*view.options.disk, chunk)?;
+    let (frame, digest, links) = (chunk.frame, chunk.digest, chunk.links.clone());
+    Ok(Some(NewChunk { profile: profile.clone(), frame, stored, digest, links }))
+}
+
+/// Every entry of the world, compressed again with a new dictionary.
+pub(super) fn everything(view: &View) -> Result<Encoded, Error> {
+    let mut compressor = Compressor { level: Level::Smallest, ..Compressor::current(&view.state) };
+    compressor.retrain(view, view.state.json_bytes, [].into_iter())?;
+    let mut entries: Vec<_> = view.state.entries().collect();
+    entries.sort_unstable_by_key(|(key, _)| *key);
+    let mut items = BTreeMap::new();
+    // The level is slow, so progress is reported more often.
+    for batch in entries.chunks(BATCH_CHUNKS / 8) {
+        let work = batch
+            .iter()
+            .filter_map(|(_, it)| Some(it.chunk.as_ref()?.frame.json_bytes as usize))
+            .sum();
+        let again = parallel::map(work, batch.to_vec(), |(key, entry)| {
+            (key, compressed_again(view, entry, &compressor))
+        });
+        for (key, chunk) in again {
+            items.insert(key.clone(), chunk.map_err(|cause| Error::in_chunk(key, cause))?);
+        }
+        (view.options.on_progress)(Progress { done: items.len(), total: entries.len() });
+    }
+    Ok(Encoded { items, unchanged: 0, compressor })
+}
+
+fn compressed_again(
+    view: &View,
+    entry: &Entry,
+    compressor: &Compressor,
+) -> Result<Option<NewChunk>, StoreError> {
+    let Some(located) = view.state.locate_entry(entry) else { return Ok(None) };
+    let json = match located.json(&*view.options.disk, &view.options.limits) {
+        Ok(json) => json,
+        Err(error @ StoreError::Unreadable(_)) => return Err(error),
+        Err(_) => return as_stored(view, entry),
+    };
+    let Located { chunk, profile, .. } = located;
+    let (kind, links) = (profile.kind.clone(), chunk.links.clone());
+    Text { json, kind, version: profile.version, digest: chunk.digest, links }
+        .compress(compressor)
+        .map(Some)
+}

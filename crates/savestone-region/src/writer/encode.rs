@@ -1,0 +1,195 @@
+//! From the game's changes to compressed chunks that are proved to load.
+
+use std::collections::BTreeMap;
+
+use compact_str::CompactString;
+use savestone_record::{Digest, Fault, stored_version};
+use savestone_store::pack::{self, Frame};
+use savestone_store::parallel;
+
+use super::Change;
+use super::dictionary::Compressor;
+use crate::kinds::{Kind, Value};
+use crate::links::LinkSet;
+use crate::state::Located;
+use crate::stored::Profile;
+use crate::{Error, Key, Progress, StoreError, View};
+
+/// How many chunks are in memory as JSON at once, and are done between two reports of progress.
+pub(super) const BATCH_CHUNKS: usize = 2048;
+/// A guess at the size of a chunk that is not stored yet, to judge whether work is worth splitting.
+const NEW_CHUNK_BYTES: usize = 8 << 10;
+
+/// The entries of a new generation. `None` removes the key.
+pub(super) type Items = BTreeMap<Key, Option<NewChunk>>;
+
+/// What a commit will write.
+pub(super) struct Encoded {
+    pub(super) items: Items,
+    pub(super) unchanged: usize,
+    pub(super) compressor: Compressor,
+}
+
+/// A chunk that is ready to be written.
+pub(super) struct NewChunk {
+    pub(super) profile: Profile,
+    pub(super) frame: Frame,
+    pub(super) stored: Vec<u8>,
+    pub(super) digest: Digest,
+    pub(super) links: LinkSet,
+}
+
+/// A chunk that is ready to be compressed.
+pub(super) struct Text {
+    pub(super) json: String,
+    pub(super) kind: Option<CompactString>,
+    pub(super) version: u32,
+    pub(super) digest: Digest,
+    pub(super) links: LinkSet,
+}
+
+impl Text {
+    pub(super) fn compress(self, compressor: &Compressor) -> Result<NewChunk, StoreError> {
+        let Self { json, kind, version, digest, links } = self;
+        let (id, dictionary) = compressor.dictionary.as_ref().map(|(id, it)| (*id, &**it)).unzip();
+        let (frame, stored) = pack::compress(json.as_bytes(), compressor.level, dictionary)?;
+        Ok(NewChunk {
+            profile: Profile { kind, version, dictionary: id },
+            frame,
+            stored,
+            digest,
+            links,
+        })
+    }
+}
+
+/// `changes`, and an upgrade of every other chunk that is stored at an earlier version.
+pub(super) fn migration(view: &View, changes: &BTreeMap<Key, Change>) -> Result<Encoded, Error> {
+    let outdated = view.state.entries().filter_map(|(key, entry)| {
+        let stored = view.state.locate_entry(entry)?.profile;
+        let kind = view.options.kinds.named(stored.kind.as_deref()?)?;
+        (stored.version < kind.version()).then(|| (key, Change::Upgrade(kind.clone())))
+    });
+    let outdated: Vec<_> = outdated.collect();
+    let all: BTreeMap<_, _> = outdated.iter().map(|(key, it)| (*key, it)).chain(changes).collect();
+    self::changes(view, all.into_iter().collect())
+}
+
+pub(super) fn changes(view: &View, changes: Vec<(&Key, &Change)>) -> Result<Encoded, Error> {
+    let (removals, writes): (Vec<_>, Vec<_>) =
+        changes.into_iter().partition(|(_, change)| matches!(change, Change::Remove));
+    let mut encoded = Encoded {
+        items: removals.into_iter().map(|(key, _)| (key.clone(), None)).collect(),
+        unchanged: 0,
+        compressor: Compressor::current(&view.state),
+    };
+    // Each batch is spread over all keys, so that the first is a fair sample for a dictionary.
+    let (batches, mut done) = (writes.len().div_ceil(BATCH_CHUNKS), 0);
+    for first in 0..batches {
+        let batch: Vec<_> = writes.iter().skip(first).step_by(batches).collect();
+        let stored_size = |key| view.state.chunk(key).map(|it| it.frame.json_bytes as usize);
+        let work = batch.iter().map(|(key, _)| stored_size(key).unwrap_or(NEW_CHUNK_BYTES)).sum();
+        let count = batch.len();
+        let texts = parallel::map(work, batch, |&(key, change)| {
+            Ok::<_, Error>(text(view, key, change)?.map(|text| (key, text)))
+        });
+        let texts: Vec<_> =
+            texts.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let work: usize = texts.iter().map(|(_, text)| text.json.len()).sum();
+        if first == 0 {
+            let replaced: usize = texts.iter().filter_map(|(key, _)| stored_size(key)).sum();
+            let growth = work.saturating_sub(replaced) as u64 * batches as u64;
+            let samples = texts.iter().map(|(_, text)| text.json.as_str());
+            encoded.compressor.retrain_if_outgrown(view, growth, samples)?;
+        }
+        encoded.unchanged += count - texts.len();
+        let compressor = &encoded.compressor;
+        for chunk in parallel::map(work, texts, |(key, text)| (key, text.compress(compressor))) {
+            encoded.items.insert(chunk.0.clone(), Some(chunk.1?));
+        }
+        done += count;
+        (view.options.on_progress)(Progress { done, total: writes.len() });
+    }
+    Ok(encoded)
+}
+
+/// The text to write for one change, or `None` if the stored chunk can stay.
+fn text(view: &View, key: &Key, change: &Change) -> Result<Option<Text>, Error> {
+    let codec = view.options.limits.codec();
+    let stored = view.state.locate(key);
+    match change {
+        Change::Put(value, kind) => typed(view, key, value, &**kind),
+        Change::Upgrade(kind) => match stored.map(|stored| view.json_at(key, stored)) {
+            None | Some(Err(Error::Chunk { cause: StoreError::Damaged(_), .. })) => Ok(None),
+            Some(json) => {
+                let value = kind.load(codec, key, &json?).map_err(|it| Error::in_chunk(key, it))?;
+                typed(view, key, &value, &**kind)
+            }
+        },
+        Change::Json(json) => {
+            let invalid = |fault| Error::in_chunk(key, fault);
+            admit_size(view, key, json)?;
+            let json = codec.canonicalise(json).map_err(invalid)?;
+            let kind = stored.and_then(|stored| stored.profile.kind.clone());
+            let (version, digest) =
+                (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));
+            let links = stored.and_then(|stored| stored.chunk.links.clone());
+            let text = Text { json, kind, version, digest, links };
+            if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
+                return Err(Error::Sealed(key.clone()));
+            }
+            unless_stored(view, key, stored, text)
+        }
+        Change::Remove => Ok(None),
+    }
+}
+
+fn typed(view: &View, key: &Key, value: &Value, kind: &dyn Kind) -> Result<Option<Text>, Error> {
+    let (codec, refused) = (view.options.limits.codec(), |fault: Fault| Error::refused(key, fault));
+    let stored = view.state.locate(key);
+    let json = kind.encode(codec, value).map_err(refused)?;
+    let digest = Digest::of(json.as_bytes());
+    if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
+        // The same events at a later version are the same content.
+        let stored = stored.map(|stored| view.json_at(key, stored)).transpose()?;
+        let stepped_up =
+            stored.and_then(|it| kind.encode(codec, &kind.load(codec, key, &it).ok()?).ok());
+        if stepped_up.as_ref() != Some(&json) {
+            return Err(Error::Sealed(key.clone()));
+        }
+    }
+    let links = kind.links(key, value).map_err(refused)?;
+    let name = Some(CompactString::const_new(kind.name()));
+    let text = unless_stored(
+        view,
+        key,
+        stored,
+        Text { json, kind: name, version: kind.version(), digest, links },
+    )?;
+    text.iter().try_for_each(|text| kind.prove(codec, value, &text.json)).map_err(refused)?;
+    Ok(text)
+}
+
+fn unless_stored(
+    view: &View,
+    key: &Key,
+    stored: Option<Located<'_>>,
+    text: Text,
+) -> Result<Option<Text>, Error> {
+    admit_size(view, key, &text.json)?;
+    let is_stored = stored.is_some_and(|stored| {
+        (stored.chunk.digest, &stored.chunk.links) == (text.digest, &text.links)
+            && stored.profile.kind == text.kind
+            // The game's good copy must not be dropped in favour of one that has rotted.
+            && stored.is_intact(&*view.options.disk)
+    });
+    Ok((!is_stored).then_some(text))
+}
+
+fn admit_size(view: &View, key: &Key, json: &str) -> Result<(), Error> {
+    view.options.limits.admit_chunk(json.len() as u64).map_err(|it| Error::in_chunk(key, it))
+}
+
+fn is_sealed(view: &View, key: &Key) -> bool {
+    key.first_event().is_some_and(|first| first < view.state.manifest.sealed_below)
+}

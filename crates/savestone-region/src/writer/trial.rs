@@ -1,0 +1,74 @@
+//! Checking a commit across chunks before anything is written.
+
+use super::encode::Items;
+use crate::graph::{Context, Graph, Presence};
+use crate::links::{Link, each_link};
+use crate::state::State;
+use crate::stored::Manifest;
+use crate::{Error, Key, View};
+
+/// The graph with a commit's links in it. They are taken out again unless the trial is kept.
+pub(super) struct Trial<'g> {
+    pub(super) graph: &'g mut Graph,
+    pub(super) undo: Vec<(Key, Presence)>,
+}
+
+impl Trial<'_> {
+    /// Applies `items` and event retention, which may add to them, and checks the result.
+    pub(super) fn run(
+        &mut self,
+        base: &View,
+        manifest: &mut Manifest,
+        items: &mut Items,
+    ) -> Result<(), Error> {
+        for (key, chunk) in items.iter() {
+            self.set(&base.state, key, chunk.as_ref().map(|chunk| chunk.links.clone()));
+        }
+        while let Some(kept) = base.options.event_segments_kept
+            && self.graph.segments().len() > kept.get()
+            && let Some(oldest) = self.graph.segments().first().map(|&first| Key::events(first))
+            && !self.graph.is_needed(&oldest)
+        {
+            self.set(&base.state, &oldest, None);
+            items.insert(oldest, None);
+        }
+        let newest_segment = self.graph.segments().last().copied();
+        manifest.sealed_below = manifest.sealed_below.max(newest_segment.unwrap_or(0));
+        if manifest.scope.is_empty() {
+            let mut links = items.values().flatten().flat_map(|chunk| each_link(&chunk.links));
+            let declared =
+                links.find_map(|link| if let Link::Scope(it) = link { Some(it) } else { None });
+            let given = Some(&base.options.scope).filter(|scope| !scope.is_empty());
+            manifest.scope = given.or(declared).cloned().unwrap_or_default();
+        }
+
+        let exists =
+            |key: &Key| items.get(key).map_or(base.state.chunk(key).is_some(), Option::is_some);
+        let context = Context { scope: &manifest.scope, exists: &exists };
+        for (key, before) in &self.undo {
+            let before = before.as_ref().unwrap_or(&None);
+            self.graph
+                .check(key, before, &context)
+                .map_err(|(key, fault)| Error::refused(&key, fault))?;
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, state: &State, key: &Key, presence: Presence) {
+        self.undo.push((key.clone(), state.chunk(key).map(|chunk| chunk.links.clone())));
+        self.graph.set(key, presence);
+    }
+
+    /// Leaves the links in, and gives what it would take to undo them.
+    pub(super) fn keep(mut self) -> Vec<(Key, Presence)> {
+        std::mem::take(&mut self.undo)
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        for (key, before) in self.undo.drain(..) {
+            self.graph.set(&key, before);
+        }
+    }
+}

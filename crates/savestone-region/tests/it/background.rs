@@ -1,0 +1,119 @@
+//! Commits and readers on other threads.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Barrier};
+
+use savestone_disk::{SimDisk, Trouble};
+use savestone_region::{ChunkRules, Error, Fault, Rules, StoreError, World};
+
+use crate::game::{Tile, at, commit, open, options, tile, tiles};
+
+/// Holds the background thread at the tile "gate", and panics at the tile "bomb".
+struct Hooks(Arc<Barrier>, AtomicBool);
+
+impl Rules<Tile> for Hooks {
+    fn validate(&self, tile: &Tile) -> Result<(), Fault> {
+        assert_ne!(tile.0, "bomb", "boom");
+        if tile.0 == "gate" && !self.1.swap(true, Ordering::Relaxed) {
+            self.0.wait();
+            self.0.wait();
+        }
+        Ok(())
+    }
+}
+
+impl ChunkRules<Tile> for Hooks {}
+
+fn hooked(disk: &SimDisk) -> (World, Arc<Barrier>) {
+    let gate = Arc::new(Barrier::new(2));
+    let hooks = Hooks(gate.clone(), AtomicBool::new(false));
+    (World::on(disk.clone()).kind_with::<Tile>(hooks).open().unwrap().0, gate)
+}
+
+#[test]
+fn waiting_commits_are_merged_with_one_that_failed_before_them() {
+    let disk = SimDisk::new();
+    let (mut world, gate) = hooked(&disk);
+    world.put(at("a"), Tile("gate".into())).unwrap();
+    world.put(at("b"), Tile("first".into())).unwrap();
+    let first = world.commit_in_background();
+    gate.wait();
+    world.get_mut::<Tile>(&at("b")).unwrap().unwrap().0 = "second".into();
+    let second = world.commit_in_background();
+    world.put(at("c"), Tile("third".into())).unwrap();
+    let third = world.commit_in_background();
+    world.put(at("c"), Tile("never committed".into())).unwrap();
+    disk.inject(Trouble::FailOnce { operation: 0 });
+    gate.wait();
+
+    assert!(matches!(first.wait(), Err(Error::Store(StoreError::Unwritable(_)))));
+    let (second, third) = (second.wait().unwrap(), third.wait().unwrap());
+    assert_eq!((second.written, third.written, third.generation), (3, 0, second.generation));
+    let stored = tiles(&open(&disk.crash(0)).view());
+    assert_eq!(stored.into_values().collect::<Vec<_>>(), ["gate", "second", "third"]);
+}
+
+#[test]
+fn a_commit_under_way_keeps_the_values_that_it_was_given() {
+    let (mut world, gate) = hooked(&SimDisk::new());
+    world.put(at("a"), Tile("gate".into())).unwrap();
+    world.put(at("b"), Tile("given".into())).unwrap();
+    let pending = world.commit_in_background();
+    gate.wait();
+    world.get_mut::<Tile>(&at("b")).unwrap().unwrap().0 = "later".into();
+    gate.wait();
+    pending.wait().unwrap();
+    assert_eq!(tile(&world.view(), "b"), "given");
+    world.commit().unwrap();
+    assert_eq!(tile(&world.view(), "b"), "later");
+}
+
+#[test]
+fn a_panic_reaches_the_game_and_loses_no_change() {
+    let (mut world, _) = hooked(&SimDisk::new());
+    world.put(at("a"), Tile("bomb".into())).unwrap();
+    world.put(at("b"), Tile("kept".into())).unwrap();
+    drop(world.commit_in_background());
+    assert!(
+        matches!(world.flush(), Err(Error::Store(StoreError::Panicked(it))) if it.contains("boom"))
+    );
+    commit(&mut world, &[("a", "defused")]);
+    assert_eq!(tile(&world.view(), "b"), "kept");
+}
+
+#[test]
+fn dropping_the_world_finishes_what_was_accepted() {
+    let disk = SimDisk::new();
+    let mut world = open(&disk);
+    for round in 0..20 {
+        world.put(at(round), Tile("x".into())).unwrap();
+        drop(world.commit_in_background());
+    }
+    drop(world);
+    assert_eq!(options(&disk.crash(0)).view().unwrap().0.stubs().len(), 20);
+}
+
+#[test]
+fn a_reader_sees_one_generation_through_commits_and_compactions() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = World::at(&folder).kind::<Tile>();
+    let mut world = options.open().unwrap().0;
+    commit(&mut world, &[("a", "0"), ("b", "0")]);
+    let (first, is_done) = (world.view(), AtomicBool::new(false));
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                assert_eq!([tile(&first, "a"), tile(&first, "b")], ["0", "0"]);
+                let fresh = options.view().unwrap().0;
+                assert_eq!(tile(&fresh, "a"), tile(&fresh, "b"));
+            }
+        });
+        for round in 1..60 {
+            commit(&mut world, &[("a", &round.to_string()), ("b", &round.to_string())]);
+            if round % 10 == 0 {
+                world.compact().unwrap();
+            }
+        }
+        is_done.store(true, Ordering::Relaxed);
+    });
+}

@@ -1,0 +1,13 @@
+//! Worlds, from the outside.
+#![cfg(test)]
+
+mod background;
+mod chunks;
+mod cloud;
+mod damage;
+mod events;
+mod game;
+mod links;
+mod model;
+mod pruning;
+mod versions;
