@@ -129,10 +129,9 @@ impl<'s> Change<'s> {
         };
         let disk = self.files.disk;
         let discard = |standing: Standing| remove(disk, &standing.file_name(slot));
-        if doomed.len() > 1 {
-            let mut others = doomed.iter().copied().filter(|&standing| standing != last);
-            others.try_for_each(discard).and_then(|()| disk.sync()).map_err(Error::Unwritable)?;
-        }
+        let mut others = doomed.iter().copied().filter(|&standing| standing != last);
+        // Even with no others: a delete that was killed may have removed some and not have synced.
+        others.try_for_each(discard).and_then(|()| disk.sync()).map_err(Error::Unwritable)?;
         discard(last).map_err(Error::Unwritable)?;
         disk.sync().map_err(Error::NotDurable)
     }

@@ -1,9 +1,9 @@
 //! Plain JSON into a slot: a shipped game's old saves, and tools that have no Rust type at hand.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
+use std::{fs, io};
 
+use savestone_disk::Folder;
 use savestone_record::{Fault, Record, Rules, stored_version};
 use savestone_store::pack::Label;
 use savestone_store::{json_text, pipeline};
@@ -21,7 +21,8 @@ impl<R> Slots<R> {
     /// unknown field is refused. Pass `Ok` if there are none, or use `savestone_migrate::tidy`.
     ///
     /// # Errors
-    /// [`Error::NameTaken`] if the slot has a save, so adopting at every start undoes no progress.
+    /// [`Error::NameTaken`] if the slot has a save, even a damaged one, so adopting at every start
+    /// undoes no progress. Only after the slot is deleted is the original adopted again.
     /// [`Error::NotFound`] if there is no such file. Otherwise those of a load, and then of a save.
     pub fn adopt<T: Record>(
         &self,
@@ -33,8 +34,10 @@ impl<R> Slots<R> {
         R: Rules<T>,
     {
         match self.file(slot) {
-            Ok(_) => return Err(Error::NameTaken { existing: slot.to_owned() }),
-            Err(Error::NotFound | Error::Damaged(_)) => {}
+            Ok(_) | Err(Error::Damaged(_)) => {
+                return Err(Error::NameTaken { existing: slot.to_owned() });
+            }
+            Err(Error::NotFound) => {}
             Err(error) => return Err(error),
         }
         let limits = &self.shelf.limits;
@@ -117,9 +120,6 @@ fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Error> {
         io::ErrorKind::NotFound => Error::NotFound,
         _ => Error::Unreadable(error),
     };
-    let mut file = File::open(path).map_err(unreadable)?;
-    limits.admit_save(file.metadata().map_err(unreadable)?.len())?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
+    limits.admit_save(Folder::open_path(path).map_err(unreadable)?.len())?;
+    fs::read(path).map_err(unreadable)
 }
