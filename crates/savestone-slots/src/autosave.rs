@@ -40,7 +40,9 @@ pub(crate) fn number(slot: &str) -> Option<u64> {
 
 impl Change<'_> {
     pub(crate) fn autosave_slot(&self, series: &str, sequence: u64) -> Result<String, Error> {
-        let is_free = |slot: &String| !self.files.slots().any(|other| name::collide(other, slot));
+        let is_free = |slot: &String| {
+            self.files.of(slot).is_empty() && self.files.check_spelling(slot).is_ok()
+        };
         let slot = (sequence..=u64::MAX).map(|number| format!("{series}-{number}")).find(is_free);
         let slot = slot.ok_or_else(|| Error::NameTaken { existing: series.to_owned() })?;
         name::check(&slot).map(|()| slot)

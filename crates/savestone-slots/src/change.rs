@@ -44,7 +44,7 @@ impl<R> Slots<R> {
     /// # Errors
     /// [`Error::NotFound`] if the slot has no files, and the disk's errors.
     pub fn delete(&self, slot: &str) -> Result<(), Error> {
-        name::check(slot)?;
+        name::check_stored(slot)?;
         let mut change = Change::begin(self.in_order(), slot)?;
         change.play.rescues.remove(slot);
         change.delete(slot, change.files.of(slot))
@@ -52,11 +52,16 @@ impl<R> Slots<R> {
 }
 
 impl<'s> Change<'s> {
+    /// Begins a change to `slot`.
     pub(crate) fn begin(shelf: &'s Shelf, slot: &str) -> Result<Self, Error> {
+        let change = Self::of_folder(shelf)?;
+        change.files.check_spelling(slot).map(|()| change)
+    }
+
+    pub(crate) fn of_folder(shelf: &'s Shelf) -> Result<Self, Error> {
         let play = shelf.turn.lock();
         let lock = savestone_store::lock(&*shelf.disk)?;
         let files = Files::list(&*shelf.disk)?;
-        files.check_spelling(slot)?;
         for temporary in &files.temporaries {
             // Left by a crash. One that cannot be removed is in nobody's way.
             files.disk.remove(temporary).ok();
@@ -138,16 +143,6 @@ impl<'s> Change<'s> {
 }
 
 impl<'s> Files<'s> {
-    /// Refuses a new name that some file system would take for an existing one.
-    fn check_spelling(&self, slot: &str) -> Result<(), Error> {
-        match self.slots().find(|other| name::collide(other, slot)) {
-            Some(other) if self.of(slot).is_empty() => {
-                Err(Error::NameTaken { existing: other.to_owned() })
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Decides what becomes of the slot's files, and writes the new one beside them.
     pub(crate) fn prepare(
         &self,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
 
-use crate::{Damage, Error, SaveFile};
+use crate::{Damage, Error, SaveFile, name};
 
 /// What a file is to its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +63,8 @@ pub(crate) struct Files<'d> {
     pub(crate) disk: &'d dyn Disk,
     slots: BTreeMap<String, Vec<Standing>>,
     pub(crate) temporaries: Vec<String>,
+    /// Everything else, such as subfolders, dangling links and other programs' files.
+    foreign: Vec<String>,
 }
 
 /// The file that holds a slot's state, and what was read from it.
@@ -75,13 +77,16 @@ pub(crate) struct Head<T> {
 
 impl<'d> Files<'d> {
     pub(crate) fn list(disk: &'d dyn Disk) -> Result<Self, Error> {
-        let mut files = Self { disk, slots: BTreeMap::new(), temporaries: Vec::new() };
+        let mut files =
+            Self { disk, slots: BTreeMap::new(), temporaries: Vec::new(), foreign: Vec::new() };
         for entry in disk.list().map_err(Error::Unreadable)? {
-            let Some(name) = entry.name.to_str().filter(|_| entry.is_file) else { continue };
-            if let Some((slot, standing)) = Standing::parse(name) {
+            let Some(name) = entry.name.to_str() else { continue };
+            if let Some((slot, standing)) = Standing::parse(name).filter(|_| entry.is_file) {
                 files.slots.entry(slot.to_owned()).or_default().push(standing);
             } else if savestone_disk::is_temporary(name) {
                 files.temporaries.push(name.to_owned());
+            } else {
+                files.foreign.push(name.to_owned());
             }
         }
         Ok(files)
@@ -95,6 +100,27 @@ impl<'d> Files<'d> {
         self.slots.get(slot).map_or(&[], Vec::as_slice)
     }
 
+    /// Refuses a slot whose files some file system would confuse with others that are here.
+    pub(crate) fn check_spelling(&self, slot: &str) -> Result<(), Error> {
+        let has_current = |slot: &str| self.of(slot).contains(&Standing::Current);
+        if has_current(slot) {
+            return Ok(());
+        }
+        let current = Standing::Current.file_name(slot);
+        let foreign =
+            self.foreign.iter().map(String::as_str).filter(|it| name::collide(it, &current));
+        let alike = self.alike(slot).filter(|other| self.of(slot).is_empty() || has_current(other));
+        match alike.chain(foreign).next() {
+            Some(other) => Err(Error::NameTaken { existing: other.to_owned() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The slots that some file system takes for `slot`, itself included.
+    pub(crate) fn alike(&self, slot: &str) -> impl Iterator<Item = &str> {
+        self.slots().filter(move |other| name::collide(other, slot))
+    }
+
     pub(crate) fn open(&self, slot: &str, standing: Standing) -> Result<SaveFile, Error> {
         SaveFile::on(self.disk, &standing.file_name(slot))
     }
@@ -105,7 +131,7 @@ impl<'d> Files<'d> {
         slot: &str,
         numbered: fn(u32) -> Standing,
     ) -> impl Iterator<Item = Standing> {
-        let taken = self.of(slot).to_vec();
+        let taken: Vec<_> = self.alike(slot).flat_map(|other| self.of(other)).copied().collect();
         let highest = taken.iter().filter_map(|&standing| match standing {
             Standing::Rescue(n) | Standing::SetAside(n) if numbered(n) == standing => Some(n),
             _ => None,

@@ -33,6 +33,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
+        name::check(slot)?;
         match self.file(slot) {
             Ok(_) | Err(Error::Damaged(_)) => {
                 return Err(Error::NameTaken { existing: slot.to_owned() });

@@ -55,7 +55,7 @@ impl<R> Slots<R> {
     /// # Errors
     /// When the name is not allowed, or the folder cannot be read.
     pub fn history(&self, slot: &str) -> Result<Vec<Stored>, Error> {
-        name::check(slot)?;
+        name::check_stored(slot)?;
         self.looking(|files| Ok(files.history(slot)))
     }
 
@@ -73,7 +73,7 @@ impl<R> Slots<R> {
     /// # Errors
     /// Those of that slot's [`Listed::header`].
     pub fn file(&self, slot: &str) -> Result<SaveFile, Error> {
-        name::check(slot)?;
+        name::check_stored(slot)?;
         self.looking(|files| Ok(files.head(slot, Ok)?.read.with_limits(self.shelf.limits)))
     }
 
@@ -99,7 +99,7 @@ impl Files<'_> {
     fn listed(&self) -> Vec<Listed> {
         let header = |slot| {
             let head = self.head(slot, |file| Ok(file.into_header()));
-            head.and_then(|head| name::check(slot).map(|()| head.read))
+            head.and_then(|head| name::check_stored(slot).map(|()| head.read))
         };
         let all = self.slots().map(|slot| Listed { slot: slot.to_owned(), header: header(slot) });
         let mut listed: Vec<_> =

@@ -64,6 +64,7 @@ impl<R> Slots<R> {
     /// # Errors
     /// [`Error::NotFound`] only if nothing was ever saved here, or the slot was deleted. A save that
     /// is too new, invalid or unreadable is an error of its own, and never leads to an older copy.
+    /// [`Error::NameTaken`] if the save is here under another spelling, such as `Slot` for `slot`.
     pub fn load<T: Record>(&self, slot: &str) -> Result<(T, LoadReport), Error>
     where
         R: Rules<T>,
@@ -94,7 +95,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        name::check(slot)?;
+        name::check_stored(slot)?;
         let shelf = self.in_order();
         shelf.loading(|files| {
             let read = shelf.read(files.open(slot, standing)?, &*self.rules, |_| Ok(()))?;
@@ -115,7 +116,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        name::check(slot)?;
+        name::check_stored(slot)?;
         let shelf = self.in_order();
         shelf.loading(|files| {
             let rescues = files.of(slot).iter().filter(|it| matches!(it, Standing::Rescue(_)));
@@ -131,8 +132,11 @@ impl Shelf {
         slot: &str,
         rules: &impl Rules<T>,
     ) -> Result<(T, LoadReport), Error> {
-        name::check(slot)?;
-        self.loading(|files| self.load_head(files, slot, rules))
+        name::check_stored(slot)?;
+        self.loading(|files| {
+            files.check_spelling(slot)?;
+            self.load_head(files, slot, rules)
+        })
     }
 
     pub(crate) fn load_latest<T: Record>(

@@ -6,12 +6,24 @@ use crate::Error;
 
 /// Leaves room in a 255-byte file name for decomposed accents and for our suffixes.
 const MAX_NAME_BYTES: usize = 100;
+/// What fits in a file name before `.sav`.
+const MAX_STORED_NAME_BYTES: usize = 251;
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
 
+/// Checks a name to save under.
 pub(crate) fn check(name: &str) -> Result<(), Error> {
+    check_up_to(name, MAX_NAME_BYTES)
+}
+
+/// Checks a name to look for, which a player's or a cloud drive's copying may have lengthened.
+pub(crate) fn check_stored(name: &str) -> Result<(), Error> {
+    check_up_to(name, MAX_STORED_NAME_BYTES)
+}
+
+fn check_up_to(name: &str, max_bytes: usize) -> Result<(), Error> {
     let problem = if name.is_empty() {
         "it is empty"
-    } else if name.len() > MAX_NAME_BYTES {
+    } else if name.len() > max_bytes {
         "it is longer than 100 bytes"
     } else if name.contains(|c: char| c.is_control() || r#"<>:"/\|?*"#.contains(c)) {
         r#"it holds a control code or one of < > : " / \ | ? *"#

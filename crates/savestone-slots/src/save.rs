@@ -100,7 +100,10 @@ impl Shelf {
         let json = codec.encode(state).map_err(|fault| Error::Refused { fault, rescue: None })?;
         self.limits.admit_save(json.len() as u64)?;
 
-        let mut change = Change::begin(self, name)?;
+        let mut change = match target {
+            Target::Slot(slot, _) => Change::begin(self, slot),
+            Target::Series(_) => Change::of_folder(self),
+        }?;
         let sequence = change.next_sequence(name);
         let (slot, role, replacing) = match target {
             Target::Slot(slot, replacing) => (slot.to_owned(), Role::Save, replacing),
