@@ -1,5 +1,8 @@
 //! Saving and loading while the game goes on.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use savestone_record::{Record, Rules, Snapshot};
 
 use crate::change::Replacing;
@@ -47,7 +50,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
     }
 
     /// [`autosave`](Self::autosave) on another thread. One that is still waiting when a newer one
-    /// of its series is handed in is skipped, and its result is `Ok(None)`.
+    /// of its series is handed in is skipped, and its result is `Ok(None)`, unless a load was
+    /// handed in between them.
     pub fn autosave_in_background<S: Snapshot>(
         &self,
         series: &str,
@@ -57,13 +61,14 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<S::Record>,
     {
-        let mut asked = self.shelf.autosaves_asked.lock();
-        let ticket = *asked.entry(series.to_owned()).and_modify(|count| *count += 1).or_default();
-        drop(asked);
+        let is_replaced = Arc::new(AtomicBool::new(false));
+        if let Some(older) = self.replaceable.lock().insert(series.to_owned(), is_replaced.clone())
+        {
+            older.store(true, Ordering::Relaxed);
+        }
         self.submit(series, move |shelf, series, rules| {
-            let is_newest = shelf.autosaves_asked.lock().get(series) == Some(&ticket);
             let save = || shelf.save(Target::Series(series), snapshot.record(), &details, rules);
-            is_newest.then(save).transpose()
+            (!is_replaced.load(Ordering::Relaxed)).then(save).transpose()
         })
     }
 
@@ -75,6 +80,7 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<T>,
     {
+        self.replaceable.lock().clear();
         self.submit(slot, |shelf, slot, rules| shelf.load(slot, rules))
     }
 
@@ -83,6 +89,7 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<T>,
     {
+        self.replaceable.lock().clear();
         self.submit("", |shelf, _, rules| shelf.load_latest(rules))
     }
 

@@ -77,15 +77,13 @@ impl<'s> Change<'s> {
         let (mut highest, mut step) = (0, 1);
         for (name, file) in heads.chain(history.map(|&standing| (slot, files.open(slot, standing))))
         {
-            match file {
-                Ok(file) => highest = highest.max(file.header().sequence),
-                Err(Error::NotFound | Error::Damaged(_)) => {}
-                Err(_) => {
-                    // A player may have typed the number, so it must leave room to count on.
-                    let named = autosave::number(name).filter(|&number| number < u64::MAX / 2);
-                    (highest, step) = (highest.max(named.unwrap_or(0)), LEAP_PAST_UNREAD);
-                }
+            if !matches!(file, Ok(_) | Err(Error::NotFound | Error::Damaged(_))) {
+                step = LEAP_PAST_UNREAD;
             }
+            // A player may have typed the number, so it must leave room to count on.
+            let named = || autosave::number(name).filter(|&number| number < u64::MAX / 2);
+            highest =
+                highest.max(file.ok().map(|it| it.header().sequence).or_else(named).unwrap_or(0));
         }
         highest.saturating_add(step)
     }

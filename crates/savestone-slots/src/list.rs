@@ -38,12 +38,12 @@ impl<R> Slots<R> {
         self.looking(|files| Ok(files.listed()))
     }
 
-    /// The slot that [`load_latest`](Self::load_latest) would load, if there is any.
+    /// The slot with the newest intact save of any kind, if there is one.
     ///
     /// # Errors
     /// When a slot cannot be read, since it may be the newest, or when all are damaged.
     pub fn latest(&self) -> Result<Option<String>, Error> {
-        self.looking(|files| match files.latest_intact() {
+        self.looking(|files| match files.latest_intact(|_| true) {
             Err(Error::NotFound) => Ok(None),
             latest => latest.map(|(slot, _)| Some(slot)),
         })
@@ -109,12 +109,20 @@ impl Files<'_> {
     }
 
     /// The slot with the newest intact state, and the damage to a save that may have been newer.
-    pub(crate) fn latest_intact(&self) -> Result<(String, Option<Damage>), Error> {
+    pub(crate) fn latest_intact(
+        &self,
+        is_wanted: impl Fn(&Header) -> bool,
+    ) -> Result<(String, Option<Damage>), Error> {
         let mut newest: Option<(u64, String)> = None;
         // Each damaged save, with the highest sequence number that it can have had.
         let mut damaged = Vec::new();
         for Listed { slot, header } in self.listed() {
             let claimed = match header {
+                Ok(header) if !is_wanted(&header) => continue,
+                // The header is an older copy's, and says nothing about the damaged file's.
+                Ok(_) if matches!(self.open(&slot, Standing::Current), Err(Error::Damaged(_))) => {
+                    u64::MAX
+                }
                 Ok(header) => header.sequence,
                 Err(Error::Damaged(_)) => autosave::number(&slot).unwrap_or(u64::MAX),
                 Err(Error::BadName(_)) => continue,

@@ -72,7 +72,8 @@ impl<R> Slots<R> {
         self.in_order().load(slot, &*self.rules)
     }
 
-    /// Loads the newest intact save of any slot, autosaves included: a "Continue" button.
+    /// Loads the newest intact save of any slot, autosaves included: a "Continue" button. Slots
+    /// of another kind of record, such as settings, are passed over.
     ///
     /// # Errors
     /// As [`load`](Self::load). A slot that cannot be read is an error, since it may be the newest.
@@ -144,7 +145,9 @@ impl Shelf {
         rules: &impl Rules<T>,
     ) -> Result<(T, LoadReport), Error> {
         self.loading(|files| {
-            let (slot, passed_over) = files.latest_intact()?;
+            let is_of_kind =
+                |header: &Header| header.kind.as_deref().is_none_or(|it| it == T::KIND);
+            let (slot, passed_over) = files.latest_intact(is_of_kind)?;
             let (state, mut report) = self.load_head(files, &slot, rules)?;
             let earlier =
                 passed_over.map(|it| Recovered { from: Standing::Current, damage: Some(it) });

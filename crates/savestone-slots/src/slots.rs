@@ -5,6 +5,7 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use savestone_disk::{Disk, Folder};
@@ -23,6 +24,8 @@ pub struct Slots<R = NoRules> {
     pub(crate) shelf: Shelf,
     pub(crate) rules: Arc<R>,
     pub(crate) worker: Worker,
+    /// For each series, what tells its last background autosave that a newer one has come.
+    pub(crate) replaceable: Mutex<HashMap<String, Arc<AtomicBool>>>,
 }
 
 /// Compares a stored save with the one that would take its place, for a root whose parts are
@@ -43,8 +46,6 @@ pub(crate) struct Shelf {
     pub(crate) check_parts: PartCheck,
     /// Held through each use of the folder, so that threads of one game take turns.
     pub(crate) turn: Arc<Mutex<Play>>,
-    /// How many background autosaves each series has been handed.
-    pub(crate) autosaves_asked: Arc<Mutex<HashMap<String, u64>>>,
 }
 
 /// What is remembered of the game since it last loaded.
@@ -75,16 +76,21 @@ impl Slots {
             autosaves_kept: DEFAULT_AUTOSAVES_KEPT,
             check_parts: |_, _| Ok(None),
             turn: Arc::default(),
-            autosaves_asked: Arc::default(),
         };
-        Self { shelf, rules: Arc::new(NoRules), worker: Worker::default() }
+        Self {
+            shelf,
+            rules: Arc::new(NoRules),
+            worker: Worker::default(),
+            replaceable: Mutex::default(),
+        }
     }
 }
 
 impl<R> Slots<R> {
     /// Normalises each loaded state, and validates each saved and loaded one, by `rules`.
     pub fn with_rules<NewRules>(self, rules: NewRules) -> Slots<NewRules> {
-        Slots { shelf: self.shelf, rules: Arc::new(rules), worker: self.worker }
+        let Self { shelf, worker, replaceable, .. } = self;
+        Slots { shelf, rules: Arc::new(rules), worker, replaceable }
     }
 
     /// Uses other limits than the default ones.
