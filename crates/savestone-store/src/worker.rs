@@ -18,13 +18,14 @@ type Job = Box<dyn FnOnce() + Send>;
 pub struct Worker<E: fmt::Display = Error> {
     thread: OnceLock<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
     unfinished: Arc<Watched<usize>>,
-    /// Failures whose handle was dropped before anyone looked.
-    unclaimed: Arc<Mutex<VecDeque<E>>>,
+    unclaimed: Arc<Unclaimed<E>>,
 }
 
 impl<E: fmt::Display> Default for Worker<E> {
     fn default() -> Self {
-        Self { thread: OnceLock::new(), unfinished: Arc::default(), unclaimed: Arc::default() }
+        let print = |failure: E| eprintln!("savestone: background work failed: {failure}");
+        let unclaimed = Arc::new(Unclaimed { failures: Mutex::default(), print });
+        Self { thread: OnceLock::new(), unfinished: Arc::default(), unclaimed }
     }
 }
 
@@ -46,7 +47,7 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
             });
             outcome.change(|outcome| match outcome {
                 Outcome::Waiting => *outcome = Outcome::Ready(result),
-                _ => unclaimed.lock().extend(result.err()),
+                _ => unclaimed.failures.lock().extend(result.err()),
             });
             unfinished.change(|count| *count -= 1);
         });
@@ -67,7 +68,7 @@ impl<E: fmt::Display> Worker<E> {
 
     /// The oldest failure whose [`Pending`] was dropped without being looked at.
     pub fn take_failure(&self) -> Option<E> {
-        self.unclaimed.lock().pop_front()
+        self.unclaimed.failures.lock().pop_front()
     }
 }
 
@@ -77,10 +78,20 @@ impl<E: fmt::Display> Drop for Worker<E> {
             drop(queue);
             thread.join().ok();
         }
-        // Nobody is left to return these to, and a failed save must not pass in silence.
-        while let Some(failure) = self.take_failure() {
-            eprintln!("savestone: background work failed: {failure}");
-        }
+    }
+}
+
+/// Failures whose handle was dropped before anyone looked.
+#[derive(Debug)]
+struct Unclaimed<E> {
+    failures: Mutex<VecDeque<E>>,
+    print: fn(E),
+}
+
+/// The worker and every handle are gone, and a failed save must not pass in silence.
+impl<E> Drop for Unclaimed<E> {
+    fn drop(&mut self) {
+        self.failures.get_mut().drain(..).for_each(self.print);
     }
 }
 
@@ -98,7 +109,7 @@ fn start_thread() -> Option<(mpsc::Sender<Job>, JoinHandle<()>)> {
 #[must_use = "poll this to learn whether the work succeeded"]
 pub struct Pending<T, E = Error> {
     outcome: Arc<Watched<Outcome<T, E>>>,
-    unclaimed: Arc<Mutex<VecDeque<E>>>,
+    unclaimed: Arc<Unclaimed<E>>,
 }
 
 enum Outcome<T, E> {
@@ -141,7 +152,7 @@ impl<T, E> Pending<T, E> {
 impl<T, E> Drop for Pending<T, E> {
     fn drop(&mut self) {
         let unseen = self.outcome.value.lock().close();
-        self.unclaimed.lock().extend(unseen.and_then(Result::err));
+        self.unclaimed.failures.lock().extend(unseen.and_then(Result::err));
     }
 }
 

@@ -12,6 +12,8 @@ use crate::{Damage, Error, Part};
 /// A length that is at most this many times the stored bytes is believed before it is seen.
 pub(crate) const BELIEVABLE_RATIO: u64 = 64;
 const ALWAYS_BELIEVABLE_BYTES: u64 = 1 << 20;
+/// zstd sets aside the window that a frame asks for. No [`Level`] asks for more than 8 MiB.
+const MAX_WINDOW_LOG: u32 = 23;
 const MALFORMED: Damage = Damage::Malformed(Part::Body);
 
 thread_local! {
@@ -106,7 +108,10 @@ impl Frame {
         self.check(stored)?;
         let mut json = Vec::new();
         zstd::Decoder::with_dictionary(stored, dictionary.map_or(&[], Dictionary::bytes))
-            .and_then(|decoder| decoder.take(claimed + 1).read_to_end(&mut json))
+            .and_then(|mut decoder| {
+                decoder.window_log_max(MAX_WINDOW_LOG)?;
+                decoder.take(claimed + 1).read_to_end(&mut json)
+            })
             .ok()
             .filter(|&len| len as u64 == claimed)
             .map_or(Err(MALFORMED), |_| Ok(json))
