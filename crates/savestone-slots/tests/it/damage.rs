@@ -1,0 +1,103 @@
+//! Files that are no longer what was written.
+
+use savestone_disk::Disk;
+use savestone_slots::{Details, Error, SaveFile, Slots, Standing};
+
+use crate::game::{BetaHero, Hero, SPOILS, assert_fails, day, files, names, played, spoil};
+
+#[test]
+fn the_backup_loads_in_place_of_a_damaged_save_and_the_report_says_why() {
+    for how in SPOILS {
+        let (disk, slots) = played(1..=2);
+        spoil(&disk, "slot.sav", how);
+        let before = files(&disk);
+        let (hero, report) = slots.load::<Hero>("slot").unwrap();
+        let recovered = report.recovered.unwrap();
+        assert_eq!((hero.day, recovered.from), (1, Standing::Backup));
+        assert!(recovered.damage.is_some());
+        assert_eq!(files(&disk), before);
+    }
+}
+
+#[test]
+fn the_backup_loads_after_an_interrupted_replacement() {
+    let (disk, slots) = played(1..=2);
+    disk.rename("slot.sav", "slot.sav.bak").unwrap();
+    let (hero, report) = slots.load::<Hero>("slot").unwrap();
+    assert_eq!((hero.day, report.recovered.unwrap().damage), (2, None));
+    slots.save("slot", &Hero { day: 3 }).unwrap();
+    assert_eq!(slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0.day, 2);
+}
+
+#[test]
+fn a_damaged_save_is_set_aside_and_never_replaces_the_good_backup() {
+    for how in SPOILS {
+        let (disk, slots) = played(1..=2);
+        let backup = disk.get("slot.sav.bak");
+        for aside in ["slot.sav.aside-1", "slot.sav.aside-2"] {
+            let damaged = spoil(&disk, "slot.sav", how);
+            slots.save("slot", &Hero { day: 3 }).unwrap();
+            assert_eq!((disk.get(aside), &disk.get("slot.sav.bak")), (Some(damaged), &backup));
+        }
+        assert_eq!(day(&slots, "slot"), 3);
+    }
+}
+
+#[test]
+fn with_every_copy_damaged_the_error_says_so_and_nothing_is_overwritten() {
+    for how in SPOILS {
+        let (disk, slots) = played(1..=2);
+        let damaged = ["slot.sav", "slot.sav.bak"].map(|name| spoil(&disk, name, how));
+        assert_fails!(slots.load::<Hero>("slot"), Error::Damaged(_));
+        assert_fails!(slots.load_latest::<Hero>(), Error::Damaged(_));
+        (3..=5).for_each(|day| drop(slots.save("slot", &Hero { day }).unwrap()));
+        assert_eq!(
+            ["slot.sav.aside-1", "slot.sav.aside-2"].map(|it| disk.get(it).unwrap()),
+            damaged
+        );
+    }
+}
+
+#[test]
+fn the_newest_intact_copy_stands_in_whatever_its_version() {
+    let (disk, slots) = played(1..=2);
+    slots.save("slot", &BetaHero { day: 3, gold: 0 }).unwrap();
+    assert_eq!(names(&disk), ["slot.sav", "slot.sav.bak", "slot.sav.v1"]);
+    for (name, expected) in [("slot.sav", 2), ("slot.sav.v1", 1)] {
+        spoil(&disk, name, SPOILS[1]);
+        assert_eq!(slots.load::<BetaHero>("slot").unwrap().0.day, expected);
+    }
+}
+
+#[test]
+fn each_truncation_and_each_flipped_bit_gives_the_right_state() {
+    let (disk, slots) = played([1]);
+    let details = Details::titled("Mill").with_summary(&12).unwrap().with_thumbnail(*b"png");
+    slots.save_with("slot", &Hero { day: 2 }, &details).unwrap();
+    let good = disk.get("slot.sav").unwrap();
+    let cuts = (0..good.len()).map(|len| good[..len].to_vec());
+    let flips = (0..good.len() * 8).map(|bit| {
+        let mut bytes = good.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        bytes
+    });
+    for bytes in cuts.chain(flips) {
+        let disk = disk.fork();
+        disk.put("slot.sav", bytes);
+        let slots = Slots::on(disk.clone());
+        let (hero, report) = slots.load::<Hero>("slot").unwrap();
+        if report.recovered.is_some() {
+            assert_eq!(hero.day, 1);
+            assert_fails!(
+                SaveFile::on(&disk, "slot.sav").and_then(|it| it.check()),
+                Error::Damaged(_)
+            );
+        } else {
+            // Only the thumbnail can be damaged at no cost to the state.
+            assert_eq!((hero.day, &*report.header.title), (2, "Mill"));
+            assert_fails!(slots.file("slot").unwrap().details(), Error::Damaged(_));
+        }
+        slots.save("slot", &Hero { day: 3 }).unwrap();
+        assert_eq!(slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0, hero);
+    }
+}

@@ -1,0 +1,16 @@
+//! The tests of `savestone-slots`, under default settings unless a test says otherwise.
+#![cfg(test)]
+
+mod adoption;
+mod autosaves;
+mod background;
+mod damage;
+mod disk_trouble;
+mod game;
+mod history;
+mod names;
+mod neighbours;
+mod refusals;
+mod values;
+mod versions;
+mod wording;
