@@ -72,6 +72,16 @@ fn a_power_cut_in_a_save_and_another_in_the_next_leave_a_whole_state() {
 }
 
 #[test]
+fn a_kill_and_then_a_power_cut_in_the_next_save_leave_a_whole_state() {
+    let save = |day| move |slots: &Slots| slots.save("slot", &Hero { day }).is_ok();
+    interrupted(&played(1..=2).0, save(3), |disk, _| {
+        interrupted(&disk, save(4), |disk, _| {
+            after_power_cuts(&disk).for_each(|slots| assert!(day(&slots, "slot") >= 2));
+        });
+    });
+}
+
+#[test]
 fn a_kill_and_then_a_power_cut_keep_the_save_from_before_a_migration() {
     let save = |slots: &Slots| slots.save("slot", &BetaHero { day: 2, gold: 0 }).is_ok();
     interrupted(&played([1]).0, save, |disk, _| {
