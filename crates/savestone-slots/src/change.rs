@@ -29,6 +29,14 @@ pub(crate) enum Replacing {
     /// One of the same kind, at the same version or an earlier one.
     Understood,
     Anything,
+    /// Anything, and the backup stays as it is, since the new file is its only other copy.
+    AnythingButTheBackup,
+}
+
+impl Replacing {
+    fn is_forced(self) -> bool {
+        matches!(self, Self::Anything | Self::AnythingButTheBackup)
+    }
 }
 
 /// A new current file, durable under a temporary name, and the moves that make way for it.
@@ -172,25 +180,24 @@ impl<'s> Files<'s> {
             }
             Ok(head) => Some(head),
             Err(Error::NotFound | Error::Damaged(_)) => None,
-            Err(Error::NewerFormat { .. } | Error::WrongWorld(_))
-                if replacing == Replacing::Anything =>
-            {
-                None
-            }
+            Err(Error::NewerFormat { .. } | Error::WrongWorld(_)) if replacing.is_forced() => None,
             Err(error) => return Err(error),
         };
         let mut moves = Vec::new();
         if let Some(head) = &head {
             let place = match judge(&head.read) {
-                Err(fault) if replacing != Replacing::Anything => return Err(fault.into()),
+                Err(fault) if !replacing.is_forced() => return Err(fault.into()),
                 Err(fault) if fault.kind() == FaultKind::TooNew => {
                     // A root at version 1 is ahead only in its parts, and has no number to go by.
                     head.read.version.filter(|&version| version > 1).map(Standing::LastOfVersion)
                 }
                 Err(_) => None,
                 Ok(Some(version)) => Some(Standing::LastOfVersion(version)),
-                Ok(None) if head.standing == Standing::Current => Some(Standing::Backup),
-                Ok(None) => Some(head.standing),
+                Ok(None) if head.standing != Standing::Current => Some(head.standing),
+                Ok(None) if replacing == Replacing::AnythingButTheBackup => {
+                    self.unused(slot, Standing::SetAside).next()
+                }
+                Ok(None) => Some(Standing::Backup),
             };
             moves.extend(place.map(|place| (head.standing, place)));
         }

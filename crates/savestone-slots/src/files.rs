@@ -19,7 +19,8 @@ pub enum Standing {
     LastOfVersion(u32),
     /// `name.sav.rescue-1`: a state that was refused. They are numbered as they come.
     Rescue(u32),
-    /// `name.sav.aside-1`: a damaged or foreign file that a save would otherwise have replaced.
+    /// `name.sav.aside-1`: a damaged or foreign file that a save would otherwise have replaced, or
+    /// the save from which the player went back to the backup.
     SetAside(u32),
 }
 

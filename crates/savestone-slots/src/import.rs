@@ -66,7 +66,7 @@ impl<R> Slots<R> {
             Err(Error::NotFound | Error::Damaged(_)) => None,
             Err(error) => return Err(error),
         };
-        shelf.save_like(&change, slot, &json, model)
+        shelf.save_like(&change, slot, &json, model, Replacing::Anything)
     }
 
     /// Makes a copy of one file of the slot's [`history`](Self::history) its latest save. The save
@@ -79,7 +79,11 @@ impl<R> Slots<R> {
         let shelf = self.in_order();
         let change = Change::begin(shelf, slot)?;
         let file = change.files.open(slot, standing)?.with_limits(shelf.limits);
-        shelf.save_like(&change, slot, &file.json()?, Some(file))
+        let replacing = match standing {
+            Standing::Backup => Replacing::AnythingButTheBackup,
+            _ => Replacing::Anything,
+        };
+        shelf.save_like(&change, slot, &file.json()?, Some(file), replacing)
     }
 }
 
@@ -91,6 +95,7 @@ impl Shelf {
         slot: &str,
         json: &str,
         model: Option<SaveFile>,
+        replacing: Replacing,
     ) -> Result<Saved, Error> {
         let thumbnail = match model.as_ref().map(SaveFile::details) {
             None | Some(Err(Error::Damaged(_))) => Vec::new(),
@@ -104,14 +109,8 @@ impl Shelf {
         let (kind, version) = (kind.as_deref(), Some(stored_version(json)?));
         let label = Label { role: Role::Save, sequence, kind, version, build: &self.build };
         let details = Details { title, summary, thumbnail };
-        let prepared = change.files.prepare(
-            slot,
-            &label,
-            &details,
-            json,
-            Replacing::Anything,
-            self.check_parts,
-        )?;
+        let prepared =
+            change.files.prepare(slot, &label, &details, json, replacing, self.check_parts)?;
         change.publish(slot, prepared).map(|()| Saved { slot: slot.to_owned(), sequence })
     }
 }

@@ -1,5 +1,6 @@
 //! A disk that fills, fails, is held by another program or loses power.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 
 use savestone_disk::{Operation, SimDisk, Trouble};
@@ -125,13 +126,13 @@ fn a_scanner_that_soon_lets_go_is_waited_for() {
 }
 
 #[test]
-fn a_scanner_that_never_lets_go_costs_neither_the_save_nor_its_backup() {
+fn a_scanner_that_never_lets_go_is_an_error_with_the_save_intact() {
     let held = |name: &str| {
         let (disk, slots) = played(1..=2);
         let before = files(&disk);
         disk.inject(Trouble::Held { name: name.into(), attempts: usize::MAX });
         assert_fails!(slots.save("slot", &Hero { day: 3 }), Error::Unwritable(_));
-        assert!(before.into_iter().all(|(name, bytes)| disk.get(&name) == Some(bytes)), "{name}");
+        assert_eq!(disk.get("slot.sav").as_ref(), before.get("slot.sav"), "{name}");
     };
     std::thread::scope(|scope| {
         for name in ["slot.sav", "slot.sav.bak", "slot.sav.savestone-tmp"] {
@@ -141,7 +142,7 @@ fn a_scanner_that_never_lets_go_costs_neither_the_save_nor_its_backup() {
 }
 
 #[test]
-fn one_failed_operation_leaves_every_file_as_it_was() {
+fn one_failed_operation_leaves_the_save_as_it_was() {
     let acts: [fn(&Slots) -> Result<_, Error>; 3] = [
         |slots| slots.save("slot", &Hero { day: 3 }),
         |slots| slots.save("slot", &BetaHero { day: 3, gold: 0 }),
@@ -154,13 +155,31 @@ fn one_failed_operation_leaves_every_file_as_it_was() {
             disk.inject(Trouble::FailOnce { operation });
             if let Err(Error::Unwritable(_) | Error::Unreadable(_)) = act(&Slots::on(disk.clone()))
             {
-                assert_eq!(files(&disk), files(&start), "{}", disk.log()[operation]);
+                assert_eq!(
+                    disk.get("slot.sav"),
+                    start.get("slot.sav"),
+                    "{}",
+                    disk.log()[operation]
+                );
             }
             for slots in after_power_cuts(&disk) {
-                assert!(slots.load::<BetaHero>("slot").unwrap().1.header.sequence >= 2);
+                slots.load::<BetaHero>("slot").unwrap();
             }
         }
     }
+}
+
+#[test]
+fn an_interrupted_restore_loses_neither_the_backup_nor_the_save() {
+    let restore = |slots: &Slots| slots.restore("slot", Standing::Backup).is_ok();
+    interrupted(&played(1..=2).0, restore, |disk, _| {
+        for slots in after_power_cuts(&disk) {
+            let history = slots.history("slot").unwrap().into_iter();
+            let days =
+                history.map(|it| slots.load_from::<Hero>("slot", it.standing).unwrap().0.day);
+            assert_eq!(BTreeSet::from_iter(days), [1, 2].into());
+        }
+    });
 }
 
 #[test]

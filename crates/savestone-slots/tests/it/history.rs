@@ -45,7 +45,7 @@ fn restoring_the_backup_keeps_the_save_that_it_follows() {
     let (disk, slots) = played(1..=2);
     slots.restore("slot", Standing::Backup).unwrap();
     assert_eq!(day(&slots, "slot"), 1);
-    assert_eq!(slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0.day, 2);
+    assert_eq!(slots.load_from::<Hero>("slot", Standing::SetAside(1)).unwrap().0.day, 2);
     spoil(&disk, "slot.sav.bak", EMPTY);
     assert_fails!(slots.restore("slot", Standing::Backup), Error::Damaged(_));
     assert_eq!(day(&slots, "slot"), 1);
