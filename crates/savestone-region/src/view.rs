@@ -75,14 +75,20 @@ impl View {
     /// When the file cannot be read.
     pub fn details(&self) -> Result<Details, Error> {
         let own = self.state.files.values().next_back();
-        let Some((header, own)) = self.state.header.as_ref().zip(own) else {
+        let Some(own) = own.filter(|_| self.generation().is_some()) else {
             return Ok(Details::default());
         };
-        let thumbnail = match pack::read_thumbnail(own.file.handle(&*self.options.disk)?, header) {
+        let file = own.file.handle(&*self.options.disk)?;
+        // The header is also unknown if a read failed just after the commit.
+        let header = match self.state.header.clone().map_or_else(|| Header::read(file), Ok) {
+            Err(StoreError::Damaged(_)) => return Ok(Details::default()),
+            header => header?,
+        };
+        let thumbnail = match pack::read_thumbnail(file, &header) {
             Err(StoreError::Damaged(_)) => Vec::new(),
             thumbnail => thumbnail?,
         };
-        let Header { title, summary, .. } = header.clone();
+        let Header { title, summary, .. } = header;
         Ok(Details { title, summary, thumbnail })
     }
 

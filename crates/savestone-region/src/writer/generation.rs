@@ -146,7 +146,7 @@ impl Writer {
         let plan = self.lineage.plan(
             shared,
             &head,
-            self.rescues.bases(),
+            self.rescues.bases(disk),
             &mut manifest,
             succession,
             sequence,

@@ -12,7 +12,7 @@ use super::Shared;
 use crate::scan::Scan;
 use crate::state::State;
 use crate::stored::{FileId, Manifest, Opened, Pin};
-use crate::{Generation, Notice};
+use crate::{Generation, Notice, StoreError};
 
 /// How a new generation follows from the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,7 +102,7 @@ impl Lineage {
         &self,
         shared: &Shared,
         head: &State,
-        rescue_bases: impl Iterator<Item = Generation>,
+        rescue_bases: impl Iterator<Item = Result<Generation, StoreError>>,
         new: &mut Manifest,
         succession: Succession,
         sequence: u64,
@@ -123,28 +123,32 @@ impl Lineage {
 
         let needs_of = |generation: Generation| {
             let known = self.needs.get(&generation).or(self.strays.get(&generation)).cloned();
-            known.or_else(|| {
-                Some(
-                    Opened::generation(&*shared.options.disk, generation).ok()?.1.needs(generation),
-                )
-            })
+            let read = || Opened::generation(&*shared.options.disk, generation);
+            known.map_or_else(|| read().map(|(_, it, _)| it.needs(generation)), Ok)
         };
         let (mut needs, mut is_blind) = (BTreeMap::new(), false);
-        for kept in new.kept().chain(rescue_bases).collect::<BTreeSet<_>>() {
+        for base in rescue_bases {
+            match base.and_then(|base| Ok((base, needs_of(base)?))) {
+                Ok((base, files)) => _ = needs.insert(base, files),
+                Err(StoreError::NotFound | StoreError::Damaged(_)) => {}
+                Err(_) => is_blind = true,
+            }
+        }
+        for kept in new.kept().collect::<BTreeSet<_>>() {
             match needs_of(kept) {
-                Some(files) => _ = needs.insert(kept, files),
-                None if is_settled => {
+                Ok(files) => _ = needs.insert(kept, files),
+                Err(StoreError::NotFound | StoreError::Damaged(_)) if is_settled => {
                     new.recent.retain(|it| *it != kept);
                     new.pins.retain(|(_, it)| *it != kept);
                 }
-                None => is_blind = true,
+                Err(_) => is_blind = true,
             }
         }
 
         let mut retired: BTreeSet<_> = self.retired.union(&self.removed).copied().collect();
         let left =
             self.needs.keys().copied().chain(old.kept()).filter(|it| !needs.contains_key(it));
-        retired.extend(left.filter_map(needs_of).flatten());
+        retired.extend(left.flat_map(needs_of).flatten());
         retired.extend(head.files.values().map(|it| it.file.reference.id));
         if is_settled {
             retired.extend(self.strays.values().flatten());

@@ -119,7 +119,7 @@ impl Shared {
             // Left by a crash. One that cannot be removed is in nobody's way.
             options.disk.remove(temporary).ok();
         }
-        let rescues = Rescues::new(&*options.disk, &scan.listing.rescues);
+        let rescues = Rescues::new(scan.listing.rescues.clone());
         let writer = Writer { graph, lineage: Lineage::new(&scan), rescues, _lock: lock };
         Self {
             options,

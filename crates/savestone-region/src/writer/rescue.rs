@@ -24,8 +24,7 @@ enum Rescued {
 }
 
 pub(super) struct Rescues {
-    /// Each rescue file, and the generation that its changes follow. That one is not pruned.
-    files: BTreeMap<u32, Option<Generation>>,
+    files: BTreeSet<u32>,
     /// The file that holds the changes which are pending now. A later refusal is further on and
     /// replaces it, and a commit that succeeds makes it needless.
     own: Option<u32>,
@@ -37,14 +36,16 @@ pub(crate) fn rescue_base(disk: &dyn Disk, number: u32) -> Result<Option<Generat
 }
 
 impl Rescues {
-    pub(super) fn new(disk: &dyn Disk, numbers: &BTreeSet<u32>) -> Self {
-        let files =
-            numbers.iter().map(|&number| (number, rescue_base(disk, number).ok().flatten()));
-        Self { files: files.collect(), own: None }
+    pub(super) fn new(files: BTreeSet<u32>) -> Self {
+        Self { files, own: None }
     }
 
-    pub(super) fn bases(&self) -> impl Iterator<Item = Generation> {
-        self.files.values().flatten().copied()
+    /// The generations that the files' changes follow, which are not pruned.
+    pub(super) fn bases(
+        &self,
+        disk: &dyn Disk,
+    ) -> impl Iterator<Item = Result<Generation, StoreError>> {
+        self.files.iter().filter_map(move |&number| rescue_base(disk, number).transpose())
     }
 
     /// The pending changes have been given up, so their rescue file is the only copy.
@@ -67,11 +68,11 @@ impl Rescues {
         error: Error,
     ) -> Error {
         let Error::Refused { key, fault, .. } = error else { return error };
-        let next = || self.files.last_key_value().map_or(Some(1), |(last, _)| last.checked_add(1));
+        let next = || self.files.last().map_or(Some(1), |last| last.checked_add(1));
         let number = self.own.or_else(next).filter(|&it| write(view, it, changes).is_ok());
         if let Some(number) = number {
             self.own = Some(number);
-            self.files.insert(number, view.generation());
+            self.files.insert(number);
         }
         Error::Refused { key, fault, rescue: number.map(rescue_name) }
     }
@@ -111,8 +112,7 @@ impl Shared {
     /// The newest rescue file's number and changes, decoded and not validated.
     pub(crate) fn read_rescue(&self) -> Result<(u32, Vec<(Key, Change)>), Error> {
         let (options, view) = (&self.options, self.view());
-        let number =
-            *self.writer.lock().rescues.files.keys().next_back().ok_or(StoreError::NotFound)?;
+        let number = *self.writer.lock().rescues.files.last().ok_or(StoreError::NotFound)?;
         let base = rescue_base(&*options.disk, number)?;
         if let Some(base) = base
             .filter(|&it| ![view.generation(), view.state.manifest.restored].contains(&Some(it)))

@@ -10,4 +10,5 @@ mod game;
 mod links;
 mod model;
 mod pruning;
+mod unreadable;
 mod versions;
