@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_disk::Disk;
-use savestone_record::{Codec, Fault, Opaque};
+use savestone_record::{Codec, Fault, FaultKind, Opaque};
 use savestone_store::pack::Label;
 use savestone_store::{Details, Document, Role, SaveFile};
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub(super) struct Rescues {
     /// The file that holds the changes which are pending now. A later refusal is further on and
     /// replaces it, and a commit that succeeds makes it needless.
     own: Option<u32>,
+    /// Whether that file is being repaired. A repair may be wrong, so it never replaces the file.
+    is_under_repair: bool,
 }
 
 /// The generation that a rescue file's changes follow, which is its title.
@@ -37,7 +39,7 @@ pub(crate) fn rescue_base(disk: &dyn Disk, number: u32) -> Result<Option<Generat
 
 impl Rescues {
     pub(super) fn new(files: BTreeSet<u32>) -> Self {
-        Self { files, own: None }
+        Self { files, own: None, is_under_repair: false }
     }
 
     /// The generations that the files' changes follow, which are not pruned.
@@ -50,14 +52,15 @@ impl Rescues {
 
     /// The pending changes have been given up, so their rescue file is the only copy.
     pub(super) fn leave(&mut self) {
-        self.own = None;
+        (self.own, self.is_under_repair) = (None, false);
     }
 
     /// The pending changes have been committed.
     pub(super) fn resolve(&mut self, disk: &dyn Disk) {
-        if let Some(number) = self.own.take().filter(|&it| disk.remove(&rescue_name(it)).is_ok()) {
+        if let Some(number) = self.own.filter(|&it| disk.remove(&rescue_name(it)).is_ok()) {
             self.files.remove(&number);
         }
+        self.leave();
     }
 
     /// If `error` is a refusal, writes `changes` to a rescue file and names that in the error.
@@ -68,6 +71,9 @@ impl Rescues {
         error: Error,
     ) -> Error {
         let Error::Refused { key, fault, .. } = error else { return error };
+        if self.is_under_repair {
+            return Error::Refused { key, fault, rescue: self.own.map(rescue_name) };
+        }
         let next = || self.files.last().map_or(Some(1), |last| last.checked_add(1));
         let number = self.own.or_else(next).filter(|&it| write(view, it, changes).is_ok());
         if let Some(number) = number {
@@ -114,6 +120,10 @@ impl Shared {
         let (options, view) = (&self.options, self.view());
         let number = *self.writer.lock().rescues.files.last().ok_or(StoreError::NotFound)?;
         let base = rescue_base(&*options.disk, number)?;
+        if base.is_none() && view.generation().is_some() {
+            let message = "the rescued changes start a world, and another has been begun since";
+            return Err(StoreError::from(Fault::new(FaultKind::WrongScope, message)).into());
+        }
         if let Some(base) = base
             .filter(|&it| ![view.generation(), view.state.manifest.restored].contains(&Some(it)))
         {
@@ -141,6 +151,7 @@ impl Shared {
 
     /// Notes that the pending changes are those of this rescue file.
     pub(crate) fn take_up_rescue(&self, number: u32) {
-        self.writer.lock().rescues.own = Some(number);
+        let rescues = &mut self.writer.lock().rescues;
+        (rescues.own, rescues.is_under_repair) = (Some(number), true);
     }
 }

@@ -10,5 +10,6 @@ mod game;
 mod links;
 mod model;
 mod pruning;
+mod rescue;
 mod unreadable;
 mod versions;
