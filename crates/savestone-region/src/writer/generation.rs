@@ -154,6 +154,10 @@ impl Writer {
         let own = NewFile::generation(sequence, &manifest, last, &options.build, &details)?;
         let generation = own.pack.reference.id.stem();
 
+        // Otherwise a power cut could keep the new generation and lose the one that it builds on.
+        if !self.lineage.is_head_durable {
+            disk.sync().map_err(StoreError::Unwritable)?;
+        }
         write(disk, &head, &files, &own).map_err(StoreError::Unwritable)?;
 
         files.push(own);
@@ -183,6 +187,7 @@ impl Writer {
     ) -> Result<Committed, Error> {
         let (disk, Published { generation, file_bytes }) = (&*shared.options.disk, published);
         disk.sync().map_err(StoreError::NotDurable)?;
+        self.lineage.is_head_durable = true;
         // The commit stands without its pointer. But a disk that has just failed is not pruned.
         if Pointer::point_at(disk, generation).is_ok() {
             self.lineage.prune(disk);

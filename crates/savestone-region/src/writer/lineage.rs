@@ -11,7 +11,7 @@ use savestone_disk::Disk;
 use super::Shared;
 use crate::scan::Scan;
 use crate::state::State;
-use crate::stored::{FileId, Manifest, Opened, Pin};
+use crate::stored::{FileId, Manifest, Opened, Pin, Pointer};
 use crate::{Generation, Notice, StoreError};
 
 /// How a new generation follows from the one before.
@@ -28,6 +28,8 @@ pub(super) enum Succession {
 
 pub(super) struct Lineage {
     last_sequence: u64,
+    /// Whether the latest generation is known to outlast a power cut.
+    pub(super) is_head_durable: bool,
     /// The files that each kept generation needs, as far as that has been read.
     needs: BTreeMap<Generation, Vec<FileId>>,
     /// The complete generations on other sides of a fork, and the files that each needs.
@@ -70,6 +72,9 @@ impl Lineage {
         let listed = scan.listing.packs.iter().copied();
         Self {
             last_sequence: scan.listing.highest_sequence(),
+            // The pointer is written only once its generation is durable.
+            is_head_durable: (scan.state.generation)
+                .is_none_or(|head| scan.listing.pointer == Pointer::At(head)),
             needs: scan
                 .state
                 .generation
@@ -202,6 +207,7 @@ impl Lineage {
 
     pub(super) fn advance(&mut self, plan: Plan, generation: Generation, manifest: &Manifest) {
         (self.needs, self.is_blind) = (plan.needs, plan.is_blind);
+        self.is_head_durable = false;
         self.needs.insert(generation, manifest.needs(generation));
         self.retired =
             manifest.retired.iter().copied().filter(|id| !self.removed.contains(id)).collect();

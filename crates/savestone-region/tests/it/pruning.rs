@@ -1,6 +1,6 @@
 //! How many files and bytes a world takes as it is played.
 
-use savestone_disk::SimDisk;
+use savestone_disk::{Operation, SimDisk, Trouble};
 
 use crate::game::{Tile, at, commit, fill_with_prose, noise, open, options, packs, tile, tiles};
 
@@ -62,4 +62,25 @@ fn a_dictionary_shrinks_chunks_and_lives_as_long_as_they_do() {
     world.compact().unwrap();
     assert_eq!(packs(&disk).len(), 2);
     assert_eq!(tiles(&options(&disk).view().unwrap().0), whole);
+}
+
+#[test]
+fn a_power_cut_after_a_killed_commit_does_not_pause_pruning() {
+    // Commits, with the disk failing from the sync that follows the publishing.
+    let break_off = |disk: &SimDisk, name: &str| {
+        let (calm, broken) = (disk.fork(), disk.fork());
+        commit(&mut open(&calm), &[(name, "new")]);
+        let operation = calm.log().iter().rposition(|it| *it == Operation::SyncFolder).unwrap();
+        broken.inject(Trouble::FailFrom { operation });
+        let mut world = open(&broken);
+        world.put(at(name), Tile("new".into())).unwrap();
+        world.commit().unwrap_err();
+        broken
+    };
+    let disk = SimDisk::new();
+    commit(&mut open(&disk), &[("a", "old")]);
+    let disk = break_off(&break_off(&disk, "b"), "c");
+    for seed in 0..32 {
+        assert!(!open(&disk.crash(seed)).commit().unwrap().is_pruning_paused, "seed {seed}");
+    }
 }
