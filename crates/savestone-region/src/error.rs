@@ -34,6 +34,9 @@ pub enum Error {
         /// The rescue file that holds the refused changes, if it could be written.
         rescue: Option<String>,
     },
+    /// The chunk was [`require`](crate::World::require)d, and the world has none under this key.
+    #[error("the world has no chunk `{0}`")]
+    Absent(Key),
     /// The chunk has been removed. Only [`revive`](crate::World::revive) brings it back.
     #[error("chunk `{0}` has been removed, and only `revive` brings it back")]
     Removed(Key),

@@ -89,8 +89,8 @@ impl Options {
         Self { generations_kept: count, ..self }
     }
 
-    /// Drops the oldest event segments beyond this many, in the commit that adds a new one. One that
-    /// a chunk refers to stays, with all after it. Without this, every segment is kept.
+    /// Drops the oldest event segments beyond this many, as part of each commit. One that a chunk
+    /// refers to stays, with all after it. Without this, every segment is kept.
     pub fn event_segments_kept(self, count: NonZeroUsize) -> Self {
         Self { event_segments_kept: Some(count), ..self }
     }

@@ -108,6 +108,14 @@ impl View {
         self.state.locate(key).map(|located| stub(key, located))
     }
 
+    /// A digest of every key and its chunk's JSON, from the index alone. Worlds with the same
+    /// chunks have the same digest, whatever commits and compactions led to them.
+    pub fn digest(&self) -> Digest {
+        let both = |stub: Stub| [Digest::of(stub.key.as_str().as_bytes()), stub.digest];
+        let digests = self.stubs().into_iter().flat_map(both);
+        Digest::of(&Vec::from_iter(digests.flat_map(Digest::to_bytes)))
+    }
+
     /// Whether the chunk has been removed, as opposed to never having been there.
     pub fn is_removed(&self, key: &Key) -> bool {
         self.state.is_removed(key)

@@ -111,6 +111,22 @@ impl World {
         Ok(Arc::get_mut(value).and_then(|value| value.downcast_mut()))
     }
 
+    /// [`get`](Self::get), for a chunk that has to be there, such as one that another links to.
+    ///
+    /// # Errors
+    /// As `get`, and [`Error::Absent`].
+    pub fn require<T: Chunk>(&mut self, key: &Key) -> Result<&T, Error> {
+        self.get(key)?.ok_or_else(|| Error::Absent(key.clone()))
+    }
+
+    /// [`get_mut`](Self::get_mut), for a chunk that has to be there.
+    ///
+    /// # Errors
+    /// As `get_mut`, and [`Error::Absent`].
+    pub fn require_mut<T: Chunk>(&mut self, key: &Key) -> Result<&mut T, Error> {
+        self.get_mut(key)?.ok_or_else(|| Error::Absent(key.clone()))
+    }
+
     /// Borrows a chunk that is already loaded, which allows borrowing several at once.
     pub fn loaded<T: Chunk>(&self, key: &Key) -> Option<&T> {
         match self.held.get(key)? {

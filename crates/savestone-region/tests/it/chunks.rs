@@ -229,3 +229,27 @@ fn imported_json_is_made_canonical_and_keeps_its_kind() {
     );
     assert_eq!(view.stub(&at("a")).unwrap().kind.as_deref(), Some("tile"));
 }
+
+#[test]
+fn a_required_chunk_that_is_not_there_is_named() {
+    let mut world = open(&SimDisk::new());
+    commit(&mut world, &[("mill", "wheel")]);
+    world.require_mut::<Tile>(&at("mill")).unwrap().0.push('s');
+    assert_eq!(world.require::<Tile>(&at("mill")).unwrap().0, "wheels");
+    insta::assert_snapshot!(world.require::<Tile>(&at("ford")).unwrap_err(), @"the world has no chunk `ford`");
+    world.remove(&at("mill"));
+    assert!(matches!(world.require_mut::<Tile>(&at("mill")), Err(Error::Absent(_))));
+}
+
+#[test]
+fn the_digest_follows_keys_and_contents_and_not_history() {
+    let digest_after = |commits: &[&[(&str, &str)]]| {
+        let mut world = open(&SimDisk::new());
+        commits.iter().for_each(|tiles| _ = commit(&mut world, tiles));
+        world.view().digest()
+    };
+    let plain = digest_after(&[&[("a", "1"), ("b", "2")]]);
+    assert_eq!(digest_after(&[&[("b", "0")], &[("a", "1")], &[("b", "2")]]), plain);
+    assert_ne!(digest_after(&[&[("a", "2"), ("b", "1")]]), plain);
+    assert_ne!(digest_after(&[&[("a", "1"), ("c", "2")]]), plain);
+}
