@@ -8,9 +8,22 @@ use crate::*;
 /// Renames and replaces ids everywhere, and removes dropped items from stocks and the ground.
 /// Elsewhere a dropped id stays, inert, because history refers to the record that holds it.
 pub(crate) fn update(state: &mut SimulationStateRecord, today: &Definitions) -> Result<(), Fault> {
+    update_with(today, |ids| update_state(state, ids))
+}
+
+/// Lets `visit` update any ids, and then reports all those that are unknown.
+pub(crate) fn update_with(
+    today: &Definitions,
+    visit: impl FnOnce(&mut Updater<'_>),
+) -> Result<(), Fault> {
     let catalog = today.catalog();
     let mut ids = Updater { today, resolver: today.ledger.resolver(&catalog), failure: None };
+    visit(&mut ids);
+    ids.resolver.finish()?;
+    ids.failure.map_or(Ok(()), Err)
+}
 
+fn update_state(state: &mut SimulationStateRecord, ids: &mut Updater<'_>) {
     state.storages.iter_mut().for_each(|storage| ids.update_stock(&mut storage.stock));
     ids.update_stock(&mut state.player.stock);
     state.ground_items.retain_mut(|ground| ids.update(&mut ground.item) != Fate::Dropped);
@@ -28,12 +41,9 @@ pub(crate) fn update(state: &mut SimulationStateRecord, today: &Definitions) -> 
     ids.update_all(state.animals.iter_mut().map(|animal| &mut animal.definition));
     ids.update_all(state.combatants.iter_mut().map(|combatant| &mut combatant.definition));
     ids.update_all(state.conversation_acts.iter_mut().map(|act| &mut act.topic));
-
-    ids.resolver.finish()?;
-    ids.failure.map_or(Ok(()), Err)
 }
 
-struct Updater<'a> {
+pub(crate) struct Updater<'a> {
     today: &'a Definitions,
     resolver: Resolver<'a>,
     failure: Option<Fault>,
@@ -56,14 +66,17 @@ impl<'a> Updater<'a> {
         fate
     }
 
-    fn update_all<'s, I: ContentId + 's>(&mut self, ids: impl Iterator<Item = &'s mut I>) {
+    pub(crate) fn update_all<'s, I: ContentId + 's>(
+        &mut self,
+        ids: impl Iterator<Item = &'s mut I>,
+    ) {
         for id in ids {
             self.update(id);
         }
     }
 
     /// Stacks are added again one by one, since two may now be of the same item.
-    fn update_stock(&mut self, stock: &mut Stock) {
+    pub(crate) fn update_stock(&mut self, stock: &mut Stock) {
         let outdated: Vec<_> =
             stock.0.extract_if(.., |stack| !stack.item.is_defined(self.today)).collect();
         for Stack { mut item, quantity } in outdated {

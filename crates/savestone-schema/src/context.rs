@@ -1,8 +1,7 @@
 //! A state under validation, with its lists indexed, and the checks that several families share.
 
-use savestone_migrate::ledger::Fate;
-use savestone_record::check::{Identified, Table, ensure, fault, not_future};
-use savestone_record::{Fault, FaultKind};
+use savestone_record::Fault;
+use savestone_record::check::{Identified, Table, ensure, not_future};
 
 use crate::content::ContentId;
 use crate::*;
@@ -58,30 +57,9 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The id is defined today, or the ledger has retired it.
     #[inline]
     pub(crate) fn defined(&self, field: &str, id: impl ContentId) -> Result<(), Fault> {
-        if id.is_defined(self.definitions) { Ok(()) } else { self.retired(field, id.key()) }
-    }
-
-    /// Someone may hold this stack, or it may lie on the ground, and a load would leave it there.
-    pub(crate) fn holdable(&self, Stack { item, quantity }: Stack) -> Result<(), Fault> {
-        let (kind, id) = item.key();
-        if !item.is_defined(self.definitions)
-            && self.definitions.ledger.fate(kind, id) == Some(Fate::Dropped)
-        {
-            return Err(fault(FaultKind::UnknownId, "item", format!("a load would drop `{id}`")));
-        }
-        self.defined("item", item)?;
-        ensure("quantity", quantity > 0, "an empty stack has no record")
-    }
-
-    #[cold]
-    fn retired(&self, field: &str, (kind, id): (&str, &str)) -> Result<(), Fault> {
-        match self.definitions.ledger.fate(kind, id) {
-            Some(Fate::Kept | Fate::Dropped) => Ok(()),
-            _ => Err(fault(FaultKind::UnknownId, field, format!("no {kind} `{id}` is defined"))),
-        }
+        self.definitions.defined(field, id)
     }
 
     /// The tick is neither in the future nor before `earliest`.
@@ -148,7 +126,7 @@ impl<'a> Context<'a> {
         let contract = self.definitions.contract(action);
         match contract {
             Some(contract) => self.reachable("target", npc, contract.target, target)?,
-            None => self.retired("action", action.key())?,
+            None => self.definitions.retired("action", action.key())?,
         }
         Ok(contract)
     }

@@ -2,10 +2,12 @@
 
 use std::fmt::Debug;
 
-use savestone_migrate::ledger::{Catalog, Ledger};
+use savestone_migrate::ledger::{Catalog, Fate, Ledger};
+use savestone_record::check::{ensure, fault};
+use savestone_record::{Fault, FaultKind};
 
 use crate::content::ContentId;
-use crate::{ActionId, EnemyId, EventKind, ItemId, PlaceKind, SpeciesId, Tile, TopicId};
+use crate::{ActionId, EnemyId, EventKind, ItemId, PlaceKind, SpeciesId, Stack, Tile, TopicId};
 
 /// The content that a state may name. Prices, yields and other balance values are not here:
 /// history was made under old ones, so no invariant may depend on them.
@@ -66,6 +68,30 @@ impl Definitions {
         catalog.extend(self.enemies.iter().map(ContentId::key));
         catalog.extend(self.topics.iter().map(ContentId::key));
         catalog
+    }
+
+    /// The id is defined today, or the ledger has retired it.
+    #[inline]
+    pub(crate) fn defined(&self, field: &str, id: impl ContentId) -> Result<(), Fault> {
+        if id.is_defined(self) { Ok(()) } else { self.retired(field, id.key()) }
+    }
+
+    /// Someone may hold this stack, or it may lie on the ground, and a load would leave it there.
+    pub(crate) fn holdable(&self, Stack { item, quantity }: Stack) -> Result<(), Fault> {
+        let (kind, id) = item.key();
+        if !item.is_defined(self) && self.ledger.fate(kind, id) == Some(Fate::Dropped) {
+            return Err(fault(FaultKind::UnknownId, "item", format!("a load would drop `{id}`")));
+        }
+        self.defined("item", item)?;
+        ensure("quantity", quantity > 0, "an empty stack has no record")
+    }
+
+    #[cold]
+    pub(crate) fn retired(&self, field: &str, (kind, id): (&str, &str)) -> Result<(), Fault> {
+        match self.ledger.fate(kind, id) {
+            Some(Fate::Kept | Fate::Dropped) => Ok(()),
+            _ => Err(fault(FaultKind::UnknownId, field, format!("no {kind} `{id}` is defined"))),
+        }
     }
 
     #[inline]

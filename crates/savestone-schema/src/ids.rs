@@ -6,6 +6,7 @@ use savestone_record::check::Identified;
 use serde::{Deserialize, Serialize};
 
 use crate::records::*;
+use crate::regional::CaravanRecord;
 
 macro_rules! ids {
     ($($cursor:ident: $id:ident of $record:ident,)*) => {
@@ -22,42 +23,47 @@ macro_rules! ids {
             }
         }
 
-        $(
-            #[doc = concat!("Names one [`", stringify!($record), "`].")]
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-            #[derive(Serialize, Deserialize)]
-            #[serde(transparent)]
-            pub struct $id(pub u32);
+        $(id!($id of $record);)*
+    };
+}
 
-            impl $id {
-                /// As a cursor: hands out this id and moves on. When the ids run out the cursor
-                /// stays, and validation refuses the state.
-                pub fn issue(&mut self) -> Self {
-                    std::mem::replace(self, Self(self.0.saturating_add(1)))
-                }
+macro_rules! id {
+    ($id:ident of $record:ident) => {
+        #[doc = concat!("Names one [`", stringify!($record), "`].")]
+        #[derive(
+            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+        )]
+        #[serde(transparent)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            /// As a cursor: hands out this id and moves on. When the ids run out the cursor
+            /// stays, and validation refuses the state.
+            pub fn issue(&mut self) -> Self {
+                std::mem::replace(self, Self(self.0.saturating_add(1)))
             }
+        }
 
-            impl From<$id> for u64 {
-                fn from(id: $id) -> Self {
-                    id.0.into()
-                }
+        impl From<$id> for u64 {
+            fn from(id: $id) -> Self {
+                id.0.into()
             }
+        }
 
-            impl Display for $id {
-                fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                    self.0.fmt(f)
-                }
+        impl Display for $id {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
             }
+        }
 
-            impl Identified for $record {
-                type Id = $id;
-                const NOUN: &'static str = <Self as savestone_record::Record>::KIND;
+        impl Identified for $record {
+            type Id = $id;
+            const NOUN: &'static str = <Self as savestone_record::Record>::KIND;
 
-                fn id(&self) -> $id {
-                    self.id
-                }
+            fn id(&self) -> $id {
+                self.id
             }
-        )*
+        }
     };
 }
 
@@ -77,6 +83,9 @@ ids! {
     commitment: CommitmentId of CommitmentRecord,
     conversation_act: ConversationActId of ConversationActRecord,
 }
+
+// A caravan belongs to no location, so its cursor is the region's.
+id!(CaravanId of CaravanRecord);
 
 /// A step of the simulation, counted from the start of the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

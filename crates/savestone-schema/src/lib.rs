@@ -8,6 +8,7 @@ mod ids;
 mod names;
 mod place;
 mod records;
+pub mod regional;
 mod repair;
 mod rules;
 mod scope;

@@ -4,8 +4,7 @@ use savestone_record::Fault;
 use savestone_record::check::{ascending, each};
 use serde::{Deserialize, Serialize};
 
-use crate::ItemId;
-use crate::context::Context;
+use crate::{Definitions, ItemId};
 
 /// Goods: one stack of each item that is held, in order of item.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,8 +50,8 @@ impl Stock {
         }
     }
 
-    pub(crate) fn check(&self, cx: &Context<'_>) -> Result<(), Fault> {
-        each("stock", &self.0, |stack| cx.holdable(*stack))?;
+    pub(crate) fn check(&self, today: &Definitions) -> Result<(), Fault> {
+        each("stock", &self.0, |stack| today.holdable(*stack))?;
         ascending("stock", &self.0, |stack| stack.item)
     }
 }

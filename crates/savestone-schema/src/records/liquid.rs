@@ -77,7 +77,7 @@ pub(crate) fn check(cx: &Context<'_>) -> Result<(), Fault> {
 
 fn check_ground(cx: &Context<'_>) -> Result<(), Fault> {
     each("ground_items", &cx.state.ground_items, |ground| {
-        cx.holdable(Stack { item: ground.item, quantity: ground.quantity })
+        cx.definitions.holdable(Stack { item: ground.item, quantity: ground.quantity })
     })
 }
 

@@ -28,6 +28,6 @@ fn add_needs_and_health(player: &mut Fields) -> StepResult {
 }
 
 pub(crate) fn check(cx: &Context<'_>) -> Result<(), Fault> {
-    let stock = cx.state.player.stock.check(cx);
+    let stock = cx.state.player.stock.check(cx.definitions);
     stock.map_err(|fault| fault.in_record(PlayerRecord::KIND).in_field("player"))
 }

@@ -54,7 +54,7 @@ fn link_storage(village: &mut Fields) -> StepResult {
 pub(crate) fn check(cx: &Context<'_>) -> Result<(), Fault> {
     cx.storages.each(|storage| {
         cx.villages.require("village", storage.village)?;
-        storage.stock.check(cx)
+        storage.stock.check(cx.definitions)
     })?;
     cx.villages.each(|village| {
         let storage = cx.storages.require("storage", village.storage)?;
