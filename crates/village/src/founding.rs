@@ -8,7 +8,8 @@ use crate::content::{GRAIN, SPECIES, WOOD};
 use crate::systems::player::FULL_HEALTH;
 use crate::turn::Turn;
 
-const VILLAGERS_PER_VILLAGE: u32 = 12;
+/// The people in each village but the last, which has the rest.
+pub const VILLAGERS_PER_VILLAGE: u32 = 12;
 const VILLAGES_PER_FACTION: u32 = 4;
 
 pub(crate) fn found(

@@ -16,6 +16,7 @@ mod account;
 mod build;
 pub mod content;
 mod founding;
+mod region;
 mod rescue;
 mod simulation;
 mod systems;
@@ -24,6 +25,8 @@ mod under_test;
 
 pub use account::Account;
 pub use build::{Balance, Build};
+pub use founding::VILLAGERS_PER_VILLAGE;
+pub use region::{Region, RegionAccount};
 pub use rescue::load_rescued;
 pub use simulation::{HOME, Simulation};
 

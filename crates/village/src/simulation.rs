@@ -35,14 +35,31 @@ impl Simulation {
     pub fn from_state(
         build: &Build,
         scope: Scope,
-        mut state: SimulationStateRecord,
+        state: SimulationStateRecord,
     ) -> Result<(Self, RestoreReport), Fault> {
         build.rules(scope).validate(&state)?;
+        Ok(Self::around(build, state))
+    }
+
+    /// Plays in a valid state that something else owns, as a world owns its chunks.
+    pub(crate) fn within<R>(
+        build: &Build,
+        state: &mut SimulationStateRecord,
+        act: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let empty = SimulationStateRecord::new(state.scope(), 0, Default::default());
+        let (mut simulation, _) = Self::around(build, std::mem::replace(state, empty));
+        let result = act(&mut simulation);
+        *state = simulation.state;
+        result
+    }
+
+    fn around(build: &Build, mut state: SimulationStateRecord) -> (Self, RestoreReport) {
         // A clock that the state lacks starts as in a new game, whatever was being played before.
         let mut clocks = ClockHost::clone(&build.clocks);
         let report = clocks.restore(&state.clocks);
         state.clocks = clocks.save().0;
-        Ok((Self { build: build.clone(), clocks, state }, report))
+        (Self { build: build.clone(), clocks, state }, report)
     }
 
     /// Replaces the game in play. The new one is complete before anything is touched, and the

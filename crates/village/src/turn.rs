@@ -30,18 +30,8 @@ pub(crate) struct Movement {
 }
 
 impl Turn<'_> {
-    /// A random number below `sides`.
-    ///
-    /// This is SplitMix64, whose nth number follows from the seed and n. It is written out because
-    /// a library's generator may change its numbers in an update, and old saves must play on alike.
     pub(crate) fn roll(&mut self, sides: u32) -> u32 {
-        self.state.random_position = self.state.random_position.wrapping_add(1);
-        let step = self.state.random_position.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut bits = self.state.seed.wrapping_add(step);
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        let high = (bits ^ (bits >> 31)) >> 32;
-        ((high * u64::from(sides)) >> 32) as u32
+        roll(self.state.seed, &mut self.state.random_position, sides)
     }
 
     pub(crate) fn one_in(&mut self, chances: u32) -> bool {
@@ -79,6 +69,20 @@ impl Turn<'_> {
             npcs.get(next).filter(|next| next.village == npcs[own].village).map(|next| next.id)
         })
     }
+}
+
+/// A random number below `sides`.
+///
+/// This is SplitMix64, whose nth number follows from the seed and n. It is written out because
+/// a library's generator may change its numbers in an update, and old saves must play on alike.
+pub(crate) fn roll(seed: u64, position: &mut u64, sides: u32) -> u32 {
+    *position = position.wrapping_add(1);
+    let step = position.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut bits = seed.wrapping_add(step);
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    let high = (bits ^ (bits >> 31)) >> 32;
+    ((high * u64::from(sides)) >> 32) as u32
 }
 
 pub(crate) fn find<T: Identified>(records: &[T], id: T::Id) -> Option<&T> {

@@ -11,14 +11,14 @@ use tempfile::tempdir;
 use crate::{frozen_path, played, slots};
 
 /// Standard output if the command succeeds, and standard error if it fails.
-fn village(dir: &Path, args: &str) -> Result<String, String> {
+pub(crate) fn village(dir: &Path, args: &str) -> Result<String, String> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_village"));
     let output = command.arg("--dir").arg(dir).args(args.split_whitespace()).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
-fn last_line(dir: &Path, args: &str) -> String {
+pub(crate) fn last_line(dir: &Path, args: &str) -> String {
     village(dir, args).unwrap().lines().last().unwrap().to_owned()
 }
 

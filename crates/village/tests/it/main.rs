@@ -6,6 +6,7 @@ mod docs;
 mod frozen;
 mod loading;
 mod play;
+mod region;
 mod rescue;
 mod tamper;
 

@@ -1,0 +1,204 @@
+//! Many villages in one world: opening it, ticking it and saving it.
+
+mod account;
+mod caravans;
+mod chunks;
+mod founding;
+mod log;
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+
+use savestone_region::{Chunk, Class, Committed, Details, Error, Key, Options, View, World};
+use savestone_schema::regional::*;
+use savestone_schema::{LocationId, Tick};
+
+pub use self::account::RegionAccount;
+use self::chunks::{ChunkLinks, REGION, SCHEDULER, caravan_key, location_key, segment_key};
+use crate::{Build, HOME, Simulation};
+
+const EVENT_SEGMENTS_KEPT: NonZeroUsize = NonZeroUsize::new(4).unwrap();
+
+/// Many villages, and the caravans that trade between them.
+///
+/// A village is active, which is to say loaded and played, while a caravan is in it. The others
+/// stay on disk, and catch up when they are next visited. The game keeps no state outside the
+/// world's chunks, so a save is just a commit.
+///
+/// ```
+/// use savestone_region::World;
+/// use village::{Build, Region};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let build = Build::default();
+/// let (world, report) = Region::declare(&build, World::at(&folder)).open()?;
+/// let mut region = match report.generation {
+///     None => Region::found(&build, world, 7, 240)?,
+///     Some(_) => Region::resume(&build, world),
+/// };
+/// region.play(30)?;
+/// region.save()?;
+/// region.play(1)?;
+/// assert!(region.save()?.written < 10);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Region {
+    build: Build,
+    world: World,
+}
+
+impl Region {
+    /// Tells a world, before it is opened, what this build keeps in it.
+    pub fn declare(build: &Build, options: Options) -> Options {
+        let definitions = build.definitions.clone();
+        let rules = ChunkLinks(RegionalRules { world_id: HOME.world_id, definitions });
+        options
+            .scope(HOME.world_id.as_str())
+            .build(env!("CARGO_PKG_VERSION"))
+            .kind_with::<RegionRecord>(rules.clone())
+            .kind_with::<LocationRecord>(rules.clone())
+            .kind_with::<CaravanRecord>(rules.clone())
+            .kind_with::<SchedulerRecord>(rules.clone())
+            .kind_with::<EventSegmentRecord>(rules)
+            .event_segments_kept(EVENT_SEGMENTS_KEPT)
+    }
+
+    /// Continues the game in `world`. Chunks are read as play comes to need them.
+    pub fn resume(build: &Build, world: World) -> Self {
+        Self { build: build.clone(), world }
+    }
+
+    /// Plays some ticks.
+    ///
+    /// # Errors
+    /// When a chunk does not load. The game then stands between two ticks, and may be saved.
+    pub fn play(&mut self, ticks: u64) -> Result<(), Error> {
+        (0..ticks).try_for_each(|_| self.tick())
+    }
+
+    /// Plays a village up to the region's tick, as when the player looks in, and unloads it again.
+    ///
+    /// # Errors
+    /// When there is no such location, or it does not load.
+    pub fn visit(&mut self, location: LocationId) -> Result<(), Error> {
+        self.in_village(location, |_| ())?;
+        self.unload_if_inactive(location)
+    }
+
+    /// Commits whatever has changed.
+    ///
+    /// # Errors
+    /// As [`World::commit`].
+    pub fn save(&mut self) -> Result<Committed, Error> {
+        let region = self.record()?;
+        let title = format!("{} villages, {}", region.locations.len(), region.tick);
+        self.world.set_details(Details::titled(title));
+        self.world.commit()
+    }
+
+    /// The global chunk.
+    ///
+    /// # Errors
+    /// When it does not load.
+    pub fn record(&mut self) -> Result<&RegionRecord, Error> {
+        self.world.require(&REGION)
+    }
+
+    /// The villages that have a caravan in them.
+    ///
+    /// # Errors
+    /// When the scheduler does not load.
+    pub fn active(&mut self) -> Result<BTreeSet<LocationId>, Error> {
+        let stays = self.jobs()?.iter().filter(|job| matches!(job.task, Task::Depart(_)));
+        Ok(stays.map(|job| job.location).collect())
+    }
+
+    /// The world that holds the game.
+    pub fn world(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Reads every chunk of a saved region.
+    ///
+    /// # Errors
+    /// The first chunk that does not load.
+    pub fn envelope(view: &View) -> Result<RegionalEnvelope, Error> {
+        let mut segments: Vec<EventSegmentRecord> = read_all(view, Class::Events)?;
+        segments.sort_by_key(|segment| segment.first);
+        Ok(RegionalEnvelope {
+            region: read(view, &REGION)?,
+            scheduler: read(view, &SCHEDULER)?,
+            locations: read_all(view, Class::Location)?,
+            caravans: read_all(view, Class::Group)?,
+            segments,
+        })
+    }
+
+    fn tick(&mut self) -> Result<(), Error> {
+        let now = self.now()?.plus(1);
+        let due = Vec::from_iter(self.jobs()?.iter().copied().take_while(|job| job.due <= now));
+        let mut villages = self.active()?;
+        villages.extend(due.iter().map(|job| job.location));
+
+        // All is loaded before anything changes, so a damaged chunk cannot leave half a tick.
+        let open_segment = segment_key(self.record()?.open_segment);
+        self.world.require::<EventSegmentRecord>(&open_segment)?;
+        for &village in &villages {
+            self.world.require::<LocationRecord>(&location_key(village))?;
+        }
+        for caravan in due.iter().filter_map(|job| job.task.caravan()) {
+            self.world.require::<CaravanRecord>(&caravan_key(caravan))?;
+        }
+
+        self.record_mut()?.tick = now;
+        for job in due {
+            self.world.require_mut::<SchedulerRecord>(&SCHEDULER)?.jobs.remove(0);
+            self.run(job)?;
+        }
+        villages.into_iter().try_for_each(|village| self.visit(village))
+    }
+
+    /// Acts in a village, once it has caught up with the region.
+    fn in_village<R>(
+        &mut self,
+        location: LocationId,
+        act: impl FnOnce(&mut Simulation) -> R,
+    ) -> Result<R, Error> {
+        let now = self.now()?;
+        let state = &mut self.world.require_mut::<LocationRecord>(&location_key(location))?.state;
+        Ok(Simulation::within(&self.build, state, |village| {
+            village.play(now.minus(village.state().tick.0).0);
+            act(village)
+        }))
+    }
+
+    fn unload_if_inactive(&mut self, location: LocationId) -> Result<(), Error> {
+        let key = location_key(location);
+        if self.world.require::<LocationRecord>(&key)?.caravans.is_empty() {
+            self.world.unload(&key);
+        }
+        Ok(())
+    }
+
+    fn now(&mut self) -> Result<Tick, Error> {
+        Ok(self.record()?.tick)
+    }
+
+    fn record_mut(&mut self) -> Result<&mut RegionRecord, Error> {
+        self.world.require_mut(&REGION)
+    }
+
+    fn jobs(&mut self) -> Result<&[JobRecord], Error> {
+        Ok(&self.world.require::<SchedulerRecord>(&SCHEDULER)?.jobs)
+    }
+}
+
+fn read_all<T: Chunk>(view: &View, class: Class) -> Result<Vec<T>, Error> {
+    let stubs = view.stubs().into_iter().filter(|stub| stub.key.class() == class);
+    stubs.map(|stub| read(view, &stub.key)).collect()
+}
+
+fn read<T: Chunk>(view: &View, key: &Key) -> Result<T, Error> {
+    Ok(view.read::<T>(key)?.ok_or_else(|| Error::Absent(key.clone()))?.into_inner())
+}
