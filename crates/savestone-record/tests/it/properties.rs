@@ -128,13 +128,30 @@ proptest! {
         let mut json = encode(&state).unwrap();
         let at = json.floor_char_boundary(at.index(json.len()));
         json.replace_range(at..json.ceil_char_boundary(at + 1), piece);
-        let theirs = serde_json::from_str::<serde_json::Value>(&json);
+        let theirs = read_by_serde_json(&json);
         match canonicalise(&json) {
-            Ok(ours) => prop_assert_eq!(serde_json::from_str::<serde_json::Value>(&ours).unwrap(), theirs.unwrap()),
+            Ok(ours) => prop_assert_eq!(read_by_serde_json(&ours).unwrap(), theirs.unwrap()),
             Err(fault) => {
-                prop_assert!(theirs.is_err() || fault.message().contains("twice"), "{fault}");
+                prop_assert!(theirs.is_none() || fault.message().contains("twice"), "{fault}");
                 prop_assert!(decode::<State>(&json).is_err());
             }
         }
     }
+}
+
+/// With `arbitrary_precision` a `Value` keeps each number's spelling, so floats are made plain.
+fn read_by_serde_json(json: &str) -> Option<serde_json::Value> {
+    fn plain(value: &mut serde_json::Value) -> Option<()> {
+        use serde_json::Value::{Array, Number, Object};
+        match value {
+            Number(number) if number.is_u64() || number.as_i64().is_some_and(|it| it < 0) => {}
+            Number(number) => *number = serde_json::Number::from_f64(number.as_f64()?)?,
+            Array(items) => items.iter_mut().try_for_each(plain)?,
+            Object(members) => members.values_mut().try_for_each(plain)?,
+            _ => {}
+        }
+        Some(())
+    }
+    let mut value = serde_json::from_str(json).ok()?;
+    plain(&mut value).map(|()| value)
 }
