@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::entity::{EntityHashMap, EntityMapper};
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet, EntityMapper};
 use bevy_ecs::prelude::*;
 use savestone_clock::{SaveWarning, SavedClocks};
 use savestone_record::Fault;
 
 use crate::ids::{Ids, StableId, persistent};
 use crate::part::{Copied, Section};
+use crate::part_json::PartJson;
 use crate::register::Registry;
 use crate::{Clocks, Kept, SavedTypes, WorldRecord};
 
@@ -18,6 +19,8 @@ pub(crate) struct Capture {
     /// One for each of the registry's parts.
     copies: Vec<Copied>,
     entities: Vec<(Entity, StableId)>,
+    /// The entities with which a table starts.
+    first_rows: EntityHashSet,
     next_id: StableId,
     clocks: SavedClocks,
     kept: Kept,
@@ -31,14 +34,20 @@ impl Capture {
         let all = query.iter(world);
         let mut entities = Vec::with_capacity(all.len());
         all.for_each(|(entity, &id)| entities.push((entity, id)));
+        let tables = query.matched_tables().filter_map(|id| world.storages().tables.get(id));
+        let first_rows = tables.filter_map(|table| table.entities().first().copied()).collect();
         let copies = registry.parts.iter().map(|part| (part.copy)(world)).collect();
         let (next_id, kept) = (world.resource::<Ids>().next, world.resource::<Kept>().clone());
-        (Self { registry, copies, entities, next_id, clocks, kept }, warnings)
+        (Self { registry, copies, entities, first_rows, next_id, clocks, kept }, warnings)
     }
 
     pub(crate) fn encode(self) -> Result<WorldRecord, Fault> {
-        let Self { registry, copies, entities, next_id, clocks, kept } = self;
-        let ids = entities.iter().map(|&(_, id)| id).collect();
+        let Self { registry, copies, entities, first_rows, next_id, clocks, kept } = self;
+        // The order of the tables is this process's history, which no load can bring back.
+        let mut tables: Vec<_> =
+            entities.chunk_by(|_, next| !first_rows.contains(&next.0)).collect();
+        tables.sort_by_key(|table| table[0].1);
+        let ids = tables.into_iter().flatten().map(|&(_, id)| id).collect();
         let mut record = WorldRecord::new(ids, next_id, clocks, registry.versions());
         let mut encoding = Encoding {
             registry: registry.clone(),
@@ -54,7 +63,7 @@ impl Capture {
                 Section::Components => &mut record.components,
                 Section::Resources => &mut record.resources,
             };
-            section.extend(data.map(|data| (part.kind.to_owned(), data)));
+            section.extend(data.map(|data| (part.kind.to_owned(), PartJson::Encoded(data))));
         }
         kept.write_into(&mut record)?;
         record.refusal = encoding.refusal;

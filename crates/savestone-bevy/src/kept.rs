@@ -9,6 +9,7 @@ use savestone_record::{Fault, Opaque};
 
 use crate::WorldRecord;
 use crate::part::{Row, Section, encode_rows};
+use crate::part_json::PartJson;
 use crate::register::Registry;
 
 /// What the last load found and no registered type reads, such as an absent mod's components.
@@ -44,11 +45,12 @@ impl Kept {
     pub(crate) fn of(record: &WorldRecord, registry: &Registry) -> Result<Self, Fault> {
         let stored = record.components.keys().chain(record.resources.keys());
         let kept = stored.filter(|kind| registry.part(kind).is_none()).map(|kind| {
-            let rows = record.components.get(kind).map(Opaque::decode).transpose();
+            let rows = record.components.get(kind).map(PartJson::decode).transpose();
+            let resource = record.resources.get(kind).map(PartJson::decode).transpose();
             let part = KeptPart {
                 version: record.versions.get(kind).copied(),
                 rows: rows.map_err(|it| Section::Components.locate(kind, it))?.unwrap_or_default(),
-                resource: record.resources.get(kind).cloned(),
+                resource: resource.map_err(|it| Section::Resources.locate(kind, it))?,
             };
             Ok((kind.clone(), Arc::new(part)))
         });
@@ -64,8 +66,9 @@ impl Kept {
             let rows = part.rows.iter().filter(|row| alive.contains(&row.id));
             let rows =
                 encode_rows(rows.map(|row| Row { id: row.id, value: &row.value }).collect())?;
-            record.components.extend(rows.map(|rows| (kind.clone(), rows)));
-            record.resources.extend(part.resource.clone().map(|value| (kind.clone(), value)));
+            let entry = |json| (kind.clone(), PartJson::Encoded(json));
+            record.components.extend(rows.map(entry));
+            record.resources.extend(part.resource.clone().map(entry));
             record.versions.extend(part.version.map(|version| (kind.clone(), version)));
         }
         Ok(())

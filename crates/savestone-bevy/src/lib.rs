@@ -7,6 +7,7 @@ mod ids;
 mod kept;
 mod outcome;
 mod part;
+mod part_json;
 mod plugin;
 mod register;
 mod relationship;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::StableId;
 use crate::capture::Encoding;
+use crate::part_json::PartJson;
 use crate::stage::Staged;
 
 /// One registered component, resource or relationship.
@@ -31,7 +32,7 @@ pub(crate) struct Stored<'a> {
     pub(crate) kind: &'static str,
     /// `None` if the build that wrote the save did not have the part.
     pub(crate) version: Option<u32>,
-    pub(crate) data: Option<&'a Opaque>,
+    pub(crate) data: Option<&'a PartJson>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

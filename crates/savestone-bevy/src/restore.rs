@@ -42,7 +42,7 @@ pub(crate) fn apply(staged: Staged, world: &mut World) -> WorldReport {
     let (dead, dangling, kind) = (HashMap::default(), staged.dangling, "");
     let mut restorer = Restorer { world, entities, positions, dead, dangling, kind };
     resources.into_iter().for_each(|insert| insert(&mut restorer));
-    restorer.fill(&ids, columns);
+    restorer.fill(&ids, columns, &staged.plan);
     restorer.reattach(spared);
 
     restorer.world.remove_resource::<Restoring>();
@@ -112,19 +112,16 @@ impl Restorer<'_> {
 
     /// Finishes each entity before starting the next. It is then always the last row of the table
     /// that it leaves, so no other row moves, and each table fills in the saved order.
-    fn fill(&mut self, ids: &[StableId], mut columns: Vec<Column>) {
-        let mut cursors = vec![0; columns.len()];
+    fn fill(&mut self, ids: &[StableId], mut columns: Vec<Column>, plan: &[(usize, usize)]) {
+        let mut plan = plan.iter().peekable();
         for (position, &id) in ids.iter().enumerate() {
             let entity = self.entities[position];
             if self.world.get_entity(entity).is_ok() {
                 self.world.resource_mut::<Ids>().restored = Some(id);
                 self.world.entity_mut(entity).insert(Persistent);
             }
-            for (column, cursor) in columns.iter_mut().zip(&mut cursors) {
-                if column.positions.get(*cursor) == Some(&position) {
-                    (column.insert_next)(self, entity);
-                    *cursor += 1;
-                }
+            while let Some(&(_, column)) = plan.next_if(|step| step.0 == position) {
+                (columns[column].insert_next)(self, entity);
             }
         }
     }

@@ -25,6 +25,8 @@ pub(crate) struct Staged {
     pub(crate) resources: Vec<InsertResource>,
     /// In the order in which an entity gets them.
     pub(crate) columns: Vec<Column>,
+    /// The position and column of each value, in the order in which they are inserted.
+    pub(crate) plan: Vec<(usize, usize)>,
     pub(crate) kept: Kept,
     pub(crate) migrated: Vec<&'static str>,
     pub(crate) dangling: BTreeSet<&'static str>,
@@ -36,7 +38,7 @@ type InsertNext = Box<dyn FnMut(&mut Restorer, Entity) + Send + Sync>;
 /// The values of one component type.
 pub(crate) struct Column {
     /// The position of each value's entity, ascending.
-    pub(crate) positions: Vec<usize>,
+    positions: Vec<usize>,
     pub(crate) insert_next: InsertNext,
 }
 
@@ -53,6 +55,7 @@ impl Staged {
             clocks: record.clocks.clone(),
             resources: Vec::new(),
             columns: Vec::new(),
+            plan: Vec::new(),
             migrated: Vec::new(),
             dangling: BTreeSet::new(),
         };
@@ -73,6 +76,10 @@ impl Staged {
                 staged.migrated.push(part.kind);
             }
         }
+        for (index, column) in staged.columns.iter_mut().enumerate() {
+            staged.plan.extend(column.positions.drain(..).map(|position| (position, index)));
+        }
+        staged.plan.sort();
         Ok(staged)
     }
 

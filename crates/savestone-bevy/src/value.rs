@@ -7,6 +7,7 @@ use crate::capture::Encoding;
 use crate::entity_count::entities_in;
 use crate::ids::{StableId, persistent};
 use crate::part::{Part, Row, Section, Stored, encode_rows};
+use crate::part_json::PartJson;
 use crate::register::SharedRules;
 
 pub(crate) fn component<C, R>() -> Part
@@ -71,7 +72,8 @@ where
         },
         stage: |stored, staged| {
             let rules = staged.registry.rules::<R>();
-            let read = |data: &Opaque| from_record::<C, R>(data.decode()?, rules.as_ref(), stored);
+            let read =
+                |data: &PartJson| from_record::<C, R>(data.decode()?, rules.as_ref(), stored);
             let value = stored.data.map(read).transpose()?;
             let was_registered = stored.version.is_some();
             staged.resources.push(Box::new(move |restorer| match value {

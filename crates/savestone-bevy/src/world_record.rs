@@ -5,11 +5,12 @@ use std::fmt;
 
 use bevy_ecs::prelude::*;
 use savestone_clock::SavedClocks;
-use savestone_record::{Fault, Opaque, Rules};
+use savestone_record::{Fault, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::capture::Capture;
 use crate::part::Versions;
+use crate::part_json::PartJson;
 use crate::stage::Staged;
 use crate::{SavedTypes, StableId, WorldReport, restore};
 
@@ -32,14 +33,14 @@ use crate::{SavedTypes, StableId, WorldReport, restore};
 #[savestone_migrate::record(kind = "bevy-world")]
 #[derive(Serialize, Deserialize)]
 pub struct WorldRecord {
-    /// In the order in which queries visited them.
+    /// Table by table, each in the order in which queries visit it.
     pub(crate) entities: Vec<StableId>,
     pub(crate) next_id: StableId,
     pub(crate) clocks: SavedClocks,
     /// Of every part that the build had, whether or not the world held any of it.
     pub(crate) versions: Versions,
-    pub(crate) components: BTreeMap<String, Opaque>,
-    pub(crate) resources: BTreeMap<String, Opaque>,
+    pub(crate) components: BTreeMap<String, PartJson>,
+    pub(crate) resources: BTreeMap<String, PartJson>,
     #[serde(skip)]
     pub(crate) refusal: Option<Fault>,
     /// What normalising has decoded, which leaves the main thread only the inserting.

@@ -20,6 +20,8 @@ use crate::{Codec, Digest, Fault, FaultKind, Opaque};
 pub const RECORD: &str = "$savestone::Record";
 /// The newtype name that announces an [`Opaque`].
 pub const OPAQUE: &str = "$savestone::Opaque";
+/// The newtype name that asks for a value's text as it stands. Whoever asks has to check it.
+pub const EXCERPT: &str = "$savestone::Excerpt";
 
 /// What the codec needs to know about a record type.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use savestone_bevy::{Clocks, StableId, WorldRecord};
 use savestone_clock::{Clock, Rate};
 use savestone_disk::SimDisk;
-use savestone_record::{Json, decode};
+use savestone_testkit::{Fault, Game, Run};
 
 use crate::game::*;
 
@@ -41,24 +41,47 @@ fn started() -> App {
     app
 }
 
-/// Everything but the order of the tables, which is the process's own.
-fn state(app: &mut App) -> [String; 4] {
-    let json = app.json();
-    let json = Json::parse(&json).unwrap();
-    ["clocks", "components", "next_id", "resources"].map(|it| json.get(it).unwrap().text().into())
+struct Hunt(App);
+
+impl Game for Hunt {
+    type State = WorldRecord;
+
+    fn start(seed: u64) -> Self {
+        let mut app = started();
+        app.world_mut().resource_mut::<Party>().gold = seed;
+        Self(app)
+    }
+
+    fn step(&mut self) {
+        self.0.update();
+    }
+
+    fn capture(&mut self) -> WorldRecord {
+        WorldRecord::capture(self.0.world_mut()).unwrap()
+    }
+
+    fn restore(state: WorldRecord) -> Result<Self, Fault> {
+        let mut app = started();
+        state.restore(app.world_mut())?;
+        Ok(Self(app))
+    }
 }
 
 #[test]
 fn a_new_app_at_every_tick_plays_the_same_game() {
-    let (mut unbroken, mut broken) = (started(), started());
-    for tick in 1..=80 {
-        let record: WorldRecord = decode(&broken.json()).unwrap();
-        broken = started();
-        record.restore(broken.world_mut()).unwrap();
-        unbroken.update();
-        broken.update();
-        assert_eq!(state(&mut broken), state(&mut unbroken), "tick {tick}");
-    }
-    assert_eq!(broken.world().resource::<Clocks>().0.get("world").unwrap().time(), 240);
-    assert!((10..70).contains(&broken.all::<Tag>().len()), "some were hunted, and some live");
+    let run = || Run::<Hunt>::from_seed(7).ticks(80);
+    run().save_every(1).check_continuation().unwrap();
+    run().check_saving_changes_nothing().unwrap();
+
+    let Hunt(mut app) = run().replay().unwrap();
+    assert_eq!(app.world().resource::<Clocks>().0.get("world").unwrap().time(), 240);
+    assert!((10..70).contains(&app.all::<Tag>().len()), "some were hunted, and some live");
+}
+
+#[test]
+fn a_record_passes_through_another_format() {
+    let Hunt(mut app) = Run::<Hunt>::from_seed(7).ticks(20).replay().unwrap();
+    let sent = serde_json::to_string(&WorldRecord::capture(app.world_mut()).unwrap()).unwrap();
+    let Hunt(mut received) = Hunt::restore(serde_json::from_str(&sent).unwrap()).unwrap();
+    assert_eq!(received.json(), app.json());
 }

@@ -224,6 +224,8 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
         } else if name == hook::OPAQUE {
             let codec = crate::Codec::with_max_depth(self.depth_left);
             visitor.visit_string(codec.canonicalise(self.cursor.skip()?)?)
+        } else if name == hook::EXCERPT {
+            visitor.visit_str(self.cursor.skip()?)
         } else {
             visitor.visit_newtype_struct(self)
         }
