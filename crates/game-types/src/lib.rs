@@ -11,3 +11,7 @@ use serde::de::DeserializeOwned;
 pub fn reloaded<T: Serialize + DeserializeOwned>(value: &T) -> Result<T, Fault> {
     decode(&encode(value)?)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct BevyPage;

@@ -11,7 +11,7 @@ use savestone_bevy::{Persistent, SaveApp, Saves, SavestonePlugin, Slots};
 use savestone_migrate::record;
 use serde::{Deserialize, Serialize};
 
-const ROUNDS: usize = 11;
+const ROUNDS: usize = 21;
 
 #[record(kind = "place")]
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -117,7 +117,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let file = Slots::open(&folder)?.file("timing")?;
     let (json, stored) = (file.json()?.len(), file.header().file_bytes);
-    println!("{count} entities, {json} bytes of JSON, {stored} stored; medians of {ROUNDS}");
+    println!("{count} entities, {json} bytes of JSON, {stored} stored; {ROUNDS} rounds");
+    println!("{:42}{:>9}{:>9}", "ms", "best", "median");
     let names = [
         "save: longest frame",
         "save: until it is durable",
@@ -130,7 +131,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     ];
     for (column, name) in names.into_iter().enumerate() {
         rounds.sort_by_key(|round| round[column]);
-        println!("{name:42}{:8.2} ms", rounds[ROUNDS / 2][column].as_secs_f64() * 1000.0);
+        let [best, median] = [0, ROUNDS / 2].map(|at| rounds[at][column].as_secs_f64() * 1000.0);
+        println!("{name:42}{best:9.2}{median:9.2}");
     }
     Ok(())
 }
