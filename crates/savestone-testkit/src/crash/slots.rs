@@ -22,7 +22,7 @@ type Step<G> = fn(&Play<G>, &SimDisk) -> Outcome;
 impl Scenario {
     /// Every operation on slots, with states from the first few ticks of `G`: saving, also beside
     /// another slot, after damage, after an interrupted save and over a later build's; rescuing a
-    /// refused state; importing; restoring a backup; deleting; and rotating autosaves.
+    /// refused state; importing; restoring an earlier save; deleting; and rotating autosaves.
     pub fn slots<G: Game + 'static>(seed: u64) -> Vec<Self> {
         let play = Play::<G>::new(seed);
         let save: Step<G> = |play, disk| play.save(disk, 2);
@@ -31,7 +31,7 @@ impl Scenario {
             Ok(Play::<G>::slots(disk).import(SLOT, &encode(&play.states[2])?).map(drop)?)
         };
         let restore: Step<G> =
-            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::Backup).map(drop)?);
+            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::SetAside(1)).map(drop)?);
         let overwrite: Step<G> = |play, disk| play.overwrite(disk, 2);
         vec![
             play.replacing("save for the first time", |_, _| Ok(()), save),
@@ -40,7 +40,7 @@ impl Scenario {
             play.keeping("save after damage", Play::damage, save),
             play.keeping("overwrite a later build's save", Play::save_as_later_build, overwrite),
             play.replacing("import", Play::save_twice, import),
-            play.replacing("restore the backup", Play::save_twice, restore),
+            play.replacing("restore from the history", Play::go_back, restore),
             play.replacing("delete", Play::save_twice, delete),
             play.replacing("delete after damage", Play::damage, delete),
             play.replacing("rescue a refused state", Play::save_twice, |it, disk| {
@@ -181,6 +181,12 @@ impl<G: Game + 'static> Play<G> {
 
     fn save_twice(&self, disk: &SimDisk) -> Outcome {
         (0..2).try_for_each(|n| self.save(disk, n))
+    }
+
+    /// Goes back to the backup, which sets the latest save aside.
+    fn go_back(&self, disk: &SimDisk) -> Outcome {
+        self.save_twice(disk)?;
+        Ok(Self::slots(disk).restore(SLOT, Standing::Backup).map(drop)?)
     }
 
     /// Leaves only the backup, as a stop between a save's two renames does.
