@@ -3,6 +3,7 @@
 mod continuation;
 mod crash;
 mod fixtures;
+mod windows;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -19,6 +20,8 @@ enum Task {
     Continuation(continuation::Args),
     /// Crash every storage operation at every step, and check that no save is lost
     Crash(crash::Args),
+    /// Run the tests that touch a disk on a Windows build, under Wine
+    Windows(windows::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,5 +40,6 @@ fn run(task: &Task) -> anyhow::Result<()> {
         Task::Fixtures(args) => fixtures::run(args),
         Task::Continuation(args) => continuation::run(args),
         Task::Crash(args) => crash::run(args),
+        Task::Windows(args) => windows::run(args),
     }
 }

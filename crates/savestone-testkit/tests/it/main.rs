@@ -5,4 +5,5 @@ mod crash;
 mod farm;
 mod fixtures;
 mod layout;
+mod real_disk;
 mod run;
