@@ -12,7 +12,7 @@ use crate::graph::Graph;
 use crate::kinds::Kinds;
 use crate::scan::{self, Listing, Scan};
 use crate::state::State;
-use crate::stored::{Manifest, Opened};
+use crate::stored::{Manifest, Opened, Pointer};
 use crate::{
     Chunk, ChunkRules, Error, Generation, GenerationInfo, Notice, OpenReport, StoreError, View,
     World,
@@ -166,6 +166,15 @@ impl Options {
                 Err((_, error)) => return Err(error.into()),
             }
         }
+    }
+
+    /// Whether the folder holds any file of a world, whole or not.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn exists(&self) -> Result<bool, Error> {
+        let listing = Listing::of(&*self.disk)?;
+        Ok(!listing.packs.is_empty() || matches!(listing.pointer, Pointer::New | Pointer::At(_)))
     }
 
     /// The complete generations in the folder, newest first, even if the world is too new to open.

@@ -6,8 +6,9 @@ use savestone_record::Digest;
 use savestone_store::pack::{Index, read_thumbnail};
 use savestone_store::{Damage, Header, Part, parallel};
 
-use crate::stored::{Catalog, PackFile};
-use crate::{Key, Progress, StoreError, View};
+use crate::scan::Listing;
+use crate::stored::{Catalog, Opened, PackFile};
+use crate::{Error, Key, Progress, StoreError, View};
 
 /// How many chunks are checked between two reports of progress.
 const BATCH_CHUNKS: usize = 1024;
@@ -54,6 +55,23 @@ impl View {
             (self.options.on_progress)(Progress { done, total: keys.len() });
         }
         problems
+    }
+
+    /// Checks every checksum of the world's other files, which only other generations need.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn verify_history(&self) -> Result<Vec<Problem>, Error> {
+        let disk = &*self.options.disk;
+        let mut others = Listing::of(disk)?.packs;
+        self.state.files.values().for_each(|it| _ = others.remove(&it.file.reference.id));
+        let check = |id| self.verify_file(&Opened::new(disk, id)?.into_file(|_, _| {})?);
+        let problems = others.into_iter().filter_map(|id| match check(id) {
+            // A writer may be pruning.
+            Ok(()) | Err(StoreError::NotFound) => None,
+            Err(cause) => Some(Problem { file: id.name(), key: None, cause }),
+        });
+        Ok(problems.collect())
     }
 
     /// Checks everything in a file but the chunks that are in use.

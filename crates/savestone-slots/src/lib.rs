@@ -16,6 +16,8 @@ pub use files::Standing;
 pub use folder::save_folder;
 pub use list::{Listed, Stored};
 pub use load::{LoadReport, Migrated, Recovered};
+#[doc(hidden)]
+pub use name::{folded_name, is_device_name};
 pub use save::Saved;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, Snapshot};

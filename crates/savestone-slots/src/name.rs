@@ -31,7 +31,7 @@ fn check_up_to(name: &str, max_bytes: usize) -> Result<(), Error> {
         "it starts or ends with a dot or a space"
     } else if name.split('.').skip(1).any(|part| part.eq_ignore_ascii_case("sav")) {
         "`.sav` is kept for the names of a slot's own files"
-    } else if is_device(name) {
+    } else if is_device_name(name) {
         "Windows takes it for a device"
     } else if is_short_alias(name) {
         "Windows may take it for the short name of another file"
@@ -41,7 +41,8 @@ fn check_up_to(name: &str, max_bytes: usize) -> Result<(), Error> {
     Err(Error::BadName(problem))
 }
 
-fn is_device(name: &str) -> bool {
+/// Whether Windows takes the name for a device, such as `nul.txt`.
+pub fn is_device_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
     let port = stem.strip_prefix("com").or(stem.strip_prefix("lpt"));
     DEVICES.contains(&stem.as_str())
@@ -56,8 +57,14 @@ fn is_short_alias(name: &str) -> bool {
 
 /// Whether some file system takes the two for one name.
 pub(crate) fn collide(a: &str, b: &str) -> bool {
-    let fold = |name: &str| -> String {
-        name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
-    };
-    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
+    if a.is_ascii() && b.is_ascii() {
+        a.eq_ignore_ascii_case(b)
+    } else {
+        folded_name(a) == folded_name(b)
+    }
+}
+
+/// The name as a file system that ignores case and the spelling of accents sees it.
+pub fn folded_name(name: &str) -> String {
+    name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
 }
