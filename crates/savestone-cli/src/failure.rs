@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
 
+use savestone_region::Error as WorldError;
 use savestone_slots::{Error, Fault};
 use serde::Serialize;
 
@@ -62,6 +63,25 @@ impl From<Error> for Failure {
             _ => Status::Invalid,
         };
         Self::new(status, error)
+    }
+}
+
+impl From<WorldError> for Failure {
+    fn from(error: WorldError) -> Self {
+        let message = match &error {
+            WorldError::Incomplete(_) => {
+                format!("{error}; `savestone world export --salvage` gets what is left")
+            }
+            WorldError::Refused { rescue: Some(file), .. } => {
+                format!("{error}; the refused changes are kept in {file}")
+            }
+            _ => error.to_string(),
+        };
+        let status = match error {
+            WorldError::Store(cause) | WorldError::Chunk { cause, .. } => Self::from(cause).status,
+            _ => Status::Invalid,
+        };
+        Self::new(status, message)
     }
 }
 

@@ -8,6 +8,9 @@ use savestone_slots::{Limits, SaveFile, Slots};
 
 use crate::failure::{About, Failure, Status};
 
+/// The build label of whatever the command writes.
+pub(crate) const BUILD: &str = concat!("savestone ", env!("CARGO_PKG_VERSION"));
+
 /// The text of a JSON file, or of standard input for `-`.
 pub(crate) fn read_text(path: &Path, limits: Limits) -> Result<String, Failure> {
     let read = || -> Result<String, Failure> {
@@ -31,6 +34,9 @@ pub(crate) fn is_json_file(path: &Path) -> bool {
 }
 
 pub(crate) fn open_save(path: &Path, limits: Limits) -> Result<SaveFile, Failure> {
+    if crate::world::is_world(path) {
+        return Err(Failure::new(Status::WrongCall, "this is a world: see `savestone help world`"));
+    }
     if path.is_dir() {
         return Err(Failure::new(Status::WrongCall, "this is a folder: name one save in it"));
     }
@@ -57,5 +63,5 @@ pub(crate) fn open_slot(path: &Path, limits: Limits) -> Result<(Slots, &str), Fa
         return Err(Failure::new(Status::WrongCall, "the name must end in `.sav`")).about(path);
     };
     let slots = Slots::open(folder).about(path)?.with_limits(limits);
-    Ok((slots.with_build(concat!("savestone ", env!("CARGO_PKG_VERSION"))), slot))
+    Ok((slots.with_build(BUILD), slot))
 }

@@ -12,15 +12,19 @@ use crate::failure::{About, Failure, Status};
 use crate::input::open_save;
 use crate::output::{Format, Output, Report, complain, raw};
 use crate::space::{Usage, measure, size};
+use crate::world::{self, Source};
 
 /// Show a save's header, its records' versions, and which paths take the space
+///
+/// Of a world, it shows the kinds of chunk and the largest chunks.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone inspect saves/quicksave.sav
-  savestone inspect --top 50 --json saves/quicksave.sav")]
+  savestone inspect --top 50 --json saves/quicksave.sav
+  savestone inspect saves/world")]
 pub(crate) struct Args {
-    /// Any save file, backups included
+    /// Any save file, backups included, or WORLD, or WORLD@GENERATION
     file: PathBuf,
     /// How many of the largest paths to show
     #[arg(long, value_name = "N", default_value_t = 15)]
@@ -43,7 +47,7 @@ pub(crate) struct HeaderView {
     pub(crate) sequence: u64,
     kind: Option<String>,
     version: Option<u32>,
-    build: String,
+    pub(crate) build: String,
     pub(crate) title: String,
     summary: Option<Box<RawValue>>,
     pub(crate) file_bytes: u64,
@@ -59,6 +63,9 @@ struct State {
 }
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    if let Some(source) = Source::at(&args.file) {
+        return world::inspect(&source, args.top, limits, args.format, out);
+    }
     let file = open_save(&args.file, limits).about(&args.file)?;
     let thumbnail = file.details().map(|details| details.thumbnail.len());
     let state = file.json().and_then(|json| State::of(&json, args.top));
@@ -122,31 +129,17 @@ impl Report for Inspection {
             ("json", state.map(|state| size(state.json_bytes as u64))),
             ("digest", state.map(|state| state.digest.clone())),
         ];
-        let known = |(name, value): (&str, Option<String>)| {
-            Some([name.to_owned(), value.filter(|value| !value.is_empty())?])
-        };
-        out.table(facts.into_iter().filter_map(known));
+        out.facts(facts);
         let Some(state) = state else { return };
 
         let versions = state.versions.iter().map(|(path, versions)| {
             [Vec::from_iter(versions.iter().map(u32::to_string)).join(", "), path.clone()]
         });
-        section(out, ["version", "path"], versions);
+        out.section(["version", "path"], versions);
         let largest = state.largest.iter().map(|usage| {
             let share = format!("{:.0}%", usage.bytes as f64 * 100.0 / state.json_bytes as f64);
             [size(usage.bytes as u64), share, usage.count.to_string(), usage.path.clone()]
         });
-        section(out, ["json", "share", "count", "path"], largest);
-    }
-}
-
-fn section<const N: usize>(
-    out: &mut Output,
-    titles: [&str; N],
-    rows: impl ExactSizeIterator<Item = [String; N]>,
-) {
-    if rows.len() > 0 {
-        out.line("");
-        out.table([titles.map(String::from)].into_iter().chain(rows));
+        out.section(["json", "share", "count", "path"], largest);
     }
 }

@@ -1,8 +1,8 @@
-//! `savestone list`: the slots of a folder.
+//! `savestone list`: the slots of a folder, or the chunks of a world.
 
 use std::path::PathBuf;
 
-use savestone_slots::{Error, Header};
+use savestone_slots::{Error, Header, Limits};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
@@ -10,15 +10,17 @@ use crate::input::open_folder;
 use crate::inspect::HeaderView;
 use crate::output::{Format, Output, Report};
 use crate::space::size;
+use crate::world::{self, Source};
 
-/// List a folder's slots, newest first, from their headers alone
+/// List a folder's slots, newest first, from their headers alone, or a world's chunks
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone list saves
-  savestone list --files --json saves")]
+  savestone list --files --json saves
+  savestone list saves/world")]
 pub(crate) struct Args {
-    /// A folder of slots
+    /// A folder of slots, or WORLD, or WORLD@GENERATION
     #[arg(default_value = ".")]
     folder: PathBuf,
     /// List every file of each slot: backups, earlier versions and rescued states too
@@ -38,7 +40,10 @@ struct Row {
     problem: Option<Failure>,
 }
 
-pub(crate) fn run(args: &Args, out: &mut Output) -> Result<Status, Failure> {
+pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    if let Some(source) = Source::at(&args.folder) {
+        return world::list(&source, limits, args.format, out);
+    }
     let slots = open_folder(&args.folder)?;
     let rows = if args.files {
         slots

@@ -12,6 +12,7 @@ mod output;
 mod recover;
 mod space;
 mod verify;
+mod world;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,9 @@ struct Cli {
     /// Refuse a save whose JSON is longer than this
     #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().max_save_bytes)]
     max_save_bytes: u64,
+    /// Refuse a world's chunk whose JSON is longer than this
+    #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().max_chunk_bytes)]
+    max_chunk_bytes: u64,
 }
 
 #[derive(clap::Subcommand)]
@@ -49,6 +53,9 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Recover(recover::Args),
+    /// Import, export, read, roll back and compact chunked worlds
+    #[command(subcommand)]
+    World(world::Command),
     /// Look after the persistent ids in clock definition files
     #[command(subcommand)]
     Clock(clock::Command),
@@ -74,14 +81,16 @@ fn main() -> ExitCode {
 fn run(cli: &Cli, out: &mut Output) -> Result<Status, Failure> {
     let mut limits = Limits::default();
     limits.max_save_bytes = cli.max_save_bytes;
+    limits.max_chunk_bytes = cli.max_chunk_bytes;
     match &cli.command {
-        Command::List(args) => list::run(args, out),
+        Command::List(args) => list::run(args, limits, out),
         Command::Inspect(args) => inspect::run(args, limits, out),
         Command::Verify(args) => verify::run(args, limits, out),
         Command::Diff(args) => diff::run(args, limits, out),
         Command::Export(args) => export::run(args, limits, out),
         Command::Import(args) => import::run(args, limits, out),
         Command::Recover(args) => recover::run(args, limits, out),
+        Command::World(command) => world::run(command, limits, out),
         Command::Clock(command) => clock::run(command, limits, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();

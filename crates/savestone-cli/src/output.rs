@@ -57,6 +57,25 @@ impl Output {
         }
     }
 
+    /// Prints the facts that are known and not empty.
+    pub(crate) fn facts<const N: usize>(&mut self, facts: [(&str, Option<String>); N]) {
+        self.table(facts.into_iter().filter_map(|(name, value)| {
+            Some([name.to_owned(), value.filter(|value| !value.is_empty())?])
+        }));
+    }
+
+    /// Prints a table after a blank line, unless it has no rows.
+    pub(crate) fn section<const N: usize>(
+        &mut self,
+        titles: [&str; N],
+        rows: impl ExactSizeIterator<Item = [String; N]>,
+    ) {
+        if rows.len() > 0 {
+            self.line("");
+            self.table([titles.map(String::from)].into_iter().chain(rows));
+        }
+    }
+
     pub(crate) fn report(&mut self, report: &impl Report, format: Format) {
         if !format.json {
             return report.print(self);

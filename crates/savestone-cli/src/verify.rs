@@ -9,15 +9,17 @@ use serde::Serialize;
 use crate::failure::{About, Failure, Status};
 use crate::input::{open_folder, open_save};
 use crate::output::{Format, Output, Report};
+use crate::world::{self, Source};
 
-/// Check the checksums and JSON of a save or a folder of slots, changing nothing
+/// Check the checksums and JSON of a save, a folder of slots or a world, changing nothing
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone verify saves
+  savestone verify saves/world
   savestone verify --json bug-report.sav")]
 pub(crate) struct Args {
-    /// A save file, or a folder of slots
+    /// A save file, a folder of slots, WORLD or WORLD@GENERATION
     path: PathBuf,
     #[command(flatten)]
     format: Format,
@@ -39,6 +41,9 @@ struct Checked {
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
     let path = &args.path;
+    if let Some(source) = Source::at(path) {
+        return world::verify(&source, limits, args.format, out);
+    }
     let files = if path.is_dir() { slots(path, limits)? } else { vec![Checked::new(path, limits)] };
     if files.is_empty() {
         return Err(Failure::new(Status::Unreadable, "there are no saves here")).about(path);

@@ -55,6 +55,7 @@ impl Desk {
     }
 
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
     }
 
@@ -80,6 +81,16 @@ impl Desk {
             Some((it.file_name().into_string().ok()?, fs::read(it.path()).ok()?))
         };
         entries.filter_map(read).collect()
+    }
+
+    /// The text of every file under `folder`, by its relative path.
+    pub(crate) fn tree(&self, folder: &str) -> BTreeMap<String, String> {
+        let root = self.path(folder);
+        let read = |file: walkdir::DirEntry| {
+            let path = file.path().strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
+            Some((path, String::from_utf8_lossy(&fs::read(file.path()).ok()?).into_owned()))
+        };
+        walkdir::WalkDir::new(&root).into_iter().flatten().filter_map(read).collect()
     }
 
     pub(crate) fn command(&self, arguments: &str) -> Command {

@@ -7,3 +7,5 @@ mod import;
 mod reading;
 mod recover;
 mod shell;
+mod world;
+mod world_files;

@@ -70,7 +70,9 @@ fn every_command_has_an_example_and_completes() {
     let desk = Desk::new();
     let completions = desk.run("completions bash", 0);
     let commands = "list inspect verify diff export import recover completions";
-    for command in commands.split(' ').chain(["clock assign", "clock regenerate", "clock check"]) {
+    let nested = "clock assign,clock regenerate,clock check,world import,world export,world log,\
+        world get,world rollback,world compact";
+    for command in commands.split(' ').chain(nested.split(',')) {
         let help = desk.run(&format!("help {command}"), 0);
         assert!(help.split_once("Example").unwrap().1.contains(&format!("savestone {command}")));
         assert!(command.split(' ').all(|word| completions.contains(word)));

@@ -1,0 +1,40 @@
+//! `savestone world`, and the side of the other commands that concerns worlds.
+
+mod chunks;
+mod export;
+mod history;
+mod import;
+mod inspect;
+mod open;
+mod paths;
+mod verify;
+
+use savestone_slots::Limits;
+
+pub(crate) use self::chunks::changed_chunks;
+pub(crate) use self::inspect::{inspect, list};
+pub(crate) use self::open::{Source, is_world};
+pub(crate) use self::verify::verify;
+use crate::failure::{Failure, Status};
+use crate::output::Output;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Import(import::Args),
+    Export(export::Args),
+    Log(history::Log),
+    Get(chunks::Get),
+    Rollback(history::Rollback),
+    Compact(history::Compact),
+}
+
+pub(crate) fn run(command: &Command, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    match command {
+        Command::Import(args) => import::run(args, limits, out),
+        Command::Export(args) => export::run(args, limits, out),
+        Command::Log(args) => history::log(args, limits, out),
+        Command::Get(args) => chunks::get(args, limits, out),
+        Command::Rollback(args) => history::roll_back(args, limits, out),
+        Command::Compact(args) => history::compact(args, limits, out),
+    }
+}

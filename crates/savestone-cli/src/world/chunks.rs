@@ -1,0 +1,59 @@
+//! `savestone world get`, and the chunks in which two generations differ.
+
+use std::collections::BTreeSet;
+
+use savestone_record::Json;
+use savestone_region::{Key, View};
+use savestone_slots::Limits;
+
+use super::open::Source;
+use crate::failure::{About, Failure, Status};
+use crate::output::Output;
+
+/// Print one chunk's canonical JSON
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  savestone world get saves/world 3,4
+  savestone world get --pretty --generation 41 saves/world @group/7")]
+pub(crate) struct Get {
+    #[command(flatten)]
+    source: Source,
+    /// The chunk, as `savestone list WORLD` shows it
+    #[arg(allow_hyphen_values = true)]
+    key: Key,
+    /// Indent it, for reading
+    #[arg(long)]
+    pretty: bool,
+}
+
+pub(super) fn get(args: &Get, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    let (view, world, key) = (args.source.view(limits)?, &args.source.world, &args.key);
+    let Some(json) = view.json(key).about(world)? else {
+        let why = if view.is_removed(key) { "has been removed" } else { "is not in the world" };
+        return Err(Failure::new(Status::Unreadable, format!("chunk `{key}` {why}"))).about(world);
+    };
+    if args.pretty {
+        Json::parse(&json).about(world)?.pretty().lines().for_each(|line| out.line(line));
+    } else {
+        out.canonical(&json);
+    }
+    Ok(Status::Success)
+}
+
+/// A chunk's JSON before and after, where there is any.
+pub(crate) type Changed = (Key, [Option<String>; 2]);
+
+/// The chunks whose digests differ, in the order of their keys. No other chunk is read.
+pub(crate) fn changed_chunks(sides: [&Source; 2], limits: Limits) -> Result<Vec<Changed>, Failure> {
+    let (before, after) = (sides[0].view(limits)?, sides[1].view(limits)?);
+    let digest = |view: &View, key: &Key| view.stub(key).map(|stub| stub.digest);
+    let keys = before.stubs().into_iter().chain(after.stubs()).map(|stub| stub.key);
+    let keys = BTreeSet::from_iter(keys.filter(|key| digest(&before, key) != digest(&after, key)));
+    let read = |key: Key| {
+        let before = before.json(&key).about(&sides[0].world)?;
+        let after = after.json(&key).about(&sides[1].world)?;
+        Ok((key, [before, after]))
+    };
+    keys.into_iter().map(read).collect()
+}

@@ -1,0 +1,147 @@
+//! `savestone inspect` and `list` on a world. Neither reads a chunk.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use savestone_region::{Key, Stub};
+use savestone_slots::Limits;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::open::Source;
+use crate::failure::{About, Failure, Status};
+use crate::output::{Format, Output, Report, raw};
+use crate::space::size;
+
+const NO_KIND: &str = "(no kind)";
+
+#[derive(Serialize)]
+struct Inspection {
+    generation: Option<String>,
+    title: String,
+    summary: Option<Box<RawValue>>,
+    thumbnail_bytes: usize,
+    #[serde(flatten)]
+    total: Total,
+    kinds: Vec<Kind>,
+    largest: Chunks,
+}
+
+#[derive(Serialize)]
+struct Kind {
+    kind: Option<String>,
+    version: u32,
+    #[serde(flatten)]
+    total: Total,
+}
+
+#[derive(Default, Serialize)]
+struct Total {
+    chunks: u64,
+    json_bytes: u64,
+    stored_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Chunks(Vec<Chunk>);
+
+#[derive(Serialize)]
+struct Chunk {
+    key: Key,
+    kind: Option<String>,
+    version: u32,
+    json_bytes: u32,
+    stored_bytes: u32,
+    digest: String,
+}
+
+pub(crate) fn inspect(
+    source: &Source,
+    top: usize,
+    limits: Limits,
+    format: Format,
+    out: &mut Output,
+) -> Result<Status, Failure> {
+    let view = source.view(limits)?;
+    let (details, mut stubs) = (view.details().about(&source.world)?, view.stubs());
+    let (mut total, mut kinds) = (Total::default(), BTreeMap::<_, Total>::new());
+    for stub in &stubs {
+        total.add(stub);
+        kinds.entry((stub.kind.clone(), stub.version)).or_default().add(stub);
+    }
+    stubs.sort_by_key(|stub| Reverse(stub.json_bytes));
+    let kinds = kinds.into_iter().map(|((kind, version), total)| Kind { kind, version, total });
+    let inspection = Inspection {
+        generation: view.generation().map(|it| it.to_string()),
+        title: details.title,
+        summary: details.summary.and_then(|summary| raw(summary.json().text())),
+        thumbnail_bytes: details.thumbnail.len(),
+        total,
+        kinds: kinds.collect(),
+        largest: Chunks(stubs.into_iter().take(top).map(Chunk::from).collect()),
+    };
+    out.report(&inspection, format);
+    Ok(Status::Success)
+}
+
+pub(crate) fn list(
+    source: &Source,
+    limits: Limits,
+    format: Format,
+    out: &mut Output,
+) -> Result<Status, Failure> {
+    let stubs = source.view(limits)?.stubs();
+    out.report(&Chunks(stubs.into_iter().map(Chunk::from).collect()), format);
+    Ok(Status::Success)
+}
+
+impl Total {
+    fn add(&mut self, stub: &Stub) {
+        self.chunks += 1;
+        self.json_bytes += u64::from(stub.json_bytes);
+        self.stored_bytes += u64::from(stub.stored_bytes);
+    }
+}
+
+impl From<Stub> for Chunk {
+    fn from(stub: Stub) -> Self {
+        let Stub { key, kind, version, json_bytes, stored_bytes, digest, .. } = stub;
+        Self { key, kind, version, json_bytes, stored_bytes, digest: digest.to_string() }
+    }
+}
+
+fn label(kind: Option<&str>, version: u32) -> String {
+    format!("{} v{version}", kind.unwrap_or(NO_KIND))
+}
+
+impl Report for Chunks {
+    fn print(&self, out: &mut Output) {
+        let rows = self.0.iter().map(|it| {
+            let (json, stored) = (size(it.json_bytes.into()), size(it.stored_bytes.into()));
+            [it.key.as_str().to_owned(), label(it.kind.as_deref(), it.version), json, stored]
+        });
+        out.table([["chunk", "kind", "json", "stored"].map(String::from)].into_iter().chain(rows));
+    }
+}
+
+impl Report for Inspection {
+    fn print(&self, out: &mut Output) {
+        let thumbnail = Some(self.thumbnail_bytes as u64).filter(|&bytes| bytes > 0);
+        out.facts([
+            ("generation", self.generation.clone()),
+            ("title", Some(self.title.clone())),
+            ("summary", self.summary.as_ref().map(ToString::to_string)),
+            ("thumbnail", thumbnail.map(size)),
+            ("chunks", Some(self.total.chunks.to_string())),
+            ("json", Some(size(self.total.json_bytes))),
+            ("stored", Some(size(self.total.stored_bytes))),
+        ]);
+        let kinds = self.kinds.iter().map(|Kind { kind, version, total }| {
+            let (json, stored) = (size(total.json_bytes), size(total.stored_bytes));
+            [label(kind.as_deref(), *version), total.chunks.to_string(), json, stored]
+        });
+        out.section(["kind", "chunks", "json", "stored"], kinds);
+        out.line("");
+        self.largest.print(out);
+    }
+}
