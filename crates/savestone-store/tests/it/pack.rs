@@ -2,7 +2,7 @@
 
 use savestone_disk::SimDisk;
 use savestone_store::pack::{self, Dictionary, Envelope, Index, Level};
-use savestone_store::{Details, Document, Error, Role, SaveFile};
+use savestone_store::{Details, Document, Error, Header, Role, SaveFile};
 
 use crate::{file, holding, label};
 
@@ -55,7 +55,9 @@ fn no_flipped_bit_loses_the_index_of_a_worlds_pack() {
         Envelope::new(&label(Role::Generation), &Details::default(), 0, b"index").unwrap();
     let good = [head, tail].concat();
     for bytes in flips(&good) {
-        assert_eq!(Index::read_either(&*file(bytes)).unwrap().bytes(), b"index");
+        let file = file(bytes);
+        let spare = |_| Index::read_spare(&*file, &Header::read(&*file)?);
+        assert_eq!(Index::read(&*file).or_else(spare).unwrap().bytes(), b"index");
     }
     assert!(matches!(read(good), Err(Error::WrongWorld(_))));
 }
