@@ -3,6 +3,7 @@
 mod scenario;
 mod slots;
 mod trial;
+mod world;
 
 use std::fmt::{self, Display};
 use std::iter::Sum;
@@ -35,12 +36,13 @@ pub struct Coverage {
 }
 
 impl Sweep {
-    /// A sweep for every run of the tests: 16 power cuts after each fault.
+    /// A sweep for every run of the tests: 16 power cuts after each fault that leaves the disk
+    /// another way.
     pub fn quick(seed: u64) -> Self {
         Self { seed, power_cuts: 16 }
     }
 
-    /// A sweep for a release: 512 power cuts after each fault.
+    /// A sweep for a release: 512 power cuts instead.
     pub fn long(seed: u64) -> Self {
         Self { seed, power_cuts: 512 }
     }

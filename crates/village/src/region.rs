@@ -119,6 +119,11 @@ impl Region {
         &mut self.world
     }
 
+    /// Gives the world back, with whatever has not been saved still pending.
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
     /// Reads every chunk of a saved region.
     ///
     /// # Errors

@@ -86,6 +86,7 @@ impl<'a> Trial<'a> {
     ) -> Result<Vec<Situation>, Failure> {
         let done = self.undisturbed(from, what, act)?;
         let (mut survivors, mut seen) = (BTreeMap::new(), HashSet::new());
+        let (mut endings, mut outlines) = (HashSet::new(), HashMap::new());
         for (trouble, how) in troubles(&from.disk, &done.disk) {
             let disk = from.disk.fork();
             skip.iter().cloned().chain([trouble]).for_each(|trouble| disk.inject(trouble));
@@ -101,15 +102,22 @@ impl<'a> Trial<'a> {
             }
             broken.allowed.extend(done.allowed.iter().cloned());
             self.check(&broken)?;
+            // Most faults strike a read, and leave the disk as another fault already has.
+            let ending = (changes(&disk), disk.counters().syncs, disk.fingerprint());
+            if !endings.insert((ending, result.is_ok())) {
+                continue;
+            }
 
             let whole = from.disk.files().into_values().chain(disk.files().into_values()).collect();
             // Two disks that look alike may differ in how much of that is durable.
             let mut futures = BTreeSet::new();
             for _ in 0..self.sweep.power_cuts {
                 let crashed = disk.crash(self.random.u64(..));
-                let future = outline(&crashed, &whole);
+                let fingerprint = crashed.fingerprint();
+                let future =
+                    *outlines.entry(fingerprint).or_insert_with(|| outline(&crashed, &whole));
                 futures.insert(future);
-                if seen.insert((crashed.fingerprint(), result.is_ok())) {
+                if seen.insert((fingerprint, result.is_ok())) {
                     let mut crashed = broken.then(crashed, "the power fails".to_owned());
                     // What a player has found after a restart must not be taken back later.
                     crashed.allowed = [self.check(&crashed)?].into();
@@ -196,6 +204,13 @@ fn outline(disk: &SimDisk, whole: &HashSet<Vec<u8>>) -> u64 {
         }
     }
     outline.fingerprint()
+}
+
+/// The steps so far that bear on what a power cut can leave.
+fn changes(disk: &SimDisk) -> Vec<String> {
+    let is_read =
+        |it: &Operation| matches!(it, Operation::Open(_) | Operation::Read(_) | Operation::List);
+    disk.log().iter().filter(|it| !is_read(it)).map(Operation::to_string).collect()
 }
 
 /// Every way to disturb the run that led from `before` to `after`, with its description.

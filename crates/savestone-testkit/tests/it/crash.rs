@@ -1,4 +1,4 @@
-//! The crash sweep passes on slots, and fails on anything less careful.
+//! The crash sweep passes on slots and worlds, and fails on anything less careful.
 
 use insta::assert_snapshot;
 use savestone_disk::{Disk, SimDisk, stage};
@@ -15,12 +15,25 @@ fn slots_survive_and_leaving_out_any_sync_is_caught() {
     Slots::open(home.path()).unwrap().save("old", &HeroV1::default()).unwrap();
     let mut scenarios = Scenario::slots::<Farm<SOUND>>(7);
     scenarios.push(Scenario::upgrade::<Still<HeroV2>>(home.path().join("old.sav")));
+    assert_eq!(unnoticed(&scenarios), [""; 0]);
+}
 
-    let unnoticed = scenarios.iter().flat_map(|scenario| {
+/// Every operation on a world writes as one of these does.
+#[test]
+fn worlds_survive_and_leaving_out_any_sync_is_caught() {
+    let endings = ["first time", "a dictionary", "refused commit", "drop old events"];
+    let mut scenarios = Scenario::world(|options| options, Ok);
+    scenarios.retain(|scenario| endings.iter().any(|it| scenario.name().ends_with(it)));
+    assert_eq!(scenarios.len(), endings.len());
+    assert_eq!(unnoticed(&scenarios), [""; 0]);
+}
+
+fn unnoticed(scenarios: &[Scenario]) -> Vec<String> {
+    let each = scenarios.iter().flat_map(|scenario| {
         let syncs = Sweep::quick(1).unnoticed_syncs(scenario).unwrap();
         syncs.into_iter().map(|sync| format!("{}: {sync}", scenario.name()))
     });
-    assert_eq!(Vec::from_iter(unnoticed), [""; 0]);
+    each.collect()
 }
 
 fn write(disk: &SimDisk, name: &str, text: &str) -> Outcome {
