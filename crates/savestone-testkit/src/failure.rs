@@ -5,6 +5,7 @@ use std::io;
 use std::path::PathBuf;
 
 use savestone_record::Fault;
+use savestone_region::Key;
 
 /// Why a check failed. `Debug` prints the same text as `Display`, so that a test which returns or
 /// unwraps one shows it as written.
@@ -35,6 +36,22 @@ pub enum Failure {
         action: String,
         /// The store's error.
         error: savestone_slots::Error,
+    },
+    /// Opening a world, playing in it or committing it failed.
+    #[error("{action}: {error}")]
+    World {
+        /// What was being done.
+        action: String,
+        /// The world's error.
+        error: savestone_region::Error,
+    },
+    /// A world holds a chunk that the kit has no type for.
+    #[error("chunk `{chunk}` is a `{}`, which `WorldGame::KINDS` lacks", .kind.escape_debug())]
+    UnlistedKind {
+        /// The chunk.
+        chunk: Key,
+        /// Its kind.
+        kind: String,
     },
     /// A crash or an I/O error lost a save.
     #[error("`{scenario}` fails the sweep with seed {seed}:\n  {}\n{problem}", .story.join("\n  "))]
@@ -69,6 +86,8 @@ pub struct Divergence {
     pub cause: Cause,
     /// Ticks since the start of the run.
     pub tick: u64,
+    /// In a world, the first chunk that differs, in the order of the keys.
+    pub chunk: Option<Key>,
     /// The first path that differs, in the state or in what [`observe`](crate::Game::observe) gave.
     pub path: String,
     /// The JSON there in the undisturbed game, shortened, if it has that path.
@@ -97,6 +116,10 @@ pub enum Cause {
 impl Failure {
     pub(crate) fn refused_at(tick: u64) -> impl Fn(Fault) -> Self {
         move |fault| Self::Refused { tick, fault }
+    }
+
+    pub(crate) fn in_world(action: &str) -> impl FnOnce(savestone_region::Error) -> Self {
+        move |error| Self::World { action: action.to_owned(), error }
     }
 
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
@@ -134,7 +157,8 @@ impl Display for Divergence {
         };
         let [expected, found] =
             [&self.expected, &self.found].map(|value| value.as_deref().unwrap_or("(absent)"));
-        writeln!(f, "at tick {}, `{}` differs {when}", self.tick, self.path)?;
+        let chunk = self.chunk.as_ref().map(|key| format!(" in chunk `{key}`")).unwrap_or_default();
+        writeln!(f, "at tick {}, `{}`{chunk} differs {when}", self.tick, self.path)?;
         write!(f, "  expected: {expected}\n  found:    {found}\n{advice}")
     }
 }

@@ -3,18 +3,20 @@
 mod files;
 mod plan;
 mod report;
+mod saves;
 mod snapshot;
+mod worlds;
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use savestone_migrate::ledger::{Catalog, Ledger};
-use savestone_record::Record;
 use similar::TextDiff;
 
-use self::files::{Files, Frozen};
-use crate::{Failure, Game};
+use self::files::Files;
+pub(crate) use self::plan::{Freeze, reencode};
+use crate::{Failure, Subject};
 
 /// How much of a snapshot's diff a failure shows.
 const MAX_DIFF_LINES: usize = 40;
@@ -24,6 +26,7 @@ const MAX_DIFF_LINES: usize = 40;
 /// | file | holds | is |
 /// | --- | --- | --- |
 /// | `v03.sav` | a save of root version 3 | frozen |
+/// | `v03.world/` | instead, for [`WorldFixtures`](crate::WorldFixtures), a whole world | frozen |
 /// | `v03.layout.json` | every record's version and fields at that time | frozen |
 /// | `shipped-ids.json` | every content id that the game has ever had | only added to |
 /// | `snapshots/v03.txt` | that save loaded and played on | regenerated |
@@ -54,7 +57,7 @@ pub enum Change {
     Removed(String),
 }
 
-impl<G: Game> Fixtures<G> {
+impl<G: Subject> Fixtures<G> {
     /// The fixtures in `folder`, which need not exist yet.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
@@ -131,7 +134,7 @@ impl<G: Game> Fixtures<G> {
     pub fn report(&self, base: &str) -> Result<String, Failure> {
         let (before, after) =
             (Files::read_from_git(&self.folder, base)?, Files::read(&self.folder)?);
-        report::write(base, &before, &after, &crate::layout::Layout::of::<G::State>(), self.check())
+        report::write(base, &before, &after, &G::layout(), self.check())
     }
 
     /// The frozen saves that this build accepts, oldest first, for [`Run::from_save`](crate::Run::from_save).
@@ -139,10 +142,8 @@ impl<G: Game> Fixtures<G> {
     /// # Errors
     /// When the folder cannot be read.
     pub fn frozen_saves(&self) -> Result<Vec<PathBuf>, Failure> {
-        let accepted = G::State::OLDEST..=G::State::VERSION;
-        let versions = Files::read(&self.folder)?.versions(Frozen::Save);
-        let versions = versions.into_iter().filter(|version| accepted.contains(version));
-        Ok(versions.map(|version| self.folder.join(Frozen::Save.name(version))).collect())
+        let versions = G::accepted(&Files::read(&self.folder)?).into_iter();
+        Ok(versions.map(|version| self.folder.join(G::FROZEN.name(version))).collect())
     }
 }
 

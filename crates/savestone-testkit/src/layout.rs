@@ -17,7 +17,7 @@ pub(crate) struct Layout {
     pub(crate) records: BTreeMap<String, RecordLayout>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RecordLayout {
     pub(crate) version: u32,
     pub(crate) oldest: u32,
@@ -37,6 +37,26 @@ pub(crate) struct FieldChange<'a> {
 impl Layout {
     pub(crate) fn of<T: Record>() -> Self {
         trace::trace::<T>()
+    }
+
+    /// Several roots as one layout, in which a record inside one is named `root/kind`.
+    pub(crate) fn of_world(chunks: impl Iterator<Item = Self>) -> Self {
+        let qualified = chunks.flat_map(|Self { root, records }| {
+            records.into_iter().map(move |(kind, record)| {
+                (if kind == root { kind } else { format!("{root}/{kind}") }, record)
+            })
+        });
+        Self { root: String::new(), records: qualified.collect() }
+    }
+
+    /// Takes one root out of [`of_world`](Self::of_world) again.
+    pub(crate) fn chunk(&self, root: &str) -> Self {
+        let own = self.records.iter().filter_map(|(name, record)| {
+            let kind =
+                if name == root { root } else { name.strip_prefix(root)?.strip_prefix('/')? };
+            Some((kind.to_owned(), record.clone()))
+        });
+        Self { root: root.to_owned(), records: own.collect() }
     }
 
     pub(crate) fn root_version(&self) -> u32 {

@@ -8,6 +8,8 @@ mod game;
 mod layout;
 mod run;
 mod store;
+mod subject;
+mod world;
 
 pub use crash::{Coverage, Outcome, Scenario, Sweep};
 pub use failure::{Cause, Divergence, Failure};
@@ -15,3 +17,5 @@ pub use fixtures::{Change, Fixtures};
 pub use game::Game;
 pub use run::Run;
 pub use savestone_record::Fault;
+pub use subject::Subject;
+pub use world::{ChunkKind, InWorld, WorldFixtures, WorldGame, WorldRun};

@@ -5,11 +5,9 @@ use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use savestone_record::{Digest, Rules};
+use savestone_record::Digest;
 
-use crate::frame::Frame;
-use crate::store::{self, Saved};
-use crate::{Cause, Failure, Game};
+use crate::{Cause, Failure, Subject};
 
 /// A stretch of play, from a new game or from a save. Ticks are counted from its start.
 #[derive(Debug)]
@@ -28,13 +26,14 @@ enum Origin {
     Save(PathBuf),
 }
 
-impl<G: Game> Run<G> {
+impl<G: Subject> Run<G> {
     /// A run from a new game.
     pub fn from_seed(seed: u64) -> Self {
         Self::from(Origin::Seed(seed))
     }
 
-    /// A run from a save file of any version that the game reads. The file is never written.
+    /// A run from a save file, or a world's folder, of any version that the game reads. It is
+    /// never written.
     pub fn from_save(path: impl Into<PathBuf>) -> Self {
         Self::from(Origin::Save(path.into()))
     }
@@ -62,7 +61,7 @@ impl<G: Game> Run<G> {
     /// Checks that a game restored from a save plays on exactly as one that never stopped, and
     /// returns the digest of the last state.
     ///
-    /// Every save goes through real slots, with the game's rules, on a disk in memory.
+    /// Every save goes through real slots or a real world, with the game's rules, on a disk in memory.
     ///
     /// # Errors
     /// [`Failure::Diverged`] names the first tick and path that differ. A state that cannot be
@@ -72,23 +71,23 @@ impl<G: Game> Run<G> {
         let mut restored = VecDeque::<(u64, G)>::new();
         let mut tick = 0;
         loop {
-            let frame = Frame::of(&mut game, tick)?;
+            let frame = game.frame(tick)?;
             frame.expect_game(&mut twin, Cause::Nothing)?;
             if tick % self.save_every == 0 {
-                restored.push_front((tick, reload(&mut game, &frame, tick)?));
+                restored.push_front((tick, game.reload(&frame)?));
             }
             // Newest first, because the save nearest to a difference says most about it.
             for (saved_at, other) in &mut restored {
                 frame.expect_game(other, Cause::Restored { saved_at: *saved_at })?;
             }
             if tick == self.ticks {
-                return Ok(Digest::of(frame.state.as_bytes()));
+                return Ok(frame.digest());
             }
             restored.retain(|(saved_at, _)| tick - saved_at < self.play_on.max(self.save_every));
-            restored.iter_mut().for_each(|(_, other)| other.step());
-            game.step();
-            twin.step();
             tick += 1;
+            restored.iter_mut().try_for_each(|(_, other)| other.play(tick))?;
+            game.play(tick)?;
+            twin.play(tick)?;
         }
     }
 
@@ -99,11 +98,11 @@ impl<G: Game> Run<G> {
     /// [`Failure::Diverged`] names the tick and path at which saving began to matter.
     pub fn check_saving_changes_nothing(&self) -> Result<(), Failure> {
         let mut game = self.play(self.ticks)?;
-        let last = Frame::of(&mut game, self.ticks)?;
+        let last = game.frame(self.ticks)?;
         last.expect_game(&mut self.play(self.ticks)?, Cause::Nothing)?;
 
         let Err(mut failure) = self.compare_with_captured(self.ticks) else {
-            return reload(&mut game, &last, self.ticks).map(drop);
+            return game.reload(&last).map(drop);
         };
         // Looking at the undisturbed game would disturb it, so each look needs a run of its own.
         let (mut first_unknown, mut first_failed) = (0, self.ticks);
@@ -123,11 +122,11 @@ impl<G: Game> Run<G> {
     /// # Errors
     /// Names the first tick at which the game panics or breaks its rules.
     pub fn replay(&self) -> Result<G, Failure> {
-        let (mut game, rules) = (self.start()?, G::rules());
+        let mut game = self.start()?;
         for tick in 1..=self.ticks {
-            catch_unwind(AssertUnwindSafe(|| game.step()))
-                .map_err(|_| Failure::Panicked { tick })?;
-            rules.validate(&game.capture()).map_err(Failure::refused_at(tick))?;
+            catch_unwind(AssertUnwindSafe(|| game.play(tick)))
+                .map_err(|_| Failure::Panicked { tick })??;
+            game.validate(tick)?;
         }
         Ok(game)
     }
@@ -136,34 +135,25 @@ impl<G: Game> Run<G> {
         let mut captured = self.start()?;
         for tick in 0..=ticks {
             if tick > 0 {
-                captured.step();
+                captured.play(tick)?;
             }
             if tick % self.save_every == 0 {
-                captured.capture();
+                captured.disturb(tick)?;
             }
         }
-        Frame::of(&mut self.play(ticks)?, ticks)?.expect_game(&mut captured, Cause::Captured)
+        self.play(ticks)?.frame(ticks)?.expect_game(&mut captured, Cause::Captured)
     }
 
     pub(crate) fn play(&self, ticks: u64) -> Result<G, Failure> {
         let mut game = self.start()?;
-        (0..ticks).for_each(|_| game.step());
+        (1..=ticks).try_for_each(|tick| game.play(tick))?;
         Ok(game)
     }
 
     fn start(&self) -> Result<G, Failure> {
         match &self.origin {
-            Origin::Seed(seed) => Ok(G::start(*seed)),
-            Origin::Save(path) => {
-                G::restore(store::load_file::<G>(path)?).map_err(Failure::refused_at(0))
-            }
+            Origin::Seed(seed) => G::from_seed(*seed),
+            Origin::Save(path) => G::from_save(path),
         }
     }
-}
-
-/// Saves `game`, of which `frame` was just taken, and restores another from the save.
-pub(crate) fn reload<G: Game>(game: &mut G, frame: &Frame, tick: u64) -> Result<G, Failure> {
-    let loaded = Saved::new(game, tick)?.load::<G>()?;
-    frame.expect_loaded::<G>(&loaded)?;
-    G::restore(loaded).map_err(Failure::refused_at(tick))
 }

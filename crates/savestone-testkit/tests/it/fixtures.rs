@@ -7,21 +7,21 @@ use std::process::Command;
 use insta::assert_snapshot;
 use savestone_migrate::ledger::{Catalog, Ledger};
 use savestone_migrate::{Fields, StepResult, record};
-use savestone_testkit::{Change, Fixtures, Game};
+use savestone_testkit::{Change, Fixtures, Game, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::farm::{Farm, LOADING_DRAWS, RAINS_HARDER, SOUND};
 use crate::layout::Still;
 
 #[record(kind = "hero")]
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HeroV1 {
     hp: u8,
     luck: u8,
 }
 
 #[record(kind = "hero", version = 2, steps = [trade_luck_for_gold])]
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct HeroV2 {
     hp: u32,
     gold: u64,
@@ -31,7 +31,7 @@ fn trade_luck_for_gold(hero: &mut Fields) -> StepResult {
     hero.rename("luck", "gold")
 }
 
-fn regenerate<G: Game>(fixtures: &Fixtures<G>) -> String {
+pub(crate) fn regenerate<G: Subject>(fixtures: &Fixtures<G>) -> String {
     Vec::from_iter(fixtures.regenerate().unwrap().iter().map(Change::to_string)).join("\n")
 }
 

@@ -7,3 +7,4 @@ mod fixtures;
 mod layout;
 mod real_disk;
 mod run;
+mod worlds;

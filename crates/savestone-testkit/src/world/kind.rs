@@ -1,0 +1,55 @@
+//! What the kit can do with a type of chunk, once the type itself is out of sight.
+
+use savestone_record::{Fault, encode};
+use savestone_region::{Chunk, Error, Key, Stub, View, World};
+
+use crate::Failure;
+use crate::fixtures::reencode;
+use crate::layout::Layout;
+
+/// One of [`WorldGame::KINDS`](crate::WorldGame::KINDS).
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkKind {
+    pub(crate) name: &'static str,
+    pub(crate) version: u32,
+    pub(crate) oldest: u32,
+    pub(crate) layout: fn() -> Layout,
+    pub(crate) reencode: fn(&str) -> Result<Option<String>, Fault>,
+    /// A chunk's JSON as it is after a load.
+    pub(crate) load: fn(&View, &Key) -> Result<Option<String>, Error>,
+    /// Loads a committed chunk, and hands it in again.
+    pub(crate) rewrite: fn(&mut World, &Key) -> Result<(), Error>,
+}
+
+impl ChunkKind {
+    /// The kind of `T`.
+    pub const fn of<T: Chunk>() -> Self {
+        Self {
+            name: T::KIND,
+            version: T::VERSION,
+            oldest: T::OLDEST,
+            layout: Layout::of::<T>,
+            reencode: reencode::<T>,
+            load: |view, key| {
+                let json = view.read::<T>(key)?.map(|chunk| encode(&*chunk)).transpose();
+                json.map_err(|fault| Error::Chunk { key: key.clone(), cause: fault.into() })
+            },
+            rewrite: |world, key| match world.view().read::<T>(key)? {
+                Some(chunk) => world.put(key.clone(), chunk.into_inner()),
+                None => Ok(()),
+            },
+        }
+    }
+
+    /// The chunks of `view`, each with its kind. Those imported without a type are left out.
+    pub(crate) fn sort(kinds: &[Self], view: &View) -> Result<Vec<(Stub, Self)>, Failure> {
+        let with_kind = |stub: Stub| {
+            let name = stub.kind.clone()?;
+            Some(match kinds.iter().find(|kind| kind.name == name) {
+                Some(kind) => Ok((stub, *kind)),
+                None => Err(Failure::UnlistedKind { chunk: stub.key, kind: name }),
+            })
+        };
+        view.stubs().into_iter().filter_map(with_kind).collect()
+    }
+}
