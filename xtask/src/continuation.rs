@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Context;
-use savestone_testkit::{Game, Run};
-use village::Simulation;
+use savestone_testkit::{Fixtures, Run, Subject, WorldRun};
+use village::{Region, Simulation};
 
 use crate::fixtures;
 
@@ -21,15 +21,22 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let name = format!("seed {}, saved at each of {} ticks", args.seed, args.ticks);
     check(&name, &Run::<Simulation>::from_seed(args.seed).ticks(args.ticks).play_on(4))?;
+    check_frozen(&fixtures::village(Path::new("")))?;
 
-    for save in fixtures::village(Path::new("")).frozen_saves()? {
-        let run = Run::<Simulation>::from_save(&save).ticks(20).save_every(5).play_on(5);
+    let name = format!("a region of seed {}, committed at each of {} ticks", args.seed, args.ticks);
+    check(&name, &WorldRun::<Region>::from_seed(args.seed).ticks(args.ticks).play_on(2))?;
+    check_frozen(&fixtures::region(Path::new("")))
+}
+
+fn check_frozen<G: Subject>(fixtures: &Fixtures<G>) -> anyhow::Result<()> {
+    for save in fixtures.frozen_saves()? {
+        let run = Run::<G>::from_save(&save).ticks(20).save_every(5).play_on(5);
         check(&save.display().to_string(), &run)?;
     }
     Ok(())
 }
 
-fn check<G: Game>(name: &str, run: &Run<G>) -> anyhow::Result<()> {
+fn check<G: Subject>(name: &str, run: &Run<G>) -> anyhow::Result<()> {
     let digest = run.check_continuation().with_context(|| name.to_owned())?;
     run.check_saving_changes_nothing().with_context(|| name.to_owned())?;
     println!("ok  {digest}  {name}");
