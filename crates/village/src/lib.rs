@@ -37,3 +37,7 @@ struct ChangingState;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/testing.md")]
 struct Testing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/worlds.md")]
+struct Worlds;

@@ -25,6 +25,19 @@ fn the_page_gives_the_fields_of_every_version() {
     }
 }
 
+#[test]
+fn the_page_gives_the_fields_of_every_kind_of_chunk() {
+    let view = crate::region::open(&crate::region::saved_after(12, 1)).view();
+    for stub in view.stubs() {
+        let start = format!("| {} |", stub.kind.unwrap());
+        let row = PAGE.lines().find(|line| line.starts_with(&start)).unwrap();
+        let listed = row.split('|').nth(3).unwrap().split('`').skip(1).step_by(2);
+        let chunk: Value = serde_json::from_str(&view.json(&stub.key).unwrap().unwrap()).unwrap();
+        let fields = chunk.as_object().unwrap().keys().filter(|key| *key != "$v");
+        assert_eq!(BTreeSet::from_iter(listed), fields.map(String::as_str).collect(), "{row}");
+    }
+}
+
 fn documented(version: u32) -> Layout {
     let words = |cell: &str| Vec::from_iter(cell.split('`').skip(1).step_by(2).map(str::to_owned));
     let mut layout = Layout::new();

@@ -14,7 +14,7 @@ use village::{Build, Region};
 
 use crate::command::{last_line, village};
 
-fn open(disk: &SimDisk) -> World {
+pub(crate) fn open(disk: &SimDisk) -> World {
     Region::declare(&Build::default(), World::on(disk.clone())).open().unwrap().0
 }
 
@@ -22,7 +22,7 @@ fn resume(disk: &SimDisk) -> Region {
     Region::resume(&Build::default(), open(disk))
 }
 
-fn saved_after(villagers: u32, ticks: u64) -> SimDisk {
+pub(crate) fn saved_after(villagers: u32, ticks: u64) -> SimDisk {
     let disk = SimDisk::new();
     let mut region = Region::found(&Build::default(), open(&disk), 1, villagers).unwrap();
     region.play(ticks).unwrap();
