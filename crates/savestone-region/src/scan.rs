@@ -169,6 +169,8 @@ impl Scan {
                     let notice = Notice::Missing { generation: stray, file: file.name() };
                     self.notices.extend((!self.notices.contains(&notice)).then_some(notice));
                 }
+                // What it needs is unknown, so it keeps everything.
+                Err((_, StoreError::NewerFormat { .. })) => self.notices.push(Notice::Fork(stray)),
                 Err((_, error @ StoreError::Unreadable(_))) => return Err(error),
                 // Not understood, and so left alone.
                 Err(_) => {}

@@ -99,7 +99,10 @@ impl Lineage {
     }
 
     pub(super) fn is_paused(&self) -> bool {
-        self.is_blind || !self.strays.is_empty() || !self.awaited.is_empty()
+        self.is_blind
+            || !self.strays.is_empty()
+            || !self.sides.is_empty()
+            || !self.awaited.is_empty()
     }
 
     /// Fills in the lineage of `new`, whose files are final, as the successor of `head`.

@@ -127,3 +127,24 @@ fn an_old_file_that_comes_back_is_no_fork_and_foreign_files_stay() {
     assert!(foreign.iter().all(|name| disk.get(name).is_some()));
     assert_eq!((disk.get(&old), disk.get("x.gen.savestone-tmp")), (None, None));
 }
+
+#[test]
+fn a_side_in_a_newer_file_format_is_a_fork_and_keeps_all_its_files() {
+    let here = SimDisk::new();
+    let shared = commit(&mut open(&here), &[("clock", "start")]);
+    let there = here.fork();
+    let name = commit(&mut open(&there), &[("a", "from a later release")]);
+    let mut bytes = there.get(&name).unwrap();
+    let crc_at = 4 + u32::from_le_bytes(bytes[4..8].try_into().unwrap()) as usize;
+    bytes[8 + "Savestone".len()] += 1;
+    let crc = crc32fast::hash(&bytes[..crc_at]);
+    bytes[crc_at..][..4].copy_from_slice(&crc.to_le_bytes());
+    play(&mut open(&here), 2);
+    here.put(&name, bytes);
+
+    assert!(matches!(notices(&here)[..], [Notice::Fork(_)]));
+    play(&mut open(&here), 5);
+    open(&here).settle().unwrap();
+    play(&mut open(&here), 5);
+    assert!(here.get(&shared).is_some() && here.get(&name).is_some());
+}
