@@ -1,5 +1,6 @@
 //! Repository tasks, run as `cargo xtask`.
 
+mod bench;
 mod continuation;
 mod crash;
 mod fixtures;
@@ -22,6 +23,8 @@ enum Task {
     Crash(crash::Args),
     /// Run the tests that touch a disk on a Windows build, under Wine
     Windows(windows::Args),
+    /// Time Savestone beside its peers, and print the table of docs/performance.md
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn run(task: &Task) -> anyhow::Result<()> {
     match task {
         Task::Fixtures(args) => fixtures::run(args),
         Task::Continuation(args) => continuation::run(args),
+        Task::Bench(args) => bench::run(args),
         Task::Crash(args) => crash::run(args),
         Task::Windows(args) => windows::run(args),
     }
