@@ -14,6 +14,8 @@ const PACKAGES: [&str; 5] = [
     "savestone-region",
     "savestone-testkit",
 ];
+/// The one test that starts a program which Wine does not have.
+const NEEDS_GIT: &str = "what_changed_since_a_revision";
 
 const NEEDS: &str = "This task needs Wine, a MinGW compiler and Rust's library for Windows:
     apt install wine wine64 gcc-mingw-w64-x86-64
@@ -42,7 +44,8 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let missing = |error| anyhow!("{error:#}\n{NEEDS}");
     prepare_wine(&home).map_err(missing)?;
     succeed(cargo_test(args, &home)?.arg("--no-run")).map_err(missing)?;
-    succeed(cargo_test(args, &home)?.arg("--no-fail-fast").arg("--").args(&args.filter))
+    let options = ["--no-fail-fast", "--", "--skip", NEEDS_GIT];
+    succeed(cargo_test(args, &home)?.args(options).args(&args.filter))
 }
 
 fn prepare_wine(home: &Path) -> anyhow::Result<()> {

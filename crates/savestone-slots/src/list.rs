@@ -69,6 +69,7 @@ impl<R> Slots<R> {
     }
 
     /// Opens the file that [`list`](Self::list) shows for `slot`, for its thumbnail or its JSON.
+    /// Drop it before saving again: Wine and some Windows drives cannot replace an open file.
     ///
     /// # Errors
     /// Those of that slot's [`Listed::header`].

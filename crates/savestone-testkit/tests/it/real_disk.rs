@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod full;
+mod held;
 mod killed;
 
 use std::iter::repeat_with;
