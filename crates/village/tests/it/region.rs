@@ -138,6 +138,23 @@ fn a_village_that_does_not_load_stops_the_game_between_two_ticks() {
 }
 
 #[test]
+fn a_renamed_item_is_found_in_every_kind_of_chunk() {
+    let mut world = open(&saved_after(72, 12));
+    let today = Region::envelope(&world.view()).unwrap();
+    let mut kinds = BTreeSet::new();
+    for stub in world.view().stubs() {
+        let json = world.view().json(&stub.key).unwrap().unwrap();
+        if json.contains(r#""grain""#) {
+            world.import(stub.key, json.replace(r#""grain""#, r#""corn""#)).unwrap();
+            kinds.extend(stub.kind);
+        }
+    }
+    world.commit().unwrap();
+    assert_eq!(Vec::from_iter(kinds), ["caravan", "event_segment", "location"]);
+    assert_eq!(Region::envelope(&world.view()).unwrap(), today);
+}
+
+#[test]
 fn each_mistake_is_refused_and_named() {
     fn edit<'w, T: Chunk>(world: &'w mut World, key: &str) -> &'w mut T {
         world.require_mut(&key.parse().unwrap()).unwrap()
