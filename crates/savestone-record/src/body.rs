@@ -35,6 +35,10 @@ pub struct Member<'a> {
 }
 
 impl<'a> Body<'a> {
+    pub(crate) fn of(json: &'a str, arena: &'a Bump, depth_left: u32) -> Self {
+        Self { arena, depth_left, whole: Some(json), members: Vec::new() }
+    }
+
     /// Runs `change` on a whole document that has no version tags yet.
     ///
     /// # Errors
@@ -44,8 +48,7 @@ impl<'a> Body<'a> {
         change: impl FnOnce(&mut Body<'_>) -> Result<(), Fault>,
     ) -> Result<String, Fault> {
         let (json, arena) = (crate::Json::parse(json)?.text(), Bump::new());
-        let depth_left = crate::Codec::DEFAULT_MAX_DEPTH;
-        let mut body = Body { arena: &arena, depth_left, whole: Some(json), members: Vec::new() };
+        let mut body = Body::of(json, &arena, crate::Codec::DEFAULT_MAX_DEPTH);
         change(&mut body).map(|()| body.json().to_owned())
     }
 
@@ -106,7 +109,7 @@ impl<'a> Body<'a> {
 
     /// A plain value inside this one.
     pub fn nested(&self, json: &'a str) -> Self {
-        Self { whole: Some(json), members: Vec::new(), ..*self }
+        Self::of(json, self.arena, self.depth_left)
     }
 
     /// A record inside this one, stepped up to `version`.

@@ -41,6 +41,7 @@ fn value(cursor: &mut Cursor<'_>, encoder: &mut Encoder) -> Result<(), Fault> {
             Cow::Borrowed(_) => encoder.push(cursor.since(start)),
             Cow::Owned(string) => text::string(&mut encoder.out, &string),
         },
+        b'0'..=b'9' if cursor.small_natural().is_some() => encoder.push(cursor.since(start)),
         b'-' | b'0'..=b'9' => match cursor.number()? {
             (Number::Float, float) => text::f64(&mut encoder.out, parse_float(float)?),
             (_, integer) => encoder.push(integer),

@@ -128,8 +128,30 @@ impl<'a> Cursor<'a> {
         serde_json::from_str(self.skip()?).map_err(|_| start.syntax("invalid escape in a string"))
     }
 
+    /// Consumes a natural number of up to seven digits if one follows, as most numbers in a state
+    /// are. All its digits are read at once.
+    pub(crate) fn small_natural(&mut self) -> Option<u64> {
+        const ONES: u64 = u64::MAX / 0xff;
+        let block: &[u8; 8] = self.rest().first_chunk()?;
+        let digits = u64::from_le_bytes(*block) ^ (ONES * 0x30);
+        let not_digits = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80);
+        let count = not_digits.trailing_zeros() as usize / 8;
+        if count == 0
+            || !matches!(block.get(count)?, b',' | b'}' | b']')
+            || (count > 1 && block[0] == b'0')
+        {
+            return None;
+        }
+        self.at += count;
+        // Neighbouring digits are joined into pairs, the pairs into fours, and those into eight.
+        let digits = digits << (64 - 8 * count);
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        Some(fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff)
+    }
+
     /// Consumes a number, and gives its text too.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn number(&mut self) -> Result<(Number, &'a str), Fault> {
         let negative = self.peek() == b'-';
         let start = *self;

@@ -3,6 +3,7 @@
 mod access;
 mod key;
 mod number;
+mod object;
 mod variant;
 mod versioned;
 
@@ -11,7 +12,7 @@ use bumpalo::Bump;
 use serde::de::value::SeqDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor};
 
-use self::access::Keys;
+use self::object::Keys;
 use self::variant::Variant;
 use crate::body::Member;
 use crate::cursor::Cursor;
@@ -77,7 +78,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads a key or a name, which outlives the call even if it had escapes.
-    #[inline(always)]
+    #[inline]
     fn name(&mut self) -> Result<&'a str, Fault> {
         match self.cursor.plain_string() {
             Some(name) => Ok(name),
@@ -152,7 +153,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
                 Some(forms::FLOAT) => self.float64(visitor),
                 Some(forms::BYTES) => visitor.visit_byte_buf(self.bytes()?),
                 Some(forms::SOME) => self.in_form(|decoder| visitor.visit_some(decoder)),
-                _ => self.object(Keys::Buffered, visitor),
+                _ => self.map(Keys::Buffered, visitor),
             },
             _ => self.any_number(visitor),
         }
@@ -259,7 +260,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
 
     #[inline]
     fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.object(Keys::Entries, visitor)
+        self.map(Keys::Entries, visitor)
     }
 
     #[inline]

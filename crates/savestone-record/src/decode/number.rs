@@ -10,8 +10,16 @@ use crate::{Fault, FaultKind, forms};
 const EXACT_FLOAT_LIMIT: f64 = 9_007_199_254_740_992.0;
 
 impl<'a> Decoder<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn integer<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        match self.cursor.small_natural() {
+            Some(value) => visitor.visit_u64(value),
+            None => self.other_integer(visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn other_integer<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
         if !self.at_number() {
             return Err(self.mismatch(&visitor));
         }

@@ -17,7 +17,7 @@ enum After<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn record<V: Visitor<'a>>(
         &mut self,
         record: &Descriptor,
@@ -41,7 +41,6 @@ impl<'a> Decoder<'a> {
     }
 
     /// Moves to the body of a record that is current and spelled as we write it.
-    #[inline(always)]
     fn enter_current(&mut self, record: &Descriptor) -> Option<After<'a>> {
         if record.version == 1 {
             return self.cursor.form().is_none().then_some(After::Nothing);

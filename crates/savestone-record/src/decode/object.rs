@@ -1,0 +1,260 @@
+//! An object while it is being read, as a struct or as a map.
+//!
+//! What is generic here is compiled once for each field of each of a game's types, so all that can
+//! be is kept out of it.
+
+use serde::de::{DeserializeSeed, Expected, MapAccess, Visitor};
+
+use super::{Decoder, NextObject, newer_tag};
+use crate::body::{Body, Member};
+use crate::cursor::{Cursor, Place};
+use crate::path::Segment;
+use crate::{Fault, FaultKind, forms};
+
+/// What the keys of an object are to its reader.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keys {
+    Fields(&'static [&'static str]),
+    Entries,
+    /// The reader has no type yet, so a version tag has to reach it too.
+    Buffered,
+}
+
+impl<'a> Decoder<'a> {
+    #[inline]
+    pub(super) fn fields<V: Visitor<'a>>(
+        &mut self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        // Some types write a tuple and read it back through a derived struct.
+        if self.next_object == NextObject::AtCursor && self.cursor.peek() == b'[' {
+            return self.list(visitor);
+        }
+        self.object(Keys::Fields(fields), visitor)
+    }
+
+    #[inline]
+    pub(super) fn map<V: Visitor<'a>>(
+        &mut self,
+        keys: Keys,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if self.next_object == NextObject::AtCursor && self.cursor.form() == Some(forms::MAP) {
+            return self.pairs(visitor);
+        }
+        self.object(keys, visitor)
+    }
+
+    #[inline]
+    fn object<V: Visitor<'a>>(&mut self, keys: Keys, visitor: V) -> Result<V::Value, Fault> {
+        let mut members = Members::new(self, keys);
+        members.open(&visitor)?;
+        match visitor.visit_map(&mut members) {
+            Ok(value) => members.close().map(|()| value),
+            Err(fault) => Err(members.fail(fault)),
+        }
+    }
+}
+
+struct Members<'d, 'a> {
+    decoder: &'d mut Decoder<'a>,
+    keys: Keys,
+    source: NextObject,
+    /// The members, when they are not at the cursor.
+    excerpts: Vec<Member<'a>>,
+    /// Where the object starts, or where to go on after the excerpts.
+    start: Cursor<'a>,
+    place: Place,
+    /// The latest key.
+    key: &'a str,
+    count: usize,
+    /// While a map's keys ascend, none can be a repeat.
+    ascending: bool,
+    tagged: bool,
+}
+
+impl<'d, 'a> Members<'d, 'a> {
+    #[inline]
+    fn new(decoder: &'d mut Decoder<'a>, keys: Keys) -> Self {
+        let source = std::mem::take(&mut decoder.next_object);
+        Self {
+            start: decoder.cursor,
+            decoder,
+            keys,
+            source,
+            excerpts: Vec::new(),
+            place: if source == NextObject::AfterTag { Place::Later } else { Place::First },
+            key: "",
+            count: 0,
+            ascending: true,
+            tagged: source != NextObject::AtCursor,
+        }
+    }
+
+    fn open(&mut self, expected: &dyn Expected) -> Result<(), Fault> {
+        let decoder = &mut *self.decoder;
+        match self.source {
+            NextObject::AfterTag => {}
+            NextObject::Stepped => self.excerpts = std::mem::take(&mut decoder.stepped),
+            // serde's buffering can turn a struct into pairs.
+            NextObject::AtCursor if decoder.cursor.form() == Some(forms::MAP) => {
+                let mut pairs = Body::of(decoder.cursor.skip()?, decoder.arena, decoder.depth_left);
+                self.excerpts = std::mem::take(pairs.members()?);
+                (self.source, self.start) = (NextObject::Stepped, decoder.cursor);
+            }
+            NextObject::AtCursor if decoder.cursor.eat(b'{') => {}
+            NextObject::AtCursor => return Err(decoder.mismatch(expected)),
+        }
+        decoder.depth_left = decoder.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        Ok(())
+    }
+
+    /// Checks that all was read and nothing twice. A struct finds its own repeats.
+    fn close(&mut self) -> Result<(), Fault> {
+        self.decoder.depth_left += 1;
+        match self.source {
+            NextObject::Stepped => self.decoder.cursor = self.start,
+            _ if !self.decoder.cursor.eat(b'}') => return Err(self.decoder.unread(b'}')),
+            _ if self.ascending => {}
+            NextObject::AtCursor => find_repeat(self.start, Place::First)?,
+            NextObject::AfterTag => find_repeat(self.start, Place::Later)?,
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fail(&mut self, fault: Fault) -> Fault {
+        self.decoder.depth_left += 1;
+        // A later build's fields may come before its tag, if a tool has reordered them.
+        let may_have_late_tag = self.source == NextObject::AtCursor && self.keys != Keys::Buffered;
+        may_have_late_tag.then(|| newer_tag(self.start)).flatten().unwrap_or(fault)
+    }
+
+    /// Moves to the next value and sets `self.key`. Returns false at the end.
+    fn advance(&mut self) -> Result<bool, Fault> {
+        let Some(key) = self.next_name()? else { return Ok(false) };
+        let previous = std::mem::replace(&mut self.key, key);
+        self.count += 1;
+        if !matches!(self.keys, Keys::Fields(_)) {
+            self.ascending &=
+                self.count == 1 || previous < key || previous == forms::BUFFERED_VERSION;
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn next_name(&mut self) -> Result<Option<&'a str>, Fault> {
+        if self.source == NextObject::Stepped {
+            let Some(member) = self.excerpts.get(self.count) else { return Ok(None) };
+            self.decoder.cursor = Cursor::new(member.json);
+            return Ok(Some(member.name));
+        }
+        if !self.decoder.cursor.has_next(&mut self.place, b'}')? {
+            return Ok(None);
+        }
+        let name = self.decoder.name()?;
+        self.decoder.cursor.expect(b':')?;
+        if name.starts_with('$') { self.dollar_name(name) } else { Ok(Some(name)) }
+    }
+
+    #[cold]
+    fn dollar_name(&mut self, name: &'a str) -> Result<Option<&'a str>, Fault> {
+        match name {
+            forms::VERSION if self.tagged => Err(Fault::repeated_key().in_field(name)),
+            forms::VERSION => {
+                self.tagged = true;
+                if self.keys == Keys::Buffered {
+                    return Ok(Some(forms::BUFFERED_VERSION));
+                }
+                match forms::parse_version(self.decoder.cursor.skip()?)? {
+                    1 => self.next_name(),
+                    version => Err(forms::unexpected_tag(version)),
+                }
+            }
+            forms::BODY if self.tagged && self.keys == Keys::Buffered => {
+                Ok(Some(forms::BUFFERED_BODY))
+            }
+            _ if forms::is_form(name) => {
+                Err(Fault::new(FaultKind::Shape, format!("expected an object, found `{name}`")))
+            }
+            _ => Ok(Some(forms::unescape_key(name))),
+        }
+    }
+
+    /// A struct's own fault for an unknown field already names it.
+    #[cold]
+    fn place_key(&self, fault: Fault) -> Fault {
+        if let Keys::Fields(_) = self.keys { fault } else { self.place(fault) }
+    }
+
+    #[cold]
+    fn place(&self, fault: Fault) -> Fault {
+        match self.keys {
+            Keys::Fields(_) => fault.in_field(self.key),
+            Keys::Entries | Keys::Buffered => {
+                fault.within(Segment::entry(self.key, self.count - 1))
+            }
+        }
+    }
+
+    #[cold]
+    fn check_skipped(&mut self) -> Result<(), Fault> {
+        self.decoder.skipped = false;
+        match self.keys {
+            Keys::Fields(fields) if !fields.contains(&self.key) => {
+                Err(self.place(Fault::unknown_field()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Reads the keys of an object a second time. `cursor` is at its brace, or after its tag.
+#[inline(never)]
+fn find_repeat(mut cursor: Cursor<'_>, mut place: Place) -> Result<(), Fault> {
+    let mut keys = Vec::new();
+    if place == Place::First {
+        cursor.expect(b'{')?;
+    }
+    while cursor.has_next(&mut place, b'}')? {
+        keys.push(cursor.string()?);
+        cursor.expect(b':')?;
+        cursor.skip()?;
+    }
+    let users = keys.iter().filter(|key| *key != forms::VERSION);
+    match forms::first_repeat(users.clone().map(|key| forms::unescape_key(key))) {
+        Some(at) => {
+            let key = users.clone().nth(at).map_or("", |key| key);
+            Err(Fault::repeated_key().within(Segment::entry(key, at)))
+        }
+        None => Ok(()),
+    }
+}
+
+impl<'a> MapAccess<'a> for &mut Members<'_, 'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        if !self.advance()? {
+            return Ok(None);
+        }
+        match seed.deserialize(self.decoder.key(self.key)) {
+            Ok(key) => Ok(Some(key)),
+            Err(fault) => Err(self.place_key(fault)),
+        }
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        match seed.deserialize(&mut *self.decoder) {
+            Ok(value) if !self.decoder.skipped => Ok(value),
+            Ok(value) => self.check_skipped().map(|()| value),
+            Err(fault) => Err(self.place(fault)),
+        }
+    }
+}
