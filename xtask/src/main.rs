@@ -4,6 +4,7 @@ mod bench;
 mod continuation;
 mod crash;
 mod fixtures;
+mod package;
 mod windows;
 
 use std::path::Path;
@@ -23,6 +24,8 @@ enum Task {
     Crash(crash::Args),
     /// Run the tests that touch a disk on a Windows build, under Wine
     Windows(windows::Args),
+    /// Package the crates, and try them in new projects outside the checkout
+    Package(package::Args),
     /// Time Savestone beside its peers, and print the table of docs/performance.md
     Bench(bench::Args),
 }
@@ -44,6 +47,7 @@ fn run(task: &Task) -> anyhow::Result<()> {
         Task::Continuation(args) => continuation::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Crash(args) => crash::run(args),
+        Task::Package(args) => package::run(args),
         Task::Windows(args) => windows::run(args),
     }
 }
