@@ -7,7 +7,9 @@ mod variants;
 
 pub use fields::{Fields, StepResult, tidy, unchanged};
 pub use savestone_derive::record;
-pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, decode, encode};
+pub use savestone_record::{
+    Fault, FaultKind, NoRules, Opaque, Record, Rules, check, decode, encode,
+};
 
 /// What `#[record]` expands to. Not public API.
 #[doc(hidden)]
