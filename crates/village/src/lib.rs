@@ -41,3 +41,15 @@ struct Testing;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/worlds.md")]
 struct Worlds;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/getting-started.md")]
+struct GettingStarted;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/adopting.md")]
+struct Adopting;
