@@ -7,7 +7,16 @@ use syn::{Data, DeriveInput, Error, Path, Result, Token, parse_quote};
 
 use crate::arguments::{Arguments, misuse};
 
-pub(crate) fn attach(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
+pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attach(arguments, item.clone()).unwrap_or_else(|error| {
+        // The item stays, and as a record if it can be one, so that one mistake gives one error
+        // and not one for each use.
+        let item = attach(quote!(kind = "mistaken"), item.clone()).unwrap_or(item);
+        error.into_compile_error().into_iter().chain(item).collect()
+    })
+}
+
+fn attach(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     Arguments::parse(arguments.clone())?;
     let item =
         syn::parse2::<DeriveInput>(item).ok().filter(|it| !matches!(it.data, Data::Union(_)));
@@ -48,6 +57,16 @@ fn is_serde_derive(path: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_type_with_a_missing_step_is_still_a_record_to_its_users() {
+        let hero = quote!(
+            #[derive(Serialize, Deserialize)]
+            struct Hero;
+        );
+        let expanded = expand(quote!(kind = "a", version = 2), hero).to_string();
+        assert!(expanded.contains("compile_error") && expanded.contains("Mirror"), "{expanded}");
+    }
 
     #[test]
     fn misuse_says_what_to_do() {

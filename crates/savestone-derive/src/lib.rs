@@ -19,11 +19,7 @@ use proc_macro::TokenStream;
 /// | `steps = [a, b]` | a step from each version to the next, oldest first | none |
 #[proc_macro_attribute]
 pub fn record(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let item = proc_macro2::TokenStream::from(item);
-    attach::attach(arguments.into(), item.clone())
-        // The item stays, so that one mistake gives one error and not one for each use.
-        .unwrap_or_else(|error| error.into_compile_error().into_iter().chain(item).collect())
-        .into()
+    attach::expand(arguments.into(), item.into()).into()
 }
 
 /// The second half of [`record`]. As a derive it sees the type after `#[cfg]` has been applied,
