@@ -63,6 +63,30 @@ impl Layout {
         self.records.get(&self.root).map_or(0, |root| root.version)
     }
 
+    /// The fields of the record `name`, and those of each record in it that was a plain type in
+    /// `old`, where they would otherwise seem to have been removed.
+    pub(crate) fn fields_beside(&self, name: &str, old: &Fields) -> Fields {
+        let chunk = name.split('/').next().unwrap_or(name);
+        let record = |kind: &str| match self.root.as_str() {
+            "" if kind != chunk => self.records.get(&format!("{chunk}/{kind}")),
+            _ => self.records.get(kind),
+        };
+        let mut fields = self.records.get(name).map(|it| it.fields.clone()).unwrap_or_default();
+        // In order of path, so a record is opened before any inside it is looked for.
+        for (path, _) in old.iter().filter(|(_, old_type)| record_kind(old_type).is_none()) {
+            let inner = fields.get(path).and_then(|it| record(record_kind(it)?));
+            let outer = if path == trace::ITSELF { "" } else { path };
+            for (field, field_type) in inner.iter().flat_map(|it| &it.fields) {
+                let is_named = !outer.is_empty() && !field.starts_with([':', '[', '{']);
+                if field != trace::ITSELF {
+                    let dot = if is_named { "." } else { "" };
+                    fields.insert(format!("{outer}{dot}{field}"), field_type.clone());
+                }
+            }
+        }
+        fields
+    }
+
     /// The ways in which this layout would misread, or be misread by, the build that froze `frozen`.
     pub(crate) fn problems_since(&self, frozen: &Self) -> Vec<String> {
         if self.root != frozen.root {
@@ -82,7 +106,7 @@ impl Layout {
             } else if new.version > old.version {
                 raised.push(format!("`{kind}`"));
             } else if new.fields != old.fields {
-                problems.push(unraised(kind, old, new));
+                problems.push(unraised(kind, old, &self.fields_beside(kind, &old.fields)));
             }
         }
         let root_version = self.root_version();
@@ -100,13 +124,17 @@ impl Layout {
     }
 }
 
-fn unraised(kind: &str, old: &RecordLayout, new: &RecordLayout) -> String {
+fn record_kind(field_type: &str) -> Option<&str> {
+    field_type.split_once("record ").map(|(_, kind)| kind)
+}
+
+fn unraised(kind: &str, old: &RecordLayout, new: &Fields) -> String {
     let mut text = format!(
         "The layout of `{kind}` changed, but its version is still {}. Raise it to {} and add a step.",
-        new.version,
-        new.version.saturating_add(1),
+        old.version,
+        old.version.saturating_add(1),
     );
-    for change in changes(&old.fields, &new.fields) {
+    for change in changes(&old.fields, new) {
         for (sign, kind) in [('-', change.before), ('+', change.after)] {
             text.extend(kind.map(|kind| format!("\n  {sign} {}: {kind}", change.path)));
         }

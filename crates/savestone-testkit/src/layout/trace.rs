@@ -12,7 +12,7 @@ use super::{Fields, Layout, RecordLayout};
 const MAX_DEPTH: usize = 128;
 
 /// The path of a record that is not a struct.
-const ITSELF: &str = "(itself)";
+pub(super) const ITSELF: &str = "(itself)";
 
 pub(super) fn trace<T: Record>() -> Layout {
     let layout = Layout { root: T::KIND.to_owned(), records: BTreeMap::new() };

@@ -204,6 +204,16 @@ fn the_report_tells_a_reviewer_what_changed_since_a_revision() {
     Nothing that saves depend on has changed.
     ");
 
+    let first = Fixtures::<Still<HeroV1>>::new(home.path().join("first"));
+    regenerate(&first);
+    assert_snapshot!(first.report("HEAD").unwrap(), @"
+    ## Save compatibility
+
+    Compared with `HEAD`.
+
+    That revision has no frozen layout, so versions and fields are not compared.
+    ");
+
     let new = with_items::<Still<HeroV2>>(&heroes, AXE_RENAMED, &["hatchet"]);
     regenerate(&new);
     assert_snapshot!(new.report("HEAD").unwrap(), @"

@@ -205,3 +205,38 @@ fn the_layout_reaches_past_recursion_and_types_that_validate_themselves() {
     }
     "#);
 }
+
+#[test]
+fn a_type_that_becomes_a_record_shows_only_the_fields_that_changed() {
+    #[derive(Serialize, Deserialize)]
+    enum PlainMood {
+        Calm,
+        Cross(u8),
+    }
+    #[derive(Serialize, Deserialize)]
+    struct PlainPet {
+        age: u8,
+        mood: Option<PlainMood>,
+    }
+    #[record(kind = "mood")]
+    #[derive(Serialize, Deserialize)]
+    enum Mood {
+        Calm,
+        Cross(u16),
+    }
+    #[record(kind = "pet")]
+    #[derive(Serialize, Deserialize)]
+    struct Pet {
+        age: u8,
+        mood: Option<Mood>,
+    }
+    assert_snapshot!(upgrade::<Hero<PlainPet>, Hero<Pet>>().unwrap_err(), @"
+    The layout of `hero` changed, but its version is still 1. Raise it to 2 and add a step.
+      - pets[]: struct
+      + pets[]: record pet
+      - pets[].mood: optional enum
+      + pets[].mood: optional record mood
+      - pets[].mood::Cross: u8
+      + pets[].mood::Cross: u16
+    ");
+}
