@@ -105,6 +105,8 @@ fn from_git(folder: PathBuf) -> anyhow::Result<Source> {
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=xtask", "-c", "user.email=", "--work-tree=.", "--git-dir"]);
+        // Under a git hook this would be the developer's own index.
+        git.env_remove("GIT_INDEX_FILE");
         output(git.arg(&repository).args(arguments))
     };
     git(&["add", "--all"])?;
