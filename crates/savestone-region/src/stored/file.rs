@@ -4,8 +4,8 @@ use std::io::ErrorKind;
 use std::sync::{Arc, OnceLock};
 
 use savestone_disk::{Disk, DiskFile};
-use savestone_store::pack::{Dictionary, Index, read_range};
-use savestone_store::{Damage, Header, Part};
+use savestone_store::pack::{Dictionary, Envelope, Index, Label, read_range};
+use savestone_store::{Damage, Details, Header, Part, Role};
 
 use super::{Catalog, Content, FileId, FileRef, Generation, Manifest, Profile, StoredChunk};
 use crate::StoreError;
@@ -25,15 +25,7 @@ pub(crate) struct Opened {
 impl Opened {
     pub(crate) fn new(disk: &dyn Disk, id: FileId) -> Result<Self, StoreError> {
         let handle = open(disk, id)?;
-        let (index, used_spare) = match Index::read(&*handle) {
-            Err(StoreError::Damaged(_)) => {
-                (Index::read_spare(&*handle, &Header::read(&*handle)?)?, true)
-            }
-            index => (index?, false),
-        };
-        if Generation::of(id.stem().sequence(), index.bytes()) != id.stem() {
-            return Err(MALFORMED.into());
-        }
+        let (index, used_spare) = read_index(&*handle, id)?;
         Ok(Self { id, handle, index, used_spare })
     }
 
@@ -108,6 +100,28 @@ impl PackFile {
         Ok(&**self.handle.get_or_init(|| handle))
     }
 
+    /// The keys that the file describes, in the order of their frames.
+    pub(crate) fn keys(&self, disk: &dyn Disk) -> Result<Vec<crate::Key>, StoreError> {
+        let (index, _) = read_index(self.handle(disk)?, self.reference.id)?;
+        let mut keys = Vec::new();
+        Catalog::parse(index.bytes())?.each_entry(|key, _| keys.push(key))?;
+        Ok(keys)
+    }
+
+    /// Writes a dictionary's file again from its intact index, as it first was. Compaction replaces
+    /// any other file that has lost an index, but chunks name their dictionary by its file.
+    pub(crate) fn mend_dictionary(&self, disk: &dyn Disk) -> Result<(), StoreError> {
+        let (index, _) = read_index(self.handle(disk)?, self.reference.id)?;
+        let (role, sequence) = (Role::GenerationPart, self.reference.id.stem().sequence());
+        let label = Label { role, sequence, kind: None, version: None, build: "" };
+        let Envelope { head, tail } = Envelope::new(&label, &Details::default(), 0, index.bytes())?;
+        if (head.len() + tail.len()) as u64 != self.reference.bytes {
+            return Err(MALFORMED.into());
+        }
+        let staged = savestone_disk::stage(disk, &self.reference.id.name(), &[&head, &tail]);
+        staged.and_then(|staged| staged.publish()).map_err(StoreError::Unwritable)
+    }
+
     /// A chunk's stored bytes, not yet checked.
     pub(crate) fn read(&self, disk: &dyn Disk, chunk: &StoredChunk) -> Result<Vec<u8>, StoreError> {
         let start = self.body_offset + u64::from(chunk.offset);
@@ -132,6 +146,18 @@ impl FileRef {
             std::cmp::Ordering::Greater => Err(Damage::TooLong),
         }
     }
+}
+
+/// The index, and whether it is the spare.
+fn read_index(handle: &dyn DiskFile, id: FileId) -> Result<(Index, bool), StoreError> {
+    let (index, used_spare) = match Index::read(handle) {
+        Err(StoreError::Damaged(_)) => (Index::read_spare(handle, &Header::read(handle)?)?, true),
+        index => (index?, false),
+    };
+    if Generation::of(id.stem().sequence(), index.bytes()) != id.stem() {
+        return Err(MALFORMED.into());
+    }
+    Ok((index, used_spare))
 }
 
 fn open(disk: &dyn Disk, id: FileId) -> Result<Box<dyn DiskFile>, StoreError> {

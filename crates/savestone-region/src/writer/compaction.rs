@@ -1,6 +1,7 @@
 //! Moving the chunks that are still in use out of old files, so that those can go.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
 
 use savestone_store::pack::Level;
 use savestone_store::parallel;
@@ -15,6 +16,8 @@ use crate::{Error, Progress, StoreError, View};
 const MAX_FILES: usize = 112;
 /// A world of many full files still has this much room for small ones.
 const FEWEST_SMALL_FILES: usize = 32;
+/// This many files of like size make one that is in the next class of size.
+const WORTH_MERGING: usize = 8;
 /// A world's files may take this many quarters of what is in use. More costs space, and less costs
 /// copying: at seven, a steady stream of changes is written about one and a half times.
 const MAX_QUARTERS: u64 = 7;
@@ -30,28 +33,20 @@ pub(super) type Usage = BTreeMap<FileNo, u64>;
 /// Chunks are moved as they are, checksum and all, so a damaged one stays recognisably damaged.
 pub(super) fn a_little(view: &View, usage: &mut Usage, items: &mut Items) {
     let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
-    let mut allowances = allowances(view, usage, new_bytes);
-    if allowances.is_empty() {
-        return;
-    }
-    let mut moving: Vec<_> = (view.state.entries())
-        .filter(|(key, entry)| allowances.contains_key(&entry.file) && !items.contains_key(key))
-        .collect();
-    moving.sort_unstable_by_key(|(key, entry)| {
-        (entry.file, entry.chunk.as_ref().map(|it| it.offset), *key)
-    });
-    for (key, entry) in moving {
-        let Some(allowance) = allowances.get_mut(&entry.file).filter(|left| **left > 0) else {
-            continue;
-        };
+    for (number, mut allowance) in allowances(view, usage, new_bytes) {
         // What cannot be read now stays where it is, and so does its file.
-        let Ok(chunk) = as_stored(view, entry) else {
-            *allowance = 0;
-            continue;
-        };
-        *allowance = allowance.saturating_sub(entry.weight());
-        usage.entry(entry.file).and_modify(|bytes| *bytes -= entry.weight());
-        items.insert(key.clone(), chunk);
+        let keys = view.state.files[&number].file.keys(&*view.options.disk).unwrap_or_default();
+        for key in keys {
+            let in_use = view.state.entry(&key).filter(|entry| entry.file == number);
+            let (Some(entry), Slot::Vacant(slot)) = (in_use, items.entry(key)) else { continue };
+            let Ok(chunk) = as_stored(view, entry) else { break };
+            slot.insert(chunk);
+            usage.entry(number).and_modify(|bytes| *bytes -= entry.weight());
+            allowance = allowance.saturating_sub(entry.weight());
+            if allowance == 0 {
+                break;
+            }
+        }
     }
 }
 
@@ -64,14 +59,15 @@ fn allowances(view: &View, usage: &Usage, new_bytes: u64) -> Usage {
     let mut allowances = Usage::new();
 
     // Too many files: merge some of like size, so that a chunk is copied only a few times on its
-    // way into a large file.
+    // way into a large file. The smallest go first, so that small commits stay cheap.
     let small: Vec<_> = files.iter().filter(|(_, live)| *live < PART_BYTES / 2).collect();
     if files.len() >= MAX_FILES && small.len() >= FEWEST_SMALL_FILES {
         let mut sizes = BTreeMap::<u32, Vec<(u64, FileNo)>>::new();
         for &(number, live) in small {
             sizes.entry(live.ilog2() / 2).or_default().push((live, number));
         }
-        let mut alike = sizes.into_values().rev().max_by_key(Vec::len).unwrap_or_default();
+        let groups = sizes.into_values().rev();
+        let mut alike = groups.max_by_key(|it| it.len().min(WORTH_MERGING)).unwrap_or_default();
         alike.sort_unstable();
         for (live, number) in alike {
             if allowances.len() < 2 || live <= budget {

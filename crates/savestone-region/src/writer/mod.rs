@@ -119,6 +119,11 @@ impl Shared {
             // Left by a crash. One that cannot be removed is in nobody's way.
             options.disk.remove(temporary).ok();
         }
+        let files = scan.state.files.values().map(|it| &it.file);
+        for worn in files.filter(|file| file.used_spare && file.dictionary.is_some()) {
+            // If this fails, the spare goes on serving.
+            worn.mend_dictionary(&*options.disk).ok();
+        }
         let rescues = Rescues::new(scan.listing.rescues.clone());
         let writer = Writer { graph, lineage: Lineage::new(&scan), rescues, _lock: lock };
         Self {

@@ -93,6 +93,17 @@ fn a_file_that_has_lost_an_index_is_replaced_before_it_loses_the_other() {
 }
 
 #[test]
+fn a_dictionary_that_has_lost_a_copy_is_mended_by_the_next_writer() {
+    let disk = SimDisk::new();
+    fill_with_prose(&mut open(&disk));
+    let name = packs(&disk).into_iter().find(|name| name.ends_with(".part")).unwrap();
+    let intact = disk.get(&name).unwrap();
+    disk.put(&name, [&intact[..intact.len() - 100], &[0; 100]].concat());
+    drop(open(&disk));
+    assert!(disk.get(&name).unwrap() == intact);
+}
+
+#[test]
 fn every_flipped_bit_and_every_truncation_gives_a_true_state_or_a_typed_error() {
     let disk = SimDisk::new();
     let mut world = open(&disk);

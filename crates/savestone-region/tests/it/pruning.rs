@@ -33,6 +33,18 @@ fn a_world_that_only_grows_stays_under_128_files() {
 }
 
 #[test]
+fn small_commits_do_not_rewrite_the_large_files_before_them() {
+    let disk = SimDisk::new();
+    let mut world = open(&disk);
+    for name in 0..100 {
+        commit(&mut world, &[(&name.to_string(), &noise(name, 100_000))]);
+    }
+    let large = packs(&disk);
+    (100..130).for_each(|name| _ = commit(&mut world, &[(&name.to_string(), "small")]));
+    assert!(large.iter().all(|name| disk.get(name).is_some()));
+}
+
+#[test]
 fn a_world_that_keeps_changing_stays_near_twice_its_live_size() {
     let disk = SimDisk::new();
     let mut world = open(&disk);
