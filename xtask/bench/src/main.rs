@@ -1,7 +1,9 @@
 //! Savestone beside its peers, in one run, on the same data and with the same durability.
 
+mod autosave;
 mod chunks;
 mod codec;
+mod features;
 mod memory;
 mod mirror;
 mod real;
@@ -45,7 +47,9 @@ enum Part {
     Slots,
     Memory,
     Chunks,
+    Autosave,
     Real,
+    Features,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -72,8 +76,14 @@ fn main() -> anyhow::Result<ExitCode> {
     if wants(Part::Chunks) {
         chunks::run(&mut table, args.commits)?;
     }
+    if wants(Part::Autosave) {
+        autosave::run(&mut table)?;
+    }
     if let Some(folder) = args.real.filter(|_| wants(Part::Real)) {
         real::run(&mut table, &folder)?;
+    }
+    if wants(Part::Features) {
+        features::run(&args.sizes)?;
     }
     println!("\n{} of {} targets missed", table.missed, table.targets);
     Ok(if args.check && table.missed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -59,7 +59,8 @@ saved! {
     } }
     { enum Word {
         Gather, Eat, Drink, Rest, Share, Feed, Grain, Wood, Water, Gathered, Consumed, Given, Fed,
-        Stolen, Delivered, Exported, Imported, NoStock, Exhausted, Greenvale, Home,
+        Stolen, Delivered, Exported, Imported, NoStock, Exhausted, Greenvale,
+        #[serde(other)] AnyLocation,
     } }
 }
 
