@@ -15,6 +15,7 @@ mod restore;
 mod saves;
 mod stage;
 mod summary;
+mod unsaved;
 mod value;
 mod world_record;
 
@@ -24,8 +25,9 @@ pub use kept::Kept;
 pub use outcome::{LoadOutcome, Loaded, SaveOutcome, WorldReport};
 pub use plugin::{Clocks, SavestonePlugin};
 pub use register::{SaveApp, SavedTypes};
-pub use restore::{Restoring, Spared};
+pub use restore::Restoring;
 pub use saves::Saves;
 pub use savestone_slots::{Details, Error, Slots};
 pub use summary::Summary;
+pub use unsaved::Derived;
 pub use world_record::WorldRecord;

@@ -10,6 +10,7 @@ use crate::StableId;
 use crate::capture::Encoding;
 use crate::part_json::PartJson;
 use crate::stage::Staged;
+use crate::unsaved::Reattach;
 
 /// One registered component, resource or relationship.
 #[derive(Clone, Copy)]
@@ -21,6 +22,8 @@ pub(crate) struct Part {
     pub(crate) copy: fn(&mut World) -> Copied,
     /// Decodes and checks the stored data, on any thread.
     pub(crate) stage: fn(Stored<'_>, &mut Staged) -> Result<(), Fault>,
+    /// Of a relationship: parts the unsaved sources from their persistent targets, for a load.
+    pub(crate) detach: Option<fn(&mut World) -> Reattach>,
 }
 
 /// Encodes a copy, on any thread. It gives `None` if the world had no such data.

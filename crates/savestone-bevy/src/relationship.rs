@@ -13,7 +13,14 @@ use crate::restore::Restorer;
 use crate::stage::Staged;
 
 pub(crate) fn part<R: Relationship>(kind: &'static str) -> Part {
-    Part { kind, version: 1, section: Section::Components, copy: copy::<R>, stage: stage::<R> }
+    Part {
+        kind,
+        version: 1,
+        section: Section::Components,
+        copy: copy::<R>,
+        stage: stage::<R>,
+        detach: Some(crate::unsaved::detach::<R>),
+    }
 }
 
 fn copy<R: Relationship>(world: &mut World) -> Copied {

@@ -6,9 +6,9 @@ use bevy_ecs::entity::EntityMapper;
 use bevy_ecs::prelude::*;
 use foldhash::HashMap;
 
-use crate::ids::{Ids, persistent, unfiltered};
+use crate::ids::{Ids, persistent};
 use crate::stage::{Column, Staged};
-use crate::{Clocks, Persistent, StableId, WorldReport};
+use crate::{Clocks, Persistent, StableId, WorldReport, unsaved};
 
 /// How often persistent entities are swept away, when observers of a despawn spawn more.
 const MAX_SWEEPS: usize = 16;
@@ -20,17 +20,10 @@ const MAX_SWEEPS: usize = 16;
 #[non_exhaustive]
 pub struct Restoring;
 
-/// Lets an unsaved child of a persistent entity, such as the player's camera, outlive a load.
-///
-/// It becomes the last child of the loaded entity with its parent's [`StableId`], or a root if the
-/// save has none. Other unsaved children go with their parent, as in any despawn.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Spared;
-
 pub(crate) fn apply(staged: Staged, world: &mut World) -> WorldReport {
     let Staged { entities: ids, positions, next_id, clocks, resources, columns, kept, .. } = staged;
     world.insert_resource(Restoring);
-    let spared = detach_spared(world);
+    let detached = unsaved::set_apart(world, &staged.registry);
     despawn_persistent(world);
 
     world.resource_mut::<Ids>().next = next_id;
@@ -43,30 +36,11 @@ pub(crate) fn apply(staged: Staged, world: &mut World) -> WorldReport {
     let mut restorer = Restorer { world, entities, positions, dead, dangling, kind };
     resources.into_iter().for_each(|insert| insert(&mut restorer));
     restorer.fill(&ids, columns, &staged.plan);
-    restorer.reattach(spared);
+    detached.into_iter().for_each(|reattach| reattach(&mut restorer));
 
     restorer.world.remove_resource::<Restoring>();
     let dangling = restorer.dangling.into_iter().collect();
     WorldReport { migrated: staged.migrated, kept: kept_kinds, dangling, clocks }
-}
-
-/// Gives each spared child with the id of the parent that it had, siblings in their order.
-fn detach_spared(world: &mut World) -> Vec<(Entity, StableId)> {
-    let mut query = unfiltered::<(Entity, &ChildOf), (With<Spared>, Without<Persistent>)>(world);
-    let with_persistent_parent = query.iter(world).filter_map(|(child, child_of)| {
-        let parent = world.get_entity(child_of.parent()).ok()?;
-        let (_, &id, children) =
-            parent.get_components::<(&Persistent, &StableId, &Children)>().ok()?;
-        Some((children.iter().position(|sibling| sibling == child), child, id))
-    });
-    let mut spared: Vec<_> = with_persistent_parent.collect();
-    spared.sort_unstable();
-    for &(_, child, _) in &spared {
-        if let Ok(mut child) = world.get_entity_mut(child) {
-            child.remove::<ChildOf>();
-        }
-    }
-    spared.into_iter().map(|(_, child, id)| (child, id)).collect()
 }
 
 fn despawn_persistent(world: &mut World) {
@@ -106,7 +80,7 @@ impl Restorer<'_> {
         self.find(id).unwrap_or(Entity::PLACEHOLDER)
     }
 
-    fn find(&self, id: StableId) -> Option<Entity> {
+    pub(crate) fn find(&self, id: StableId) -> Option<Entity> {
         self.positions.get(&id).map(|&position| self.entities[position])
     }
 
@@ -122,16 +96,6 @@ impl Restorer<'_> {
             }
             while let Some(&(_, column)) = plan.next_if(|step| step.0 == position) {
                 (columns[column].insert_next)(self, entity);
-            }
-        }
-    }
-
-    fn reattach(&mut self, spared: Vec<(Entity, StableId)>) {
-        for (child, id) in spared {
-            if let Some(parent) = self.find(id)
-                && let Ok(mut child) = self.world.get_entity_mut(child)
-            {
-                child.insert(ChildOf(parent));
             }
         }
     }

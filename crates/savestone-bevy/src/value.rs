@@ -19,6 +19,7 @@ where
         kind: R::KIND,
         version: R::VERSION,
         section: Section::Components,
+        detach: None,
         copy: |world| {
             let mut query = persistent::<(&StableId, &C)>(world);
             let copies = query.iter(world);
@@ -61,6 +62,7 @@ where
         kind: R::KIND,
         version: R::VERSION,
         section: Section::Resources,
+        detach: None,
         copy: |world| {
             let copy = world.get_resource::<C>().cloned();
             Box::new(move |encoding| {

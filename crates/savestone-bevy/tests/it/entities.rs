@@ -2,7 +2,7 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use savestone_bevy::{Persistent, Restoring, SaveApp, Spared, StableId};
+use savestone_bevy::{Persistent, Restoring, SaveApp, StableId};
 use savestone_disk::SimDisk;
 
 use crate::game::*;
@@ -131,25 +131,6 @@ fn a_games_own_relationship_may_be_one_to_one_and_circular() {
     assert_eq!(next.get::<Rider>(0).unwrap().0, knight);
     assert_eq!(next.get::<Riding>(1).unwrap().0, horse);
     assert_eq!(next.get::<Riding>(0).unwrap().0, knight);
-}
-
-#[test]
-fn a_load_leaves_unsaved_entities_alone_and_spares_marked_children() {
-    let mut app = game(&SimDisk::new());
-    let hero = app.spawn(Tag(0));
-    app.save().unwrap();
-    let late = app.spawn(Tag(1));
-    let menu = app.spawn(Unsaved(0));
-    let mesh = app.spawn((Unsaved(1), ChildOf(hero)));
-    let camera = app.spawn((Unsaved(2), ChildOf(hero), Spared));
-    let light = app.spawn((Unsaved(3), ChildOf(late), Spared));
-
-    app.load().unwrap();
-    assert_eq!(app.all::<Tag>(), [Tag(0)]);
-    assert_eq!(**app.get::<Children>(0).unwrap(), [camera]);
-    let alive = [menu, mesh, camera, light].map(|it| app.world().get_entity(it).is_ok());
-    assert_eq!(alive, [true, false, true, true]);
-    assert_eq!(app.world().get::<ChildOf>(light), None);
 }
 
 #[test]

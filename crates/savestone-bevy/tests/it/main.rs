@@ -6,4 +6,5 @@ mod entities;
 mod frames;
 mod game;
 mod refusals;
+mod unsaved;
 mod versions;
