@@ -7,6 +7,7 @@ use std::num::NonZeroUsize;
 use savestone_record::{Fault, Record, Rules};
 
 use crate::change::Change;
+use crate::files::Files;
 use crate::save::Target;
 use crate::{Details, Error, Header, Role, Saved, Slots, Standing, name};
 
@@ -47,32 +48,34 @@ impl Change<'_> {
         let slot = slot.ok_or_else(|| Error::NameTaken { existing: series.to_owned() })?;
         name::check(&slot).map(|()| slot)
     }
+}
 
-    /// Removes what the new autosave, which is not among `self.files`, pushes out of the series.
-    pub(crate) fn rotate(
+impl Files<'_> {
+    /// The files that a new autosave, which is not among these, pushes out of the series.
+    pub(crate) fn pushed_out(
         &self,
         series: &str,
         judge: impl Fn(&Header) -> Result<Option<u32>, Fault>,
         kept: NonZeroUsize,
-    ) {
+    ) -> Vec<String> {
         let in_series = |slot: &&str| {
             number(slot).is_some_and(|number| *slot == format!("{series}-{number}"))
-                && self.files.of(slot) == [Standing::Current]
+                && self.of(slot) == [Standing::Current]
         };
-        let mut older: Vec<_> = (self.files.slots().filter(in_series))
-            .filter_map(|slot| Some((slot, self.files.intact_head(slot).ok()?.read)))
+        let mut older: Vec<_> = (self.slots().filter(in_series))
+            .filter_map(|slot| Some((slot, self.intact_head(slot).ok()?.read)))
             .filter(|(_, header)| header.role == Role::Autosave)
             .filter_map(|(slot, header)| Some((slot, header.sequence, judge(&header).ok()?)))
             .collect();
         older.sort_by_key(|&(_, sequence, _)| Reverse(sequence));
         let mut versions_kept = HashSet::from([None]);
+        let mut pushed_out = Vec::new();
         for (position, (slot, _, other_version)) in older.into_iter().enumerate() {
             let is_last_of_its_version = versions_kept.insert(other_version);
             if position + 1 >= kept.get() && !is_last_of_its_version {
-                // The save has succeeded. What cannot be removed now is tried again next time, and
-                // so is a removal that a power cut undoes.
-                self.files.disk.remove(&Standing::Current.file_name(slot)).ok();
+                pushed_out.push(Standing::Current.file_name(slot));
             }
         }
+        pushed_out
     }
 }

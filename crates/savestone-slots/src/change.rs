@@ -69,7 +69,7 @@ impl<'s> Change<'s> {
     pub(crate) fn of_folder(shelf: &'s Shelf) -> Result<Self, Error> {
         let play = shelf.turn.lock();
         let lock = savestone_store::lock(&*shelf.disk)?;
-        let files = Files::list(&*shelf.disk)?;
+        let files = Files::list(&*shelf.disk, shelf.limits)?;
         for temporary in &files.temporaries {
             // Left by a crash. One that cannot be removed is in nobody's way.
             files.disk.remove(temporary).ok();
@@ -208,7 +208,8 @@ impl<'s> Files<'s> {
         let in_the_way = in_the_way.take_while(|&standing| Some(standing) != kept);
         let in_the_way = in_the_way.filter(|&standing| {
             self.of(slot).contains(&standing)
-                && (kept.is_none() || self.open(slot, standing).and_then(|it| it.check()).is_err())
+                && (kept.is_none()
+                    || self.open(slot, standing).and_then(|it| it.check_fully()).is_err())
         });
         moves.splice(..0, in_the_way.zip(self.unused(slot, Standing::SetAside)));
         moves.retain(|(from, to)| from != to);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
 
-use crate::{Damage, Error, SaveFile, name};
+use crate::{Damage, Error, Limits, SaveFile, name};
 
 /// What a file is to its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +62,7 @@ impl Standing {
 /// The slots' files in a folder, by name alone.
 pub(crate) struct Files<'d> {
     pub(crate) disk: &'d dyn Disk,
+    limits: Limits,
     slots: BTreeMap<String, Vec<Standing>>,
     pub(crate) temporaries: Vec<String>,
     /// Everything else, such as subfolders, dangling links and other programs' files.
@@ -77,9 +78,14 @@ pub(crate) struct Head<T> {
 }
 
 impl<'d> Files<'d> {
-    pub(crate) fn list(disk: &'d dyn Disk) -> Result<Self, Error> {
-        let mut files =
-            Self { disk, slots: BTreeMap::new(), temporaries: Vec::new(), foreign: Vec::new() };
+    pub(crate) fn list(disk: &'d dyn Disk, limits: Limits) -> Result<Self, Error> {
+        let mut files = Self {
+            disk,
+            limits,
+            slots: BTreeMap::new(),
+            temporaries: Vec::new(),
+            foreign: Vec::new(),
+        };
         for entry in disk.list().map_err(Error::Unreadable)? {
             let Some(name) = entry.name.to_str() else { continue };
             if let Some((slot, standing)) = Standing::parse(name).filter(|_| entry.is_file) {
@@ -123,7 +129,7 @@ impl<'d> Files<'d> {
     }
 
     pub(crate) fn open(&self, slot: &str, standing: Standing) -> Result<SaveFile, Error> {
-        SaveFile::on(self.disk, &standing.file_name(slot))
+        Ok(SaveFile::on(self.disk, &standing.file_name(slot))?.with_limits(self.limits))
     }
 
     /// The files of a numbered kind that `slot` could have next, after the highest that it has.
@@ -154,7 +160,9 @@ impl<'d> Files<'d> {
                 Ok(read) => return Ok(Head { standing: Standing::Current, read, damage }),
                 Err(Error::Damaged(found)) => damage = Some(found),
                 // Another process is between its two renames.
-                Err(Error::NotFound) => return Self::list(self.disk)?.fall_back(slot, None, read),
+                Err(Error::NotFound) => {
+                    return Self::list(self.disk, self.limits)?.fall_back(slot, None, read);
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -189,8 +197,8 @@ impl<'d> Files<'d> {
         Err(first_damage.map_or(Error::NotFound, Error::Damaged))
     }
 
-    /// [`Self::head`], by every checksum that a load would check.
+    /// [`Self::head`], as a load would find it.
     pub(crate) fn intact_head(&self, slot: &str) -> Result<Head<crate::Header>, Error> {
-        self.head(slot, |file| file.check().map(|()| file.into_header()))
+        self.head(slot, |file| file.check_fully().map(|()| file.into_header()))
     }
 }

@@ -78,7 +78,7 @@ impl<R> Slots<R> {
         name::check(slot)?;
         let shelf = self.in_order();
         let change = Change::begin(shelf, slot)?;
-        let file = change.files.open(slot, standing)?.with_limits(shelf.limits);
+        let file = change.files.open(slot, standing)?;
         let replacing = match standing {
             Standing::Backup => Replacing::AnythingButTheBackup,
             _ => Replacing::Anything,

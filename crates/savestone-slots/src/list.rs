@@ -38,12 +38,12 @@ impl<R> Slots<R> {
         self.looking(|files| Ok(files.listed()))
     }
 
-    /// The slot with the newest intact save of any kind, if there is one.
+    /// The slot with the newest save of any kind whose checksums hold, if there is one.
     ///
     /// # Errors
     /// When a slot cannot be read, since it may be the newest, or when all are damaged.
     pub fn latest(&self) -> Result<Option<String>, Error> {
-        self.looking(|files| match files.latest_intact(|_| true) {
+        self.looking(|files| match files.latest_intact(|_| true, crate::SaveFile::check) {
             Err(Error::NotFound) => Ok(None),
             latest => latest.map(|(slot, _)| Some(slot)),
         })
@@ -81,7 +81,7 @@ impl<R> Slots<R> {
     fn looking<T>(&self, look: impl FnOnce(&Files<'_>) -> Result<T, Error>) -> Result<T, Error> {
         let shelf = self.in_order();
         let _turn = shelf.turn.lock();
-        look(&Files::list(&*shelf.disk)?)
+        look(&Files::list(&*shelf.disk, shelf.limits)?)
     }
 }
 
@@ -113,6 +113,7 @@ impl Files<'_> {
     pub(crate) fn latest_intact(
         &self,
         is_wanted: impl Fn(&Header) -> bool,
+        check: fn(&crate::SaveFile) -> Result<(), Error>,
     ) -> Result<(String, Option<Damage>), Error> {
         let mut newest: Option<(u64, String)> = None;
         // Each damaged save, with the highest sequence number that it can have had.
@@ -133,7 +134,7 @@ impl Files<'_> {
             if is_behind(claimed) {
                 continue;
             }
-            match self.intact_head(&slot) {
+            match self.head(&slot, |file| check(&file).map(|()| file.into_header())) {
                 Ok(head) => {
                     damaged.extend(head.damage.map(|damage| (claimed, damage)));
                     if !is_behind(head.read.sequence) {

@@ -1,6 +1,7 @@
 //! Loading, which never changes the folder.
 
 use savestone_record::{Fault, Record, Rules};
+use savestone_store::Part;
 use savestone_store::pipeline::Loaded;
 
 use crate::files::{Files, Head};
@@ -147,18 +148,32 @@ impl Shelf {
         self.loading(|files| {
             let is_of_kind =
                 |header: &Header| header.kind.as_deref().is_none_or(|it| it == T::KIND);
-            let (slot, passed_over) = files.latest_intact(is_of_kind)?;
-            let (state, mut report) = self.load_head(files, &slot, rules)?;
-            let earlier =
-                passed_over.map(|it| Recovered { from: Standing::Current, damage: Some(it) });
-            report.recovered = report.recovered.or(earlier);
-            Ok((state, report))
+            let load = |check| {
+                let (slot, passed_over) = files.latest_intact(is_of_kind, check)?;
+                let (state, mut report) = self.load_head(files, &slot, rules)?;
+                let earlier =
+                    passed_over.map(|it| Recovered { from: Standing::Current, damage: Some(it) });
+                report.recovered = report.recovered.or(earlier);
+                Ok((state, report))
+            };
+            // Checksums choose the slot, so that a sound save is decompressed only once.
+            let loaded = load(SaveFile::check);
+            let damage = match &loaded {
+                Ok((_, report)) => report.recovered.and_then(|it| it.damage),
+                Err(Error::Damaged(damage)) => Some(*damage),
+                Err(_) => None,
+            };
+            if damage != Some(Damage::Malformed(Part::Body)) {
+                return loaded;
+            }
+            drop(loaded);
+            load(SaveFile::check_fully)
         })
     }
 
     fn loading<T>(&self, load: impl FnOnce(&Files<'_>) -> Result<T, Error>) -> Result<T, Error> {
         let mut play = self.turn.lock();
-        let loaded = load(&Files::list(&*self.disk)?)?;
+        let loaded = load(&Files::list(&*self.disk, self.limits)?)?;
         play.rescues.clear();
         Ok(loaded)
     }
@@ -182,7 +197,6 @@ impl Shelf {
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<(Loaded<T>, Header), Error> {
-        let file = file.with_limits(self.limits);
         Ok((file.load_repaired(rules, repair)?, file.into_header()))
     }
 }

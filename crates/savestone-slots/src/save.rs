@@ -114,21 +114,33 @@ impl Shelf {
         let (kind, version) = (Some(T::KIND), Some(T::VERSION));
         let label = Label { role, sequence, kind, version, build: &self.build };
 
-        // The proof stays on this thread, where the game's types expect to be.
+        // The proof stays on this thread, where the game's types expect to be. Stored files are
+        // decompressed beside it, where that costs no time.
         let files = &change.files;
-        let (proof, prepared) = parallel::join(
+        let judge = |stored: &Header| judge(stored, &label, details, self.check_parts);
+        let pushed_out = || match target {
+            Target::Series(series) => files.pushed_out(series, judge, self.autosaves_kept),
+            Target::Slot(..) => Vec::new(),
+        };
+        let (proof, (prepared, pushed_out)) = parallel::join(
             json.len(),
             || pipeline::prove(codec, state, &json, rules),
-            || files.prepare(&slot, &label, details, &json, replacing, self.check_parts),
+            || {
+                (
+                    files.prepare(&slot, &label, details, &json, replacing, self.check_parts),
+                    pushed_out(),
+                )
+            },
         );
         if let Err(fault) = proof {
             drop(prepared);
             return Err(change.refuse(name, fault, &label, details, &json));
         }
         change.publish(&slot, prepared?)?;
-        if let Target::Series(series) = target {
-            let judge = |stored: &Header| judge(stored, &label, details, self.check_parts);
-            change.rotate(series, judge, self.autosaves_kept);
+        for name in pushed_out {
+            // The save has succeeded. What cannot be removed now is tried again next time, and so
+            // is a removal that a power cut undoes.
+            files.disk.remove(&name).ok();
         }
         Ok(Saved { slot, sequence })
     }

@@ -86,6 +86,16 @@ impl<'f> StoredDocument<'f> {
             .try_for_each(|(start, frame)| Ok(frame.check(&self.read(*start, frame)?)?))
     }
 
+    /// Decompresses every frame, holding one at a time.
+    pub(crate) fn check_fully(&self) -> Result<(), Error> {
+        let mut json =
+            vec![0; self.frames.iter().map(|it| it.1.json_bytes).max().unwrap_or(0) as usize];
+        self.frames.iter().try_for_each(|(start, frame)| {
+            let place = &mut json[..frame.json_bytes as usize];
+            Ok(frame.decompress_into(&self.read(*start, frame)?, None, place)?)
+        })
+    }
+
     pub(crate) fn json(&self, limits: &Limits) -> Result<String, Error> {
         limits.admit_save(self.json_bytes)?;
         let believable = self.json_bytes <= self.file.len().saturating_mul(BELIEVABLE_RATIO);

@@ -79,6 +79,19 @@ impl SaveFile {
         StoredDocument::open(&*self.file, &self.header)?.check()
     }
 
+    /// Finds all the damage that a load would: [`check`](Self::check), and that the content
+    /// decompresses. Like a load, it does not unpack a save that is over the limit.
+    ///
+    /// # Errors
+    /// When the file is damaged or unreadable.
+    pub fn check_fully(&self) -> Result<(), Error> {
+        let document = StoredDocument::open(&*self.file, &self.header)?;
+        match self.limits.admit_save(document.json_bytes) {
+            Ok(()) => document.check_fully(),
+            Err(_) => document.check(),
+        }
+    }
+
     /// The state's JSON, as it is stored.
     ///
     /// # Errors

@@ -3,7 +3,10 @@
 use savestone_disk::Disk;
 use savestone_slots::{Details, Error, SaveFile, Slots, Standing};
 
-use crate::game::{BetaHero, Hero, SPOILS, assert_fails, day, files, names, played, spoil};
+use crate::game::{
+    BetaHero, Hero, NOT_ZSTD, SPOILS, assert_fails, autosave, day, files, listed, names, played,
+    spoil,
+};
 
 #[test]
 fn the_backup_loads_in_place_of_a_damaged_save_and_the_report_says_why() {
@@ -100,4 +103,16 @@ fn each_truncation_and_each_flipped_bit_gives_the_right_state() {
         slots.save("slot", &Hero { day: 3 }).unwrap();
         assert_eq!(slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0, hero);
     }
+}
+
+#[test]
+fn an_autosave_that_does_not_decompress_neither_hides_nor_pushes_out_a_good_one() {
+    let (disk, slots) = played([]);
+    (1..=3).for_each(|day| drop(autosave(&slots, day).unwrap()));
+    spoil(&disk, "auto-3.sav", NOT_ZSTD);
+    SaveFile::on(&disk, "auto-3.sav").unwrap().check().unwrap();
+    let (hero, report) = slots.load_latest::<Hero>().unwrap();
+    assert_eq!((hero.day, report.recovered.is_some()), (2, true));
+    autosave(&slots, 4).unwrap();
+    assert_eq!(listed(&slots), ["auto-4", "auto-3", "auto-2", "auto-1"]);
 }

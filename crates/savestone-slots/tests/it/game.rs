@@ -71,8 +71,9 @@ pub(crate) const EMPTY: Spoil = Vec::clear;
 pub(crate) const ROT_IN_BODY: Spoil = |bytes| *bytes.iter_mut().nth_back(27).unwrap() ^= 4;
 
 /// What crashes, failing drives and careless programs do to a file.
-pub(crate) const SPOILS: [Spoil; 7] = [
+pub(crate) const SPOILS: [Spoil; 8] = [
     EMPTY,
+    NOT_ZSTD,
     ROT_IN_BODY,
     |bytes| bytes.fill(0),
     |bytes| bytes.truncate(bytes.len() / 2),
@@ -87,6 +88,18 @@ pub(crate) fn spoil(disk: &SimDisk, name: &str, how: Spoil) -> Vec<u8> {
     disk.put(name, bytes.clone());
     bytes
 }
+
+/// Breaks the zstd frame of a small save, under checksums that hold.
+pub(crate) const NOT_ZSTD: Spoil = |bytes| {
+    let end = bytes.len();
+    let size_at = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
+    let (body, index) = (8 + size_at(4), end - 8 - size_at(end - 8));
+    bytes[body] ^= 1;
+    for (covered, at) in [(body..index, end - 12), (index..end - 4, end - 4)] {
+        let crc = crc32fast::hash(&bytes[covered]);
+        bytes[at..at + 4].copy_from_slice(&crc.to_le_bytes());
+    }
+};
 
 /// Gives a pack the next file format, under a checksum that holds.
 pub(crate) const NEXT_FORMAT: Spoil = |bytes| {
