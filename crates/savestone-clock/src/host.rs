@@ -1,7 +1,10 @@
 //! The owner of a group of clocks, which drives, saves and restores them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use uuid::Uuid;
+
+use crate::index::Index;
 use crate::matching::match_entries;
 use crate::{
     Clock, ClockId, ClockState, RestoreReport, Restored, SaveWarning, SavedClock, SavedClocks,
@@ -15,7 +18,10 @@ use crate::{
 pub struct ClockHost {
     clocks: BTreeMap<ClockId, Clock>,
     /// Entries that no clock took. None has the id of a bound clock.
-    kept: Vec<SavedClock>,
+    kept: BTreeMap<ClockId, SavedClock>,
+    clocks_by_uuid: Index<Uuid>,
+    clocks_by_path: Index<ClockId>,
+    kept_by_uuid: Index<Uuid>,
 }
 
 /// Why a clock was not bound.
@@ -48,13 +54,18 @@ impl ClockHost {
         if let Some(entry) = self.kept_entry_of(&clock).and_then(|entry| self.forget(&entry)) {
             clock.state = entry.state;
         }
+        self.clocks_by_uuid.insert(clock.persistent_id().as_ref(), &id);
+        self.clocks_by_path.insert(clock.path_id(), &id);
         self.clocks.insert(id.clone(), clock);
         Ok(id)
     }
 
     /// Gives a clock back. Later saves do not hold it.
     pub fn unbind(&mut self, id: &str) -> Option<Clock> {
-        self.clocks.remove(id)
+        let (id, clock) = self.clocks.remove_entry(id)?;
+        self.clocks_by_uuid.remove(clock.persistent_id().as_ref(), &id);
+        self.clocks_by_path.remove(clock.path_id(), &id);
+        Some(clock)
     }
 
     /// The state of a bound clock.
@@ -86,7 +97,7 @@ impl ClockHost {
             persistent_id: clock.persistent_id(),
             state: clock.state,
         });
-        let saved = SavedClocks::sorted(bound.chain(self.kept.iter().cloned()).collect());
+        let saved = SavedClocks::sorted(bound.chain(self.kept().cloned()).collect());
 
         let anonymous = self.clocks.keys().filter(|id| !id.is_durable()).cloned();
         let owners = saved
@@ -109,7 +120,7 @@ impl ClockHost {
         let mut report = RestoreReport::default();
         let matches = match_entries(&self.clocks, saved.entries());
         let mut untouched: BTreeMap<_, _> = self.clocks.iter_mut().collect();
-        self.kept.clear();
+        (self.kept, self.kept_by_uuid) = Default::default();
         for (entry, found) in saved.entries().iter().zip(matches) {
             match found {
                 Ok((id, by)) => {
@@ -120,7 +131,10 @@ impl ClockHost {
                 }
                 Err(reason) => {
                     let kept = entry.id.is_durable();
-                    self.kept.extend(kept.then(|| entry.clone()));
+                    if kept {
+                        self.kept_by_uuid.insert(entry.persistent_id.as_ref(), &entry.id);
+                        self.kept.insert(entry.id.clone(), entry.clone());
+                    }
                     report.skipped.push(Skipped { entry: entry.id.clone(), reason, kept });
                 }
             }
@@ -129,32 +143,29 @@ impl ClockHost {
         report
     }
 
-    /// The entries that no clock took, and that each save writes again.
-    pub fn kept(&self) -> &[SavedClock] {
-        &self.kept
+    /// The entries that no clock took, and that each save writes again, in order of id.
+    pub fn kept(&self) -> impl ExactSizeIterator<Item = &SavedClock> {
+        self.kept.values()
     }
 
     /// Stops saving a kept entry, and returns it.
     pub fn forget(&mut self, id: &str) -> Option<SavedClock> {
-        let position = self.kept.iter().position(|entry| *entry.id == *id)?;
-        Some(self.kept.remove(position))
+        let entry = self.kept.remove(id)?;
+        self.kept_by_uuid.remove(entry.persistent_id.as_ref(), &entry.id);
+        Some(entry)
     }
 
     /// Matches a clock that is about to be bound. Only what shares an id, a UUID or a path with it
     /// can take part, and leaving out the rest keeps binding many clocks quick.
     fn kept_entry_of(&self, clock: &Clock) -> Option<ClockId> {
         let (id, uuid, path) = (clock.id(), clock.persistent_id(), clock.path_id());
-        let shares = |other_uuid, other_path| {
-            (uuid.is_some() && uuid == other_uuid) || (path.is_some() && path == other_path)
-        };
-        let related = self
-            .kept
-            .iter()
-            .filter(|entry| entry.id == id || shares(entry.persistent_id, Some(&entry.id)));
-        let entries: Vec<_> = related.cloned().collect();
+        let related = self.kept_by_uuid.sharing(uuid.as_ref()).chain([&id]).chain(path);
+        let related: BTreeSet<_> = related.collect();
+        let entries: Vec<_> = related.iter().filter_map(|&id| self.kept.get(id)).cloned().collect();
         entries.first()?;
 
-        let rivals = self.clocks().filter(|other| shares(other.persistent_id(), other.path_id()));
+        let rivals = self.clocks_by_uuid.sharing(uuid.as_ref());
+        let rivals = rivals.chain(self.clocks_by_path.sharing(path)).map(|id| &self.clocks[id]);
         let clocks = rivals.chain([clock]).map(|clock| (clock.id(), clock.clone())).collect();
         let matches = match_entries(&clocks, &entries);
         let own = matches.iter().position(|found| found.as_ref().is_ok_and(|(to, _)| *to == id))?;

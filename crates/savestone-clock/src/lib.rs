@@ -4,6 +4,7 @@ mod clock;
 mod definition;
 mod host;
 mod id;
+mod index;
 mod matching;
 mod report;
 mod saved;

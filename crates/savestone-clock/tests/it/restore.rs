@@ -120,7 +120,7 @@ fn entries_kept_from_one_save_never_reach_another() {
     let mut live = ClockHost::new();
     live.restore(&save(&host([named("dlc", 7)])));
     live.restore(&save(&ClockHost::new()));
-    assert_eq!(live.kept(), []);
+    assert_eq!(live.kept().len(), 0);
 }
 
 #[test]
@@ -148,4 +148,33 @@ fn every_durable_entry_ends_in_exactly_one_place() {
         assert_eq!(after, Vec::from_iter(BTreeSet::from_iter(times(&old))));
         assert_eq!(report.restored.len() + report.new.len(), live.clocks().count());
     }
+}
+
+/// At this size, a bind that looked at every entry or every clock would take minutes.
+#[test]
+fn a_great_many_late_clocks_each_find_their_entry() {
+    let clock = |name: &str, n: u64, time| match n % 3 {
+        0 => named(&format!("same {n}"), time).with_persistent_id(Uuid::nil()),
+        1 => named(&format!("{name} {n}"), time).with_persistent_id(Uuid::from_u128(n.into())),
+        _ if name == "old" => at(time).with_path(&n.to_string()),
+        _ => named(&format!("{name} {n}"), time).with_path(&n.to_string()),
+    };
+    let mut live = ClockHost::new();
+    live.restore(&host((0..30_000).map(|n| clock("old", n, n))).save().0);
+    for n in 0..30_000 {
+        let id = live.bind(clock("new", n, u64::MAX)).unwrap();
+        assert_eq!(live.get(&id).unwrap().time(), n);
+    }
+    assert_eq!(live.kept().len(), 0);
+}
+
+#[test]
+fn an_unbound_clock_and_a_forgotten_entry_no_longer_make_a_match_ambiguous() {
+    let twin = |name, time| named(name, time).with_persistent_id(Uuid::nil()).with_path("x");
+    let mut live = host([twin("rival", 0)]);
+    live.restore(&save(&host([twin("a", 1), twin("b", 2)])));
+    live.unbind("rival").unwrap();
+    live.forget("a").unwrap();
+    live.bind(twin("late", 0)).unwrap();
+    assert_eq!((times(&live), live.kept().len()), (vec![2], 0));
 }
