@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use savestone_record::{Difference, Json, canonicalise, diff};
+use savestone_record::{Difference, Opaque, diff};
 use savestone_region::Key;
 use savestone_slots::Limits;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::{is_json_file, read_save, read_text};
+use crate::input::{is_json_file, parse, read_save, read_text};
 use crate::output::{Format, Output, Report, raw};
 use crate::world::{Source, changed_chunks};
 
@@ -36,11 +36,19 @@ struct Differences<'a>(Vec<(Option<&'a Key>, Difference<'a>)>);
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
     if let (Some(before), Some(after)) = (Source::at(&args.before), Source::at(&args.after)) {
-        let (changed, mut all) = (changed_chunks([&before, &after], limits)?, Vec::new());
-        for (key, [before, after]) in &changed {
-            let found = match (before.as_deref(), after.as_deref()) {
-                (Some(before), Some(after)) => diff(Json::parse(before)?, Json::parse(after)?),
-                (before, after) => vec![Difference { path: Default::default(), before, after }],
+        let (mut changed, mut all) = (Vec::new(), Vec::new());
+        for (key, sides) in changed_chunks([&before, &after], limits)? {
+            let [before, after] =
+                sides.map(|side| side.map(|json| parse(&json, limits)).transpose());
+            changed.push((key, [before?, after?]));
+        }
+        for (key, sides) in &changed {
+            let found = match sides.each_ref().map(|side| side.as_ref().map(Opaque::json)) {
+                [Some(before), Some(after)] => diff(before, after),
+                sides => {
+                    let [before, after] = sides.map(|side| side.map(|json| json.text()));
+                    vec![Difference { path: Default::default(), before, after }]
+                }
             };
             all.extend(found.into_iter().map(|difference| (Some(key), difference)));
         }
@@ -48,19 +56,14 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         return Ok(Status::Success);
     }
     let (before, after) = (read(&args.before, limits)?, read(&args.after, limits)?);
-    let before = Json::parse(&before).about(&args.before)?;
-    let after = Json::parse(&after).about(&args.after)?;
-    let all = diff(before, after).into_iter().map(|difference| (None, difference));
+    let all = diff(before.json(), after.json()).into_iter().map(|difference| (None, difference));
     out.report(&Differences(all.collect()), args.format);
     Ok(Status::Success)
 }
 
-fn read(path: &Path, limits: Limits) -> Result<String, Failure> {
-    if is_json_file(path) {
-        canonicalise(&read_text(path, limits)?).about(path)
-    } else {
-        read_save(path, limits)
-    }
+fn read(path: &Path, limits: Limits) -> Result<Opaque, Failure> {
+    let json = if is_json_file(path) { read_text(path, limits) } else { read_save(path, limits) };
+    parse(&json?, limits).about(path)
 }
 
 impl Report for Differences<'_> {

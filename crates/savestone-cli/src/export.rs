@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use savestone_record::Json;
 use savestone_slots::Limits;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::read_save;
+use crate::input::{parse, read_save};
 use crate::output::Output;
 
 /// Print a save's canonical JSON
@@ -26,7 +25,12 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
     let json = read_save(&args.file, limits)?;
     if args.pretty {
-        Json::parse(&json).about(&args.file)?.pretty().lines().for_each(|line| out.line(line));
+        parse(&json, limits)
+            .about(&args.file)?
+            .json()
+            .pretty()
+            .lines()
+            .for_each(|line| out.line(line));
     } else {
         out.canonical(&json);
     }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use savestone_record::{Digest, Json};
+use savestone_record::Digest;
 use savestone_slots::{Error, Header, Limits};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::open_save;
+use crate::input::{open_save, parse};
 use crate::output::{Format, Output, Report, complain, raw};
 use crate::space::{Usage, measure, size};
 use crate::world::{self, Source};
@@ -68,7 +68,7 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     }
     let file = open_save(&args.file, limits).about(&args.file)?;
     let thumbnail = file.details().map(|details| details.thumbnail.len());
-    let state = file.json().and_then(|json| State::of(&json, args.top));
+    let state = file.json().and_then(|json| State::of(&json, args.top, limits));
 
     // The header of a damaged save is still worth seeing.
     let mut status = Status::Success;
@@ -86,8 +86,8 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 }
 
 impl State {
-    fn of(json: &str, top: usize) -> Result<Self, Error> {
-        let mut largest = measure(Json::parse(json)?);
+    fn of(json: &str, top: usize, limits: Limits) -> Result<Self, Error> {
+        let mut largest = measure(parse(json, limits)?.json());
         let tagged = largest.iter().filter(|usage| !usage.versions.is_empty());
         let versions = tagged.map(|usage| (usage.path.clone(), usage.versions.clone())).collect();
         largest.truncate(top);

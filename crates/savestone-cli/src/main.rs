@@ -22,6 +22,12 @@ use savestone_slots::Limits;
 use crate::failure::{Failure, Status};
 use crate::output::{Output, complain};
 
+/// The most that `--max-depth` takes. The library's threads, which check a world's chunks, have
+/// the stack for it even without optimisation.
+const DEEPEST: i64 = 2048;
+/// Ample for every command at [`DEEPEST`]. A main thread may have as little as 1 MiB.
+const STACK_BYTES: usize = 64 << 20;
+
 const EXIT_CODES: &str = "\
 Exit status:
   0  success
@@ -42,6 +48,10 @@ struct Cli {
     /// Refuse a world's chunk whose JSON is longer than this
     #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().max_chunk_bytes)]
     max_chunk_bytes: u64,
+    /// Refuse JSON that is nested more deeply than this, up to 2048
+    #[arg(long, global = true, value_name = "LEVELS", default_value_t = Limits::default().max_depth)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=DEEPEST))]
+    max_depth: u32,
 }
 
 #[derive(clap::Subcommand)]
@@ -69,9 +79,15 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut out = Output::new();
-    let result = run(&cli, &mut out);
-    let status = out.finish().and(result).unwrap_or_else(|failure| {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let mut out = Output::new();
+        let result = run(&cli, &mut out);
+        out.finish().and(result)
+    });
+    let result = thread
+        .map_err(Failure::from)
+        .and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    let status = result.unwrap_or_else(|failure| {
         complain(format_args!("savestone: {failure}"));
         failure.status
     });
@@ -82,6 +98,7 @@ fn run(cli: &Cli, out: &mut Output) -> Result<Status, Failure> {
     let mut limits = Limits::default();
     limits.max_save_bytes = cli.max_save_bytes;
     limits.max_chunk_bytes = cli.max_chunk_bytes;
+    limits.max_depth = cli.max_depth;
     match &cli.command {
         Command::List(args) => list::run(args, limits, out),
         Command::Inspect(args) => inspect::run(args, limits, out),

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use savestone_record::Json;
 use savestone_slots::{Limits, Standing};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::{open_folder, open_save};
+use crate::input::{open_folder, open_save, parse};
 use crate::output::{Format, Output, Report};
 use crate::world::{self, Source};
 
@@ -68,7 +67,7 @@ impl Checked {
     fn new(path: &Path, limits: Limits) -> Self {
         let check = || -> Result<(), Failure> {
             let file = open_save(path, limits)?;
-            Json::parse(&file.json()?)?;
+            parse(&file.json()?, limits)?;
             Ok(file.details().map(drop)?)
         };
         Self { file: path.display().to_string(), problem: check().err(), is_set_aside: false }

@@ -5,7 +5,6 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressIterator;
-use savestone_record::Json;
 use savestone_region::{Error, Key, StoreError, View};
 use savestone_slots::Limits;
 use serde::Serialize;
@@ -13,6 +12,7 @@ use serde::Serialize;
 use super::open::{Source, existing, progress_bar};
 use super::paths::Claims;
 use crate::failure::{About, Failure, Status};
+use crate::input::parse;
 use crate::output::{Format, Output, Report};
 
 /// Write each of a world's chunks to a JSON file, at the relative path that is its key
@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
             Ok(path) if is_free(&args.folder, &path)? => planned.push((key, path)),
             Ok(path) => {
                 let file = args.folder.join(path);
-                let text = args.text(&view, &key, &mut older).about(world)?;
+                let text = args.text(&view, &key, limits, &mut older).about(world)?;
                 if fs::read(&file).about(&file)? != text.as_bytes() {
                     return Err(in_the_way()).about(&file);
                 }
@@ -86,7 +86,7 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     fs::create_dir_all(&args.folder).about(&args.folder)?;
     let bar = progress_bar(planned.len());
     for (key, path) in planned.into_iter().progress_with(bar) {
-        match args.text(&view, &key, &mut older) {
+        match args.text(&view, &key, limits, &mut older) {
             Ok(text) => {
                 let file = args.folder.join(path);
                 write_new(&file, &text).about(&file)?;
@@ -103,7 +103,13 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 
 impl Args {
     /// The content of a chunk's file.
-    fn text(&self, view: &View, key: &Key, older: &mut Vec<Key>) -> Result<String, Failure> {
+    fn text(
+        &self,
+        view: &View,
+        key: &Key,
+        limits: Limits,
+        older: &mut Vec<Key>,
+    ) -> Result<String, Failure> {
         let json = match view.json(key) {
             Err(Error::Chunk { cause: cause @ StoreError::Damaged(_), .. }) if self.salvage => {
                 let (json, _) = view.older_json(key)?.ok_or(cause)?;
@@ -113,7 +119,7 @@ impl Args {
             Err(Error::Chunk { cause, .. }) => return Err(cause.into()),
             json => json?.ok_or(StoreError::NotFound)?,
         };
-        Ok(if self.pretty { Json::parse(&json)?.pretty() } else { json })
+        Ok(if self.pretty { parse(&json, limits)?.json().pretty() } else { json })
     }
 }
 

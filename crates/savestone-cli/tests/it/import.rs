@@ -99,3 +99,28 @@ fn the_size_limit_is_named_and_adjustable() {
         assert!(desk.run(&format!("{call} --max-save-bytes 6"), 1).contains("max_save_bytes"));
     }
 }
+
+#[test]
+fn every_command_reads_as_deep_as_max_depth_allows() {
+    let desk = Desk::new();
+    let nested = |leaf: &str| format!("{}{leaf}{}", r#"{"a":["#.repeat(1024), "]}".repeat(1024));
+    desk.write("in.json", nested("1"));
+    desk.write("other.json", nested("2"));
+    // Enough for a world to hand its chunks to other threads.
+    std::fs::create_dir_all(desk.path("chunks/padding")).unwrap();
+    std::fs::create_dir_all(desk.path("chunks/deep")).unwrap();
+    desk.write("chunks/padding/a.json", format!("\"{}\"", "x".repeat(200_000)));
+    desk.write("chunks/deep/a.json", nested("1"));
+    let check = |calls: &[&str]| {
+        for call in calls {
+            assert!(desk.run(call, 1).contains("max_depth"), "{call}");
+            desk.run(&format!("{call} --max-depth 2048"), 0);
+        }
+    };
+    check(&["import in.json a.sav", "verify a.sav", "inspect a.sav", "export --pretty a.sav"]);
+    check(&["diff a.sav other.json", "world import chunks w", "verify w"]);
+    desk.write("chunks/deep/a.json", nested("2"));
+    check(&["world import chunks w", "diff w@1 w@2", "world export --pretty w out"]);
+    assert!(desk.run("verify a.sav --max-depth 2047", 1).contains("max_depth"));
+    assert!(desk.run("verify a.sav --max-depth 2049", 2).contains("2048"));
+}
