@@ -15,6 +15,8 @@ pub(super) enum Order {
 const POINTERS: [&str; 5] =
     ["&mut ", "&", "alloc::boxed::Box<", "alloc::rc::Rc<", "alloc::sync::Arc<"];
 const ORDERED_NAMES: [&str; 3] = ["Index", "Linked", "Ord"];
+/// Whole names only. A wrapper such as `AHashMap` hands over the table inside it, and a game's
+/// `SpatialHashMap` may be a grid.
 const UNORDERED_NAMES: [&str; 5] = ["HashMap", "HashSet", "DashMap", "DashSet", "BTreeMap"];
 const UNORDERED_MODULES: [&str; 3] =
     ["std::collections::hash::", "hashbrown::", "serde_json::map::"];
@@ -30,7 +32,7 @@ impl Order {
         let name = path.rsplit_once(':').map_or(path, |(_, name)| name);
         if ORDERED_NAMES.iter().any(|part| name.contains(part)) {
             Self::Kept
-        } else if UNORDERED_NAMES.iter().any(|suffix| name.ends_with(suffix))
+        } else if UNORDERED_NAMES.contains(&name)
             || UNORDERED_MODULES.iter().any(|module| path.starts_with(module))
         {
             Self::Sorted

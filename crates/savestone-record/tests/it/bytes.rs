@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use indexmap::{IndexMap, IndexSet};
 use savestone_record::{Digest, Opaque, canonicalise, decode, encode};
 use serde::de::DeserializeOwned;
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize};
 
 /// `value` is written as `json`, which reads back to it, and which no tool rewrites.
@@ -152,6 +153,19 @@ fn a_map_of_an_unknown_type_keeps_its_order() {
         }
     }
     assert_eq!(encode(&Queue).unwrap(), r#"{"$map":[["b",1],["a",2]]}"#);
+}
+
+#[test]
+fn a_games_own_type_is_not_sorted_for_having_hash_in_its_name() {
+    struct SpatialHashMap;
+    impl Serialize for SpatialHashMap {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let mut cells = serializer.serialize_seq(Some(2))?;
+            [9, 1].iter().try_for_each(|cell| cells.serialize_element(cell))?;
+            cells.end()
+        }
+    }
+    assert_eq!(encode(&SpatialHashMap).unwrap(), "[9,1]");
 }
 
 #[test]
