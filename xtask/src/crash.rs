@@ -12,7 +12,7 @@ const TICKS_PER_TURN: u64 = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Cut the power in many more ways, and put the village's chunks in the worlds
+    /// Cut the power in many more ways, put the village's chunks in the worlds, and add aged worlds
     #[arg(long)]
     long: bool,
     /// The seed of the power cuts. A failure comes back with the seed that it names
@@ -46,9 +46,13 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 
 fn scenarios(args: &Args) -> Vec<Scenario> {
     let mut scenarios = Scenario::slots::<Simulation>(1);
+    scenarios.push(Scenario::background_save::<Simulation>(1));
     scenarios.push(Scenario::upgrade::<Simulation>("fixtures/village/v01.sav"));
     // Without optimisation, the village's chunks take too long for every run of the tests.
     scenarios.extend(if args.long { village_world() } else { Scenario::world(|it| it, Ok) });
+    if args.long {
+        scenarios.extend(Scenario::aged_world(|it| it, Ok));
+    }
     scenarios
 }
 

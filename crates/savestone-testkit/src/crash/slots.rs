@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use savestone_disk::{Disk, SimDisk};
-use savestone_record::{Fault, FaultKind, Record, Rules, digest, encode};
+use savestone_record::{Fault, FaultKind, Record, Rules, decode, digest, encode};
 use savestone_slots::{Details, Error, LoadReport, Slots, Standing};
 
 use crate::store::{SLOT, SLOT_FILE};
@@ -61,6 +61,17 @@ impl Scenario {
             Ok(())
         };
         play.keeping("save over an earlier version", copy, |play, disk| play.save(disk, 2))
+    }
+
+    /// A save in the background whose result nobody waits for, so that only `flush` can report a
+    /// failure.
+    pub fn background_save<G: Game<State: Send> + 'static>(seed: u64) -> Self {
+        Play::<G>::new(seed).replacing("save in the background", Play::save_twice, |play, disk| {
+            let slots = Slots::on(disk.clone()).with_rules(G::rules());
+            let snapshot: G::State = decode(&encode(&play.states[2])?)?;
+            drop(slots.save_in_background(SLOT, snapshot, details(2)));
+            Ok(slots.flush()?)
+        })
     }
 }
 

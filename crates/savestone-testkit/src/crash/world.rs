@@ -1,5 +1,6 @@
 //! A scenario for each operation on a world.
 
+mod aged;
 mod caravan;
 
 use std::cell::Cell;

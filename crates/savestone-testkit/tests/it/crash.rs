@@ -14,6 +14,7 @@ fn slots_survive_and_leaving_out_any_sync_is_caught() {
     let home = tempfile::tempdir().unwrap();
     Slots::open(home.path()).unwrap().save("old", &HeroV1::default()).unwrap();
     let mut scenarios = Scenario::slots::<Farm<SOUND>>(7);
+    scenarios.push(Scenario::background_save::<Farm<SOUND>>(7));
     scenarios.push(Scenario::upgrade::<Still<HeroV2>>(home.path().join("old.sav")));
     assert_eq!(unnoticed(&scenarios), [""; 0]);
 }
