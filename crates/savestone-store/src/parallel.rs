@@ -49,3 +49,10 @@ pub fn join<A, B: Send>(
     });
     (here, there.unwrap_or_else(|| unreachable!("a scope ends after what it spawned")))
 }
+
+/// Drops `value` on another thread, for when that is slow and nothing waits on it.
+pub fn drop_elsewhere(value: impl Send + 'static) {
+    if let Some(pool) = pool(WORTH_SPLITTING_BYTES) {
+        pool.spawn(move || drop(value));
+    }
+}

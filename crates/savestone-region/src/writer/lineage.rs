@@ -7,12 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 
 use savestone_disk::Disk;
+use savestone_store::parallel;
 
 use super::Shared;
 use crate::scan::Scan;
 use crate::state::State;
 use crate::stored::{FileId, Manifest, Opened, Pin, Pointer};
 use crate::{Generation, Notice, StoreError};
+
+/// Beside a world's own files, this stays under the 256 that macOS lets a process have open.
+const MAX_HELD_OPEN: usize = 64;
 
 /// How a new generation follows from the one before.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -228,10 +232,17 @@ impl Lineage {
         if self.is_paused() {
             return;
         }
-        // A file that is held open stays retired, and is tried again after the next commit.
+        // Unix frees a file's blocks when it is last closed, which can take longer than a small
+        // commit. So the files are held open across their removal, and closed on another thread.
+        let doomed = self.retired.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
+        let held: Vec<_> = doomed.filter_map(|id| disk.open(&id.name()).ok()).collect();
+        // A file that a scanner holds stays retired, and is tried again after the next commit.
         let is_gone = |id: &FileId| {
             disk.remove(&id.name()).err().is_none_or(|it| it.kind() == ErrorKind::NotFound)
         };
         self.removed = self.retired.extract_if(.., is_gone).collect();
+        if !held.is_empty() {
+            parallel::drop_elsewhere(held);
+        }
     }
 }
