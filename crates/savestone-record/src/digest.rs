@@ -34,6 +34,7 @@ impl Digest {
     }
 
     /// The digest with these bytes, in the order in which they print.
+    #[inline]
     pub const fn from_bytes(bytes: [u8; 16]) -> Self {
         Self(bytes)
     }

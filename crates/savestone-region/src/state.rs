@@ -1,7 +1,8 @@
 //! One generation in memory: its open files, and where each chunk is. No chunk's content is here.
 
+mod build;
+
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry as Slot;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use savestone_record::{Fault, FaultKind};
 use savestone_store::pack::Dictionary;
 use savestone_store::{Damage, Header, Limits, Part};
 
+use self::build::{Built, IndexBuilder};
 use crate::stored::{FileId, Manifest, Opened, PackFile, Profile, StoredChunk};
 use crate::{Generation, Key, StoreError};
 
@@ -105,28 +107,17 @@ impl State {
         newest_first: impl Iterator<Item = Result<Opened, FileTrouble>>,
         expected_keys: u64,
     ) -> Result<Self, FileTrouble> {
-        let mut shards: Vec<HashMap<Key, Entry>> = vec![HashMap::default(); SHARDS];
-        let room = usize::try_from(expected_keys).unwrap_or(0) / SHARDS;
         let mut state = Self::empty();
+        let mut index = IndexBuilder::expecting(expected_keys);
         // Numbers fall from the middle of their range, which leaves room for new files above.
         for (number, opened) in (0..u32::MAX / 2).rev().map(FileNo).zip(newest_first) {
-            let (opened, mut live_bytes) = (opened?, 0);
-            let id = opened.id;
-            let file = opened.into_file(|key, chunk| {
-                let shard = &mut shards[shard_of(&key)];
-                // The count comes from a file, so it is believed only in step with the keys found.
-                if shard.len() == shard.capacity() {
-                    shard.reserve(room.saturating_sub(shard.len()).min(shard.len() * 64));
-                }
-                if let Slot::Vacant(slot) = shard.entry(key) {
-                    let entry = slot.insert(Entry { file: number, chunk });
-                    live_bytes += entry.weight();
-                    state.json_bytes += entry.json_bytes();
-                }
-            });
-            state.place(number, file.map_err(|damage| (id, damage.into()))?, live_bytes);
+            index.add(number, opened?)?;
         }
-        Ok(Self { shards: shards.into_iter().map(Arc::new).collect(), ..state })
+        let Built { shards, files, json_bytes } = index.finish()?;
+        files
+            .into_iter()
+            .for_each(|(number, file, live_bytes)| state.place(number, file, live_bytes));
+        Ok(Self { shards, json_bytes, ..state })
     }
 
     fn place(&mut self, number: FileNo, file: PackFile, live_bytes: u64) {

@@ -46,6 +46,10 @@ impl Opened {
         }
     }
 
+    pub(crate) fn index_bytes(&self) -> usize {
+        self.index.bytes().len()
+    }
+
     pub(crate) fn catalog(&self) -> Result<Catalog<'_>, Damage> {
         let catalog = Catalog::parse(self.index.bytes())?;
         if catalog.sequence == self.id.stem().sequence() { Ok(catalog) } else { Err(MALFORMED) }
