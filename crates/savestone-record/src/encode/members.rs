@@ -56,9 +56,14 @@ impl Encoder {
     }
 
     /// Writes a key as it is stored, and its colon.
-    pub(crate) fn stored_key(&mut self, object: &mut Open, key: &str) {
+    #[expect(clippy::ptr_arg, reason = "a key that could be borrowed from JSON needs no escape")]
+    #[inline]
+    pub(crate) fn stored_key(&mut self, object: &mut Open, key: &Cow<'_, str>) {
         let start = self.out.len();
-        text::string(&mut self.out, key);
+        match key {
+            Cow::Borrowed(plain) => ["\"", plain, "\""].into_iter().for_each(|it| self.push(it)),
+            Cow::Owned(key) => text::string(&mut self.out, key),
+        }
         self.note(object, rank(key.as_bytes()), start, self.out.len());
         self.out.push(b':');
     }
@@ -247,7 +252,10 @@ fn rank(stored_key: &[u8]) -> u64 {
 /// The first eight bytes as one number, which is a constant for a field's name.
 #[inline(always)]
 fn prefix(key: &[u8]) -> u64 {
-    (0..8).fold(0, |rank, index| rank << 8 | u64::from(key.get(index).copied().unwrap_or(0)))
+    match key.first_chunk() {
+        Some(first) => u64::from_be_bytes(*first),
+        None => (0..8).fold(0, |rank, at| rank << 8 | u64::from(key.get(at).copied().unwrap_or(0))),
+    }
 }
 
 fn key_text<'a>(out: &'a [u8], member: &Member) -> Cow<'a, [u8]> {
