@@ -1,47 +1,54 @@
 //! JSON laid out for a reviewer: small enough to read, with one change on one line.
 
-use crate::Json;
+use crate::cursor::{Cursor, Place};
+use crate::{Fault, Json};
 
 /// A list or object of up to this many bytes, white space aside, stays on one line.
 const ONE_LINE_BYTES: usize = 80;
 
 pub(crate) fn pretty(json: Json<'_>) -> String {
     let mut out = String::with_capacity(json.text().len() * 3 / 2);
-    write(&mut out, json, 0);
+    // The text has been checked, so there is no fault to meet.
+    write(&mut out, &mut Cursor::new(json.text()), Some(0)).ok();
     out
 }
 
-fn write(out: &mut String, json: Json<'_>, depth: usize) {
-    let mut visible = json.text().bytes().filter(|byte| !byte.is_ascii_whitespace());
-    let one_line = visible.nth(ONE_LINE_BYTES).is_none();
-    let (brackets, parts): (_, Vec<_>) = if let Some(members) = json.members() {
-        (['{', '}'], members.into_iter().map(|(key, value)| (Some(key), value)).collect())
-    } else if let Some(items) = json.items() {
-        (['[', ']'], items.into_iter().map(|item| (None, item)).collect())
-    } else {
-        return out.push_str(json.text());
+/// Writes the value at `cursor`. `depth` is `None` within a value that stays on one line.
+fn write(out: &mut String, cursor: &mut Cursor<'_>, depth: Option<usize>) -> Result<(), Fault> {
+    let (opening, closing) = match cursor.peek() {
+        b'{' => (b'{', b'}'),
+        b'[' => (b'[', b']'),
+        _ => return cursor.skip().map(|scalar| out.push_str(scalar)),
     };
-    out.push(brackets[0]);
-    for (position, (key, value)) in parts.into_iter().enumerate() {
-        if position > 0 {
-            out.push_str(if one_line { ", " } else { "," });
+    let depth = depth.filter(|_| !fits_one_line(*cursor));
+    let inner = depth.map(|depth| depth + 1);
+    cursor.expect(opening)?;
+    out.push(opening.into());
+    let (mut place, mut separator) = (Place::First, "");
+    while cursor.has_next(&mut place, closing)? {
+        out.push_str(separator);
+        separator = if depth.is_some() { "," } else { ", " };
+        new_line(out, inner);
+        if opening == b'{' {
+            out.extend([cursor.skip()?, ": "]);
+            cursor.expect(b':')?;
         }
-        if !one_line {
-            new_line(out, depth + 1);
-        }
-        if let Some(key) = key {
-            out.push_str(&serde_json::Value::from(key).to_string());
-            out.push_str(": ");
-        }
-        write(out, value, depth + 1);
+        write(out, cursor, inner)?;
     }
-    if !one_line {
-        new_line(out, depth);
-    }
-    out.push(brackets[1]);
+    new_line(out, depth);
+    out.push(closing.into());
+    cursor.expect(closing)
 }
 
-fn new_line(out: &mut String, depth: usize) {
-    out.push('\n');
-    out.extend(std::iter::repeat_n("  ", depth));
+fn fits_one_line(mut cursor: Cursor<'_>) -> bool {
+    let text = cursor.skip().unwrap_or_default();
+    text.len() <= ONE_LINE_BYTES
+        || text.bytes().filter(|byte| !byte.is_ascii_whitespace()).nth(ONE_LINE_BYTES).is_none()
+}
+
+fn new_line(out: &mut String, depth: Option<usize>) {
+    if let Some(depth) = depth {
+        out.push('\n');
+        out.extend(std::iter::repeat_n("  ", depth));
+    }
 }
