@@ -63,7 +63,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Packages every published crate, and unpacks it where it stands in for crates.io's.
+/// Packages every published crate, and unpacks it where it stands in for the registry's.
 fn packaged(cargo: &Cargo, folder: PathBuf) -> anyhow::Result<Source> {
     // Cargo's own verification takes a sibling at an unchanged version for unchanged, and leaves
     // out tests and examples. The check below does neither.
