@@ -1,6 +1,6 @@
 //! The autosave of a village world of which 1% has changed.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use savestone_region::{Key, World};
@@ -53,10 +53,10 @@ pub fn run(table: &mut Table) -> Result<()> {
 
     let [felt] = race([&mut || {
         play(&mut world)?;
-        let mut pending = None;
-        let elapsed = time(|| anyhow::Ok(pending.insert(world.commit_in_background())).map(drop));
-        pending.map(|pending| pending.wait()).transpose()?;
-        elapsed
+        let start = Instant::now();
+        let pending = world.commit_in_background();
+        let elapsed = start.elapsed();
+        Ok(pending.wait().map(|_| elapsed)?)
     }])?;
     let cells = ["game thread in that autosave, in the background", &shown(felt), "", "", ""];
     table.row(cells, Some(("under 1 ms".into(), felt < Duration::from_millis(1))));

@@ -140,7 +140,7 @@ pub fn run(table: &mut Table, commits: usize) -> Result<()> {
         |stored: Vec<u8>| anyhow::Ok(String::from_utf8(decompressor.decompress(&stored, 8192)?)?);
     let on_peer = std::cell::RefCell::new(&mut on_peer);
     let [read, read_sqlite, read_redb] = race([
-        &mut data.reading(|key| Ok(view.json(key)?.context("no such chunk")?)),
+        &mut data.reading(|key| view.json(key)?.context("no such chunk")),
         &mut data.reading(|key| on_peer.borrow_mut()(sqlite.read(key.as_str())?)),
         &mut data.reading(|key| on_peer.borrow_mut()(redb.read(key.as_str())?)),
     ])?;
