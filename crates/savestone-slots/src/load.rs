@@ -97,12 +97,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        name::check_stored(slot)?;
-        let shelf = self.in_order();
-        shelf.loading(|files| {
-            let read = shelf.read(files.open(slot, standing)?, &*self.rules, |_| Ok(()))?;
-            Ok(reported(slot, read, None))
-        })
+        self.load_one(slot, |_| Some(standing), |_| Ok(()))
     }
 
     /// Loads the state that was last refused in `slot`. `repair` runs on it first, and the result is
@@ -118,11 +113,26 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
+        let last_rescue = |stored: &[Standing]| {
+            stored.iter().copied().filter(|it| matches!(it, Standing::Rescue(_))).max()
+        };
+        self.load_one(slot, last_rescue, repair)
+    }
+
+    /// Loads the file that `pick` chooses among the slot's, and falls back to no other.
+    fn load_one<T: Record>(
+        &self,
+        slot: &str,
+        pick: impl FnOnce(&[Standing]) -> Option<Standing>,
+        repair: impl FnOnce(&mut T) -> Result<(), Fault>,
+    ) -> Result<(T, LoadReport), Error>
+    where
+        R: Rules<T>,
+    {
         name::check_stored(slot)?;
         let shelf = self.in_order();
         shelf.loading(|files| {
-            let rescues = files.of(slot).iter().filter(|it| matches!(it, Standing::Rescue(_)));
-            let file = files.open(slot, *rescues.max().ok_or(Error::NotFound)?)?;
+            let file = files.open(slot, pick(files.of(slot)).ok_or(Error::NotFound)?)?;
             Ok(reported(slot, shelf.read(file, &*self.rules, repair)?, None))
         })
     }
