@@ -48,7 +48,12 @@ pub(crate) fn parse_version(text: &str) -> Result<u32, Fault> {
 /// The fault for a version tag on a type that has no versions in this build.
 #[cold]
 pub(crate) fn unexpected_tag(version: u32) -> Fault {
-    let message = format!("version {version} is newer than this build, which reads up to 1");
+    too_new(version, 1)
+}
+
+#[cold]
+pub(crate) fn too_new(version: u32, newest: u32) -> Fault {
+    let message = format!("version {version} is newer than this build, which reads up to {newest}");
     crate::hook::raise(Fault::new(FaultKind::TooNew, message))
 }
 

@@ -69,11 +69,10 @@ impl Descriptor {
     /// Checks that steps lead from the stored `version` to `target`.
     pub(crate) fn admit(&self, version: u32, target: u32) -> Result<(), Fault> {
         let Self { version: newest, oldest, .. } = *self;
-        let (kind, message) = if version > newest {
-            let message =
-                format!("version {version} is newer than this build, which reads up to {newest}");
-            (FaultKind::TooNew, message)
-        } else if version < oldest {
+        if version > newest {
+            return Err(crate::forms::too_new(version, newest));
+        }
+        let (kind, message) = if version < oldest {
             let message =
                 format!("version {version} is older than this build reads, from {oldest} on");
             (FaultKind::TooOld, message)
