@@ -4,6 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
 use std::io;
 use std::path::Path;
+use std::time::SystemTime;
+
+use crate::Memory;
 
 /// One flat folder of files that, hints aside, are never changed once they are written.
 ///
@@ -64,6 +67,47 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// # Errors
     /// [`io::ErrorKind::WouldBlock`] if anyone holds it, this process included.
     fn lock(&self, name: &str) -> io::Result<Lock>;
+
+    /// Text that is the same each time this copy of the folder is used, and differs for any copy
+    /// that a sync service may merge with it. Saves hold only a salted hash of it. It is asked for
+    /// under a [`lock`](Self::lock). By default it is the system's id for the machine.
+    ///
+    /// # Errors
+    /// When the folder cannot be examined.
+    fn identity(&self) -> io::Result<String> {
+        Ok(crate::folder::identity::machine().to_owned())
+    }
+
+    /// The time at which a save is made now.
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    /// What this process remembers about the folder. Give the same for each handle on one folder,
+    /// so that a game which opens its saves afresh for each call stays in one playthrough. By
+    /// default each call gives an empty one, and the game should keep its saves open.
+    fn memory(&self) -> Memory {
+        Memory::default()
+    }
+
+    /// Gives the file `from` the second name `to` without copying it, as a hard link does, and makes
+    /// its contents durable. The function [`duplicate`](crate::duplicate) copies where this fails.
+    ///
+    /// # Errors
+    /// [`io::ErrorKind::Unsupported`] by default.
+    fn hard_link(&self, from: &str, to: &str) -> io::Result<()> {
+        let _ = (from, to);
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// If `name` is a symbolic link, the folder that it leads to and the file's name there.
+    ///
+    /// # Errors
+    /// When the link cannot be followed.
+    fn link_target(&self, name: &str) -> io::Result<Option<(Box<dyn Disk>, String)>> {
+        let _ = name;
+        Ok(None)
+    }
 }
 
 /// An open file. Many threads may read it at once, even after it is removed or replaced.
@@ -88,7 +132,7 @@ pub trait DiskFile: Debug + Send + Sync {
 pub struct Entry {
     /// Its name, which need not be UTF-8.
     pub name: OsString,
-    /// Whether it is a regular file, or a link to one.
+    /// Whether it is a regular file, or a link that leads to one or to a drive that is away.
     pub is_file: bool,
 }
 

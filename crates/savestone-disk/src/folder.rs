@@ -1,15 +1,20 @@
 //! The real disk: a folder of the operating system's.
 
+pub(crate) mod identity;
+mod lock;
 #[cfg_attr(unix, path = "folder/unix.rs")]
 #[cfg_attr(windows, path = "folder/windows.rs")]
 mod system;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::disk::check_name;
-use crate::{Disk, DiskFile, Entry, Lock};
+use crate::publish::patiently;
+use crate::{Disk, DiskFile, Entry, Lock, Memory};
 
 /// Small parts are gathered into writes of this size. Larger ones go out uncopied.
 const WRITE_BUFFER_BYTES: usize = 64 << 10;
@@ -45,17 +50,12 @@ impl Folder {
         &self.path
     }
 
-    /// Opens the file at any path for reading, as [`Disk::open`] does within a folder.
+    /// Opens the file at any path for reading, as [`open`](crate::open) does within a folder.
     ///
     /// # Errors
     /// As [`Disk::open`].
     pub fn open_path(path: &Path) -> io::Result<Box<dyn DiskFile>> {
-        // Opening a named pipe would wait for a writer for ever.
-        if !fs::metadata(path)?.is_file() {
-            return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
-        }
-        let file = File::open(path)?;
-        Ok(Box::new(OpenFile { len: file.metadata()?.len(), file }))
+        patiently(|| open_file(path))
     }
 
     fn path_of(&self, name: &str) -> io::Result<PathBuf> {
@@ -93,11 +93,11 @@ impl Disk for Folder {
     }
 
     fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
-        Self::open_path(&self.path_of(name)?)
+        open_file(&self.path_of(name)?)
     }
 
     fn list(&self) -> io::Result<Vec<Entry>> {
-        let listing = match fs::read_dir(&self.path) {
+        let listing = match fs::read_dir(&self.path).map_err(|it| unless_away(&self.path, it)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             result => result?,
         };
@@ -106,7 +106,7 @@ impl Disk for Folder {
             let entry = entry?;
             let is_file = match entry.file_type() {
                 Ok(kind) if !kind.is_symlink() => kind.is_file(),
-                _ => entry.path().is_file(),
+                _ => entry.path().metadata().map_or(true, |target| target.is_file()),
             };
             entries.push(Entry { name: entry.file_name(), is_file });
         }
@@ -131,9 +131,65 @@ impl Disk for Folder {
 
     fn lock(&self, name: &str) -> io::Result<Lock> {
         let file = self.open_to_write(name, OpenOptions::new().create(true).truncate(false))?;
-        system::try_lock(&file)?;
-        Ok(Lock::new(LockedFile(file)))
+        lock::take(file, real_path(&self.path).join(name), system::try_lock).map(Lock::new)
     }
+
+    fn identity(&self) -> io::Result<String> {
+        identity::of_folder(&self.path)
+    }
+
+    fn memory(&self) -> Memory {
+        static BY_PATH: Mutex<BTreeMap<PathBuf, Memory>> = Mutex::new(BTreeMap::new());
+        let path = real_path(&self.path);
+        BY_PATH.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_default().clone()
+    }
+
+    fn hard_link(&self, from: &str, to: &str) -> io::Result<()> {
+        let (from, to) = (fs::canonicalize(self.path_of(from)?)?, self.path_of(to)?);
+        // The program that wrote the file, such as a sync client, may not have synced it.
+        system::sync_file(&OpenOptions::new().append(true).open(&from)?)?;
+        fs::hard_link(from, to)
+    }
+
+    fn link_target(&self, name: &str) -> io::Result<Option<(Box<dyn Disk>, String)>> {
+        let path = self.path_of(name)?;
+        if !path.is_symlink() {
+            return Ok(None);
+        }
+        let target = fs::canonicalize(path)?;
+        let place = target.parent().zip(target.file_name().and_then(|name| name.to_str()));
+        let (folder, name) = place.ok_or(ErrorKind::InvalidFilename)?;
+        Ok(Some((Box::new(Self::new(folder)), name.to_owned())))
+    }
+}
+
+fn open_file(path: &Path) -> io::Result<Box<dyn DiskFile>> {
+    // Opening a named pipe would wait for a writer for ever.
+    if !fs::metadata(path).map_err(|error| unless_away(path, error))?.is_file() {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));
+    }
+    let file = File::open(path)?;
+    Ok(Box::new(OpenFile { len: file.metadata()?.len(), file }))
+}
+
+/// Something behind a link whose target is missing may well exist, on a drive that is not mounted.
+/// It must not count as "not found", or the game would start afresh.
+fn unless_away(path: &Path, error: io::Error) -> io::Error {
+    let is_dangling = |it: &Path| it.is_symlink() && !it.exists();
+    if error.kind() == ErrorKind::NotFound && path.ancestors().any(is_dangling) {
+        return io::Error::other("a link on the way to it leads to something that is not there");
+    }
+    error
+}
+
+/// One spelling of `path`, before and after its last folders are made.
+fn real_path(path: &Path) -> PathBuf {
+    let resolve = |base: &Path| {
+        let mut real = fs::canonicalize(base).ok()?;
+        real.extend(path.strip_prefix(base).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
 /// Makes `path` and its missing parents, outermost first, each durable before the next.
@@ -166,16 +222,5 @@ impl DiskFile for OpenFile {
             return Err(ErrorKind::UnexpectedEof.into());
         }
         system::read_at(&self.file, offset, into)
-    }
-}
-
-#[derive(Debug)]
-struct LockedFile(File);
-
-/// Closing is not enough: a child process that is being spawned shares the lock until it starts,
-/// and Windows frees a closed file's locks in its own time.
-impl Drop for LockedFile {
-    fn drop(&mut self) {
-        system::unlock(&self.0).ok();
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::thread;
 use std::time::Duration;
 
-use crate::Disk;
+use crate::{Disk, DiskFile};
 
 const TEMPORARY_SUFFIX: &str = ".savestone-tmp";
 
@@ -74,7 +74,35 @@ impl Drop for Staged<'_> {
 
 /// Whether `name` is one that [`stage`] gives to a temporary.
 pub fn is_temporary(name: &str) -> bool {
-    name.ends_with(TEMPORARY_SUFFIX)
+    staged_name(name).is_some()
+}
+
+/// The name that the temporary `name` was to be published under, if it is a temporary.
+pub fn staged_name(name: &str) -> Option<&str> {
+    name.strip_suffix(TEMPORARY_SUFFIX)
+}
+
+/// Gives the new name `to` the contents of `file`, which was opened as `from`: by a hard link if
+/// that can be done, and otherwise by a copy, which works even when `from` has been removed. The new
+/// name survives a power cut once [`Disk::sync`] has returned.
+///
+/// # Errors
+/// When the file cannot be read, or the copy cannot be written.
+pub fn duplicate(disk: &dyn Disk, file: &dyn DiskFile, from: &str, to: &str) -> io::Result<()> {
+    if disk.hard_link(from, to).is_ok() {
+        return Ok(());
+    }
+    let mut bytes = vec![0; file.len().try_into().map_err(|_| ErrorKind::OutOfMemory)?];
+    file.read_at(0, &mut bytes)?;
+    stage(disk, to, &[&bytes])?.publish()
+}
+
+/// [`Disk::open`], tried for about a second while a virus scanner or a sync client holds the file.
+///
+/// # Errors
+/// The last try's.
+pub fn open(disk: &dyn Disk, name: &str) -> io::Result<Box<dyn DiskFile>> {
+    patiently(|| disk.open(name))
 }
 
 /// [`Disk::rename`], tried for about a second while a virus scanner or indexer holds either file.
@@ -93,7 +121,7 @@ pub fn remove(disk: &dyn Disk, name: &str) -> io::Result<()> {
     patiently(|| disk.remove(name))
 }
 
-fn patiently(attempt: impl Fn() -> io::Result<()>) -> io::Result<()> {
+pub(crate) fn patiently<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
     for pause_ms in PAUSES_MS {
         match attempt() {
             Err(error) if is_held(&error) => thread::sleep(Duration::from_millis(pause_ms)),

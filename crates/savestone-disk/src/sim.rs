@@ -8,17 +8,21 @@ use std::fmt::{self, Debug};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use self::medium::{Contents, Medium};
 use self::monitor::Monitor;
 pub use self::monitor::{Counters, Operation, Trouble};
 use crate::disk::check_name;
-use crate::{Disk, DiskFile, Entry, Lock};
+use crate::{Disk, DiskFile, Entry, Lock, Memory};
 
 /// A disk in memory that promises no more than [`Disk`] does, and misbehaves on request.
 ///
 /// Clones share one disk. To cut the power in the middle of something, inject
 /// [`Trouble::FailFrom`], let it fail, and look at what [`crash`](Self::crash) leaves.
+///
+/// Its clock starts in 1970 and moves by a microsecond each time it is read, so the same calls
+/// always write the same bytes.
 ///
 /// ```
 /// use savestone_disk::{Disk, SimDisk, Trouble};
@@ -37,12 +41,25 @@ struct State {
     medium: Medium,
     monitor: Monitor,
     locks: BTreeSet<String>,
+    memory: Memory,
+    identity: String,
+    since_1970: Duration,
 }
 
 impl SimDisk {
     /// An empty disk with no trouble.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Makes this another machine's disk. All disks start with the same [`identity`](Disk::identity).
+    pub fn set_identity(&self, identity: &str) {
+        identity.clone_into(&mut self.state().identity);
+    }
+
+    /// Sets the clock, forwards or back.
+    pub fn set_time(&self, time: SystemTime) {
+        self.state().since_1970 = time.duration_since(UNIX_EPOCH).unwrap_or_default();
     }
 
     /// Adds a trouble to those already injected.
@@ -61,14 +78,14 @@ impl SimDisk {
     /// Contents that were not synced are dropped, cut short, zeroed wholly or in part, or kept.
     #[must_use]
     pub fn crash(&self, seed: u64) -> Self {
-        Self::holding(self.state().medium.crash(seed))
+        self.restarted(|medium| medium.crash(seed))
     }
 
     /// A separate disk as the next process would find it if this one were killed: the same files,
-    /// synced or not, with no locks, no trouble and an empty log.
+    /// synced or not, with no locks, no trouble, an empty log and an empty [`Memory`].
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self::holding(self.state().medium.clone())
+        self.restarted(Medium::clone)
     }
 
     /// A file's bytes. Like `put` and `files`, this bypasses the log and any trouble.
@@ -111,8 +128,11 @@ impl SimDisk {
         self.state().monitor.counters
     }
 
-    fn holding(medium: Medium) -> Self {
-        Self(Arc::new(Mutex::new(State { medium, ..State::default() })))
+    fn restarted(&self, surviving: impl FnOnce(&Medium) -> Medium) -> Self {
+        let old = self.state();
+        let (medium, identity, since_1970) =
+            (surviving(&old.medium), old.identity.clone(), old.since_1970);
+        Self(Arc::new(Mutex::new(State { medium, identity, since_1970, ..State::default() })))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -213,6 +233,30 @@ impl Disk for SimDisk {
             state.medium.change([(name, Some(Arc::default()))]);
         }
         Ok(Lock::new(SimLock { disk: self.clone(), name: name.to_owned() }))
+    }
+
+    fn identity(&self) -> io::Result<String> {
+        Ok(self.state().identity.clone())
+    }
+
+    fn now(&self) -> SystemTime {
+        let mut state = self.state();
+        state.since_1970 += Duration::from_micros(1);
+        UNIX_EPOCH + state.since_1970
+    }
+
+    fn memory(&self) -> Memory {
+        self.state().memory.clone()
+    }
+
+    fn hard_link(&self, from: &str, to: &str) -> io::Result<()> {
+        let mut state = self.begin(Operation::HardLink(from.to_owned(), to.to_owned()))?;
+        if state.file(to).is_ok() {
+            return Err(ErrorKind::AlreadyExists.into());
+        }
+        let file = state.file(from)?;
+        state.medium.change([(to, Some(file))]);
+        Ok(())
     }
 }
 

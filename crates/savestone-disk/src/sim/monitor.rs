@@ -21,6 +21,8 @@ pub enum Trouble {
     Unreadable { name: String },
     /// A virus scanner holds the file: this many attempts to rename, replace or remove it fail.
     Held { name: String, attempts: usize },
+    /// Another program has the file to itself: this many attempts to open it fail.
+    InUse { name: String, attempts: usize },
     /// This sync, of a file or of the folder, reports success and does nothing.
     SkipSync { sync: usize },
 }
@@ -43,6 +45,8 @@ pub enum Operation {
     List,
     /// The first name is changed to the second.
     Rename(String, String),
+    /// The file with the first name gets the second too.
+    HardLink(String, String),
     /// A file is removed.
     Remove(String),
     /// The folder's entries are made durable.
@@ -139,6 +143,10 @@ impl Trouble {
                 *attempts = attempts.checked_sub(1)?;
                 Some(ErrorKind::ResourceBusy.into())
             }
+            (Self::InUse { name, attempts }, Operation::Open(opened)) if name == opened => {
+                *attempts = attempts.checked_sub(1)?;
+                Some(ErrorKind::ResourceBusy.into())
+            }
             _ => None,
         }
     }
@@ -158,6 +166,7 @@ impl Operation {
             Self::Read(name) => ("read", [Some(name), None]),
             Self::List => ("list", [None, None]),
             Self::Rename(from, to) => ("rename", [Some(from), Some(to)]),
+            Self::HardLink(from, to) => ("link", [Some(from), Some(to)]),
             Self::Remove(name) => ("remove", [Some(name), None]),
             Self::SyncFolder => ("sync the folder", [None, None]),
             Self::Lock(name) => ("lock", [Some(name), None]),

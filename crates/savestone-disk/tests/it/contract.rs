@@ -114,3 +114,15 @@ fn a_lock_excludes_its_own_process_until_dropped() {
         drop(disk.lock("lock").unwrap());
     });
 }
+
+#[test]
+fn a_duplicate_is_made_even_of_a_file_that_has_been_removed() {
+    on_both(|disk| {
+        disk.create("a", &[b"kept"]).unwrap();
+        let file = disk.open("a").unwrap();
+        disk.hard_link("a", "linked").unwrap();
+        disk.remove("a").unwrap();
+        savestone_disk::duplicate(disk, &*file, "a", "copied").unwrap();
+        assert_eq!(["linked", "copied"].map(|it| read(&*disk.open(it).unwrap())), [b"kept"; 2]);
+    });
+}

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use savestone_disk::{Disk, Folder};
@@ -35,7 +36,7 @@ fn links_and_names_that_are_not_utf8_are_listed() {
     symlink(&odd, home.path().join("link")).unwrap();
     symlink("nowhere", home.path().join("dangling")).unwrap();
     let entries = Folder::new(home.path()).list().unwrap();
-    assert_eq!(Vec::from_iter(entries.iter().map(|entry| entry.is_file)), [false, true, true]);
+    assert_eq!(Vec::from_iter(entries.iter().map(|entry| entry.is_file)), [true, true, true]);
 }
 
 #[test]
@@ -64,4 +65,42 @@ fn a_lock_dies_with_its_process() {
     holder.kill().unwrap();
     holder.wait().unwrap();
     drop(disk.lock("lock").unwrap());
+}
+
+#[test]
+#[cfg(unix)]
+fn what_lies_behind_a_link_to_a_drive_that_is_away_is_not_missing() {
+    let home = tempfile::tempdir().unwrap();
+    std::os::unix::fs::symlink("unmounted", home.path().join("link")).unwrap();
+    for result in [
+        Folder::new(home.path()).open("link").map(drop),
+        Folder::new(home.path().join("link")).list().map(drop),
+        Folder::new(home.path().join("link/saves")).list().map(drop),
+        Folder::new(home.path().join("link/saves")).open("a").map(drop),
+    ] {
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::Other);
+    }
+}
+
+#[test]
+fn a_folder_keeps_its_identity_and_its_twin_has_another() {
+    let home = tempfile::tempdir().unwrap();
+    let identity = |name: &str| {
+        let disk = Folder::new(home.path().join(name));
+        let _lock = disk.lock("lock").unwrap();
+        disk.identity().unwrap()
+    };
+    let first = identity("a");
+    assert_ne!(first, identity("b"));
+    fs::write(home.path().join("a/file"), "new").unwrap();
+    assert_eq!(first, identity("b/../a"));
+}
+
+#[test]
+fn every_spelling_of_a_folder_shares_one_memory_even_before_it_is_made() {
+    let home = tempfile::tempdir().unwrap();
+    let memory = |path: &str| Folder::new(home.path().join(path)).memory().get::<OnceLock<u8>>();
+    memory("game/saves").set(7).unwrap();
+    fs::create_dir_all(home.path().join("game/saves")).unwrap();
+    assert_eq!([memory("game/../game/saves/").get(), memory("game").get()], [Some(&7), None]);
 }
