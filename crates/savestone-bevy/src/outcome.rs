@@ -31,7 +31,7 @@ pub struct LoadOutcome {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Loaded {
-    /// The file that was loaded. Tell the player when `recovered` is set.
+    /// The file that was loaded. Tell the player when `recovered` is set, or there are `forks`.
     pub file: LoadReport,
     /// What was in it.
     pub world: WorldReport,

@@ -1,7 +1,5 @@
 //! What the plugin needs from each registered type, and the form of its data in a save.
 
-use std::collections::BTreeMap;
-
 use bevy_ecs::prelude::*;
 use savestone_record::{Fault, Opaque};
 use serde::{Deserialize, Serialize};
@@ -61,9 +59,6 @@ pub(crate) struct Row<T> {
     pub(crate) id: StableId,
     pub(crate) value: T,
 }
-
-/// The version of each part of a save, by kind.
-pub(crate) type Versions = BTreeMap<String, u32>;
 
 /// Encodes rows in order of id, so that moving an entity between tables changes none of them.
 pub(crate) fn encode_rows<T: Serialize>(mut rows: Vec<Row<T>>) -> Result<Option<Opaque>, Fault> {

@@ -10,8 +10,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
 use parking_lot::RwLock;
 use savestone_record::{Record, Rules};
+use savestone_store::Versions;
 
-use crate::part::{Part, Versions};
+use crate::part::Part;
 use crate::{Kept, relationship, value};
 
 /// Registers types with an `App`, before or after the plugin is added.

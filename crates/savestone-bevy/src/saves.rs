@@ -1,42 +1,46 @@
 //! Asking for saves and loads, and seeing them through in order.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use bevy_app::AppExit;
 use bevy_ecs::prelude::*;
 use savestone_clock::SaveWarning;
-use savestone_slots::{Details, Error, Header, LoadReport, Pending, Saved, Slots};
-use savestone_store::Worker;
+use savestone_slots::{Details, Error, Header, LoadReport, Pending, Place, Saved, Slots, Standing};
+use savestone_store::versions::check_not_ahead;
 
 use crate::capture::Capture;
 use crate::stage::Staged;
-use crate::summary::{check_not_ahead, check_parts};
-use crate::{
-    Autosave, LoadOutcome, Loaded, SaveOutcome, SavedTypes, Summary, WorldRecord, restore,
-};
+use crate::{Autosave, LoadOutcome, Loaded, SaveOutcome, SavedTypes, WorldRecord, restore};
 
 /// The resource through which a game saves and loads. Each request is answered by one
 /// [`SaveOutcome`] or [`LoadOutcome`].
 ///
 /// Requests take effect in order. A save holds the world as it is at the end of the frame, or, if a
 /// load was asked for before it, at the end of the first frame after that load. On `AppExit` the
-/// last frame waits for all of them, and a failed save makes the exit an error.
+/// last frame waits for all of them, and a failed save makes the exit an error. When saves come faster
+/// than the disk writes, one that is still waiting gives way to the next of its kind and name, and is
+/// answered with that one's result.
 #[derive(Resource, Debug)]
 pub struct Saves {
-    slots: Arc<Slots<SavedTypes>>,
+    slots: Slots<SavedTypes>,
     types: SavedTypes,
-    worker: Worker,
     asked: VecDeque<Request>,
     running: VecDeque<Job>,
 }
 
-type WriteFn = fn(&Slots<SavedTypes>, &str, &WorldRecord, &Details) -> Result<Saved, Error>;
+/// Which call of [`Slots`] a save is made by.
+#[derive(Clone, Copy, Debug)]
+enum SaveCall {
+    Save,
+    Overwrite,
+    Autosave,
+}
 
 #[derive(Debug)]
 enum Request {
-    Save { name: String, details: Details, write: WriteFn },
-    Load { slot: Option<String> },
+    Save { name: String, details: Details, call: SaveCall },
+    Load { slot: Option<String>, standing: Option<Standing> },
+    NewGame,
 }
 
 #[derive(Debug)]
@@ -53,29 +57,41 @@ impl Saves {
 
     /// [`save`](Self::save), with a title, summary or thumbnail for the load menu.
     pub fn save_with(&mut self, slot: &str, details: Details) {
-        self.ask_to_save(slot, details, Slots::save_with);
+        self.ask_to_save(slot, details, SaveCall::Save);
     }
 
     /// Saves even over a save from a later build, which stays in the slot's history. Ask the
     /// player first.
     pub fn overwrite(&mut self, slot: &str, details: Details) {
-        self.ask_to_save(slot, details, Slots::overwrite);
+        self.ask_to_save(slot, details, SaveCall::Overwrite);
     }
 
     /// Adds an autosave to `series`, as at a checkpoint. [`Autosave`] does so on a timer.
     pub fn autosave(&mut self, series: &str, details: Details) {
-        self.ask_to_save(series, details, Slots::autosave);
+        self.ask_to_save(series, details, SaveCall::Autosave);
     }
 
     /// Loads `slot`. The game runs on until it has been read and checked. Then the saved resources
     /// and persistent entities are replaced, between two frames.
     pub fn load(&mut self, slot: &str) {
-        self.asked.push_back(Request::Load { slot: Some(slot.to_owned()) });
+        self.asked.push_back(Request::Load { slot: Some(slot.to_owned()), standing: None });
     }
 
     /// Loads the newest intact save of any slot: a "Continue" button.
     pub fn load_latest(&mut self) {
-        self.asked.push_back(Request::Load { slot: None });
+        self.asked.push_back(Request::Load { slot: None, standing: None });
+    }
+
+    /// Loads one file of a slot's history, such as the other side of a fork that a load reported.
+    pub fn load_from(&mut self, place: Place) {
+        self.asked
+            .push_back(Request::Load { slot: Some(place.slot), standing: Some(place.standing) });
+    }
+
+    /// Starts another playthrough, as [`Slots::new_game`] does. It changes nothing in the world, and
+    /// is not answered by a message.
+    pub fn new_game(&mut self) {
+        self.asked.push_back(Request::NewGame);
     }
 
     /// Whether any request has yet to be answered.
@@ -85,7 +101,7 @@ impl Saves {
 
     /// The slots, for a menu to list, delete or restore. It first waits for the background work.
     pub fn slots(&self) -> &Slots<SavedTypes> {
-        self.worker.wait();
+        self.slots.wait();
         &self.slots
     }
 
@@ -94,31 +110,22 @@ impl Saves {
     /// # Errors
     /// [`Error::TooNew`], as a load or a save in that slot would give.
     pub fn check(&self, header: &Header) -> Result<(), Error> {
-        Ok(check_not_ahead(&Summary::of(header).versions, &self.types.now().versions())?)
+        Ok(check_not_ahead(&header.versions, &self.types.now().versions())?)
     }
 
     pub(crate) fn new(slots: Slots, types: SavedTypes) -> Self {
-        let slots = Arc::new(slots.with_part_check(check_parts).with_rules(types.clone()));
-        let (worker, asked, running) = Default::default();
-        Self { slots, types, worker, asked, running }
+        let (asked, running) = Default::default();
+        Self { slots: slots.with_rules(types.clone()), types, asked, running }
     }
 
-    fn ask_to_save(&mut self, name: &str, details: Details, write: WriteFn) {
-        self.asked.push_back(Request::Save { name: name.to_owned(), details, write });
+    fn ask_to_save(&mut self, name: &str, details: Details, call: SaveCall) {
+        self.asked.push_back(Request::Save { name: name.to_owned(), details, call });
     }
 
     /// Nothing starts behind a load, or a save would hold the world that the player has left.
     fn next_request(&mut self) -> Option<Request> {
         let is_loading = matches!(self.running.back(), Some(Job::Load { .. }));
         self.asked.pop_front_if(|_| !is_loading)
-    }
-
-    fn submit<T: Send + 'static>(
-        &self,
-        job: impl FnOnce(&Slots<SavedTypes>) -> Result<T, Error> + Send + 'static,
-    ) -> Pending<T> {
-        let slots = self.slots.clone();
-        self.worker.submit(move || job(&slots))
     }
 }
 
@@ -127,7 +134,7 @@ pub(crate) fn end_frame(world: &mut World) {
     if world.get_resource::<Messages<AppExit>>().is_some_and(|exits| !exits.is_empty()) {
         let mut outcomes = world.resource::<Messages<SaveOutcome>>().get_cursor_current();
         while world.resource::<Saves>().is_busy() {
-            world.resource::<Saves>().worker.wait();
+            world.resource::<Saves>().slots.wait();
             settle_finished(world);
             start_requests(world);
         }
@@ -140,21 +147,35 @@ pub(crate) fn end_frame(world: &mut World) {
 fn start_requests(world: &mut World) {
     while let Some(request) = saves(world).next_request() {
         let job = match request {
-            Request::Save { name, details, write } => {
+            Request::Save { name, details, call } => {
                 let ((capture, clock_warnings), slot) = (Capture::of(world), name.clone());
-                let pending = saves(world).submit(move |slots| {
-                    let refused = |fault| Error::Refused { fault, rescue: None };
-                    let record = capture.encode().map_err(refused)?;
-                    let details = Summary::added_to(details, &record.versions).map_err(refused)?;
-                    write(slots, &slot, &record, &details)
+                let target = format!("{call:?} {name}");
+                let pending = saves(world).slots.save_in_background_by(&target, move |slots| {
+                    let record =
+                        capture.encode().map_err(|fault| Error::Refused { fault, rescue: None })?;
+                    match call {
+                        SaveCall::Save => slots.save_with(&slot, &record, &details),
+                        SaveCall::Overwrite => slots.overwrite(&slot, &record, &details),
+                        SaveCall::Autosave => slots.autosave(&slot, &record, &details),
+                    }
                 });
                 Job::Save { name, clock_warnings, pending }
             }
-            Request::Load { slot } => {
+            Request::NewGame => {
+                drop(saves(world).slots.in_background(|slots| {
+                    slots.new_game::<WorldRecord>();
+                    Ok(())
+                }));
+                continue;
+            }
+            Request::Load { slot, standing } => {
                 let (asked, types) = (slot.clone(), saves(world).types.clone());
-                let pending = saves(world).submit(move |slots| {
-                    let (record, report): (WorldRecord, _) =
-                        asked.map_or_else(|| slots.load_latest(), |slot| slots.load(&slot))?;
+                let pending = saves(world).slots.in_background(move |slots| {
+                    let (record, report): (WorldRecord, _) = match (asked, standing) {
+                        (Some(slot), Some(standing)) => slots.load_from(&slot, standing),
+                        (Some(slot), None) => slots.load(&slot),
+                        (None, _) => slots.load_latest(),
+                    }?;
                     Ok((record.into_staged(&types)?, report))
                 });
                 Job::Load { slot, pending }

@@ -7,11 +7,11 @@ use bevy_ecs::prelude::*;
 use foldhash::{HashMap, HashMapExt};
 use savestone_clock::SavedClocks;
 use savestone_record::{Fault, FaultKind};
+use savestone_store::versions::check_not_ahead;
 
 use crate::part::{Row, Section, Stored};
 use crate::register::Registry;
 use crate::restore::Restorer;
-use crate::summary::check_not_ahead;
 use crate::{Kept, StableId, WorldRecord};
 
 /// A save that has passed every check, as values that are ready to be inserted.

@@ -6,10 +6,10 @@ use std::fmt;
 use bevy_ecs::prelude::*;
 use savestone_clock::SavedClocks;
 use savestone_record::{Fault, Rules};
+use savestone_store::Versions;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::Capture;
-use crate::part::Versions;
 use crate::part_json::PartJson;
 use crate::stage::Staged;
 use crate::{SavedTypes, StableId, WorldReport, restore};
@@ -96,6 +96,10 @@ impl Rules<WorldRecord> for SavedTypes {
 
     fn validate(&self, record: &WorldRecord) -> Result<(), Fault> {
         record.refusal.clone().map_or(Ok(()), Err)
+    }
+
+    fn part_versions(&self, record: &WorldRecord) -> Vec<(String, u32)> {
+        record.versions.clone().into_iter().collect()
     }
 }
 

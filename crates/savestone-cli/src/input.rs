@@ -19,12 +19,12 @@ pub(crate) fn read_text(path: &Path, limits: Limits) -> Result<String, Failure> 
             Box::new(io::stdin())
         } else {
             let file = File::open(path)?;
-            limits.admit_save(file.metadata()?.len())?;
+            limits.check_save_bytes(file.metadata()?.len())?;
             Box::new(file)
         };
         let mut bytes = Vec::new();
         source.take(limits.max_save_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
-        limits.admit_save(bytes.len() as u64)?;
+        limits.check_save_bytes(bytes.len() as u64)?;
         Ok(savestone_store::json_text(&bytes)?.into_owned())
     };
     read().about(path)

@@ -142,7 +142,7 @@ impl SimDisk {
     fn begin(&self, operation: Operation) -> io::Result<MutexGuard<'_, State>> {
         operation.names().try_for_each(check_name)?;
         let mut state = self.state();
-        state.monitor.admit(operation)?;
+        state.monitor.begin(operation)?;
         Ok(state)
     }
 }
@@ -155,10 +155,10 @@ impl State {
         file: &mut Contents,
     ) -> io::Result<()> {
         let used_bytes = self.medium.used_bytes();
-        self.monitor.admit(Operation::Write(name.to_owned()))?;
+        self.monitor.begin(Operation::Write(name.to_owned()))?;
         file.bytes = parts.concat();
         self.monitor.write(&mut file.bytes, used_bytes)?;
-        self.monitor.admit(Operation::SyncFile(name.to_owned()))?;
+        self.monitor.begin(Operation::SyncFile(name.to_owned()))?;
         self.monitor.allocate(used_bytes + file.bytes.len() as u64)?;
         file.is_synced = self.monitor.sync_takes_effect();
         Ok(())

@@ -65,6 +65,14 @@ pub trait Rules<T> {
     /// # Errors
     /// The first invariant found broken.
     fn validate(&self, state: &T) -> Result<(), Fault>;
+
+    /// The kind and version of each part of `state`, for a root whose parts are registered as the
+    /// game starts, so that no one version can speak for them. A save lists them in its header. This
+    /// is for engine plugins, such as `savestone-bevy`: a game raises its root's version instead.
+    fn part_versions(&self, state: &T) -> Vec<(String, u32)> {
+        let _ = state;
+        Vec::new()
+    }
 }
 
 /// The rules of a game that gives none: every state that decodes is valid.
@@ -84,5 +92,9 @@ impl<T, R: Rules<T> + ?Sized> Rules<T> for Arc<R> {
 
     fn validate(&self, state: &T) -> Result<(), Fault> {
         (**self).validate(state)
+    }
+
+    fn part_versions(&self, state: &T) -> Vec<(String, u32)> {
+        (**self).part_versions(state)
     }
 }

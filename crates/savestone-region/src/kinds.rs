@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use savestone_record::{Codec, Fault, FaultKind, Record};
-use savestone_store::pipeline;
+use savestone_store::{Versions, pipeline};
 
 use crate::links::LinkSet;
 use crate::{ChunkRules, Error, Key, Links};
@@ -96,6 +96,10 @@ impl Kinds {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn versions(&self) -> Versions {
+        self.0.iter().map(|kind| (kind.name().to_owned(), kind.version())).collect()
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<&Arc<dyn Kind>> {

@@ -20,10 +20,12 @@ pub use key::{Class, Key};
 pub use kinds::Chunk;
 pub use links::{ChunkRules, Links};
 pub use options::{Options, Progress};
-pub use report::{Committed, GenerationInfo, Notice, OpenReport};
+pub use report::{Committed, Fork, GenerationInfo, Notice, OpenReport, Recovered};
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
-pub use savestone_store::{Damage, Details, Error as StoreError, Header, Limits, Pending};
+pub use savestone_store::{
+    Damage, Details, Error as StoreError, ForkCause, Header, Limits, Lineage, Pending, Writer,
+};
 pub use stored::Generation;
 pub use verify::Problem;
 pub use view::{Loaded, Stub, View};

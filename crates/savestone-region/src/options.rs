@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use savestone_disk::Disk;
 use savestone_record::{Fault, FaultKind, NoRules};
-use savestone_store::{Limits, pipeline};
+use savestone_store::versions::check_not_ahead;
+use savestone_store::{Limits, Writer};
 
 use crate::graph::Graph;
 use crate::kinds::Kinds;
-use crate::scan::{self, Listing, Scan};
+use crate::scan::{self, Generations, Listing, Scan};
 use crate::state::State;
 use crate::stored::{Manifest, Opened, Pointer};
 use crate::{
@@ -29,6 +30,7 @@ pub struct Options {
     pub(crate) kinds: Kinds,
     pub(crate) scope: String,
     pub(crate) build: String,
+    writer: Option<Writer>,
     pub(crate) limits: Limits,
     pub(crate) generations_kept: NonZeroUsize,
     pub(crate) event_segments_kept: Option<NonZeroUsize>,
@@ -51,6 +53,7 @@ impl Options {
             kinds: Kinds::default(),
             scope: String::new(),
             build: String::new(),
+            writer: None,
             limits: Limits::default(),
             generations_kept: DEFAULT_GENERATIONS_KEPT,
             event_segments_kept: None,
@@ -77,6 +80,13 @@ impl Options {
     /// Marks each generation with the build that wrote it.
     pub fn build(self, label: impl Into<String>) -> Self {
         Self { build: label.into(), ..self }
+    }
+
+    /// Names this copy of the folder, where the game knows better than the system which copy it is:
+    /// by a device id from a platform's own API, say. The name must stay the same on this machine and
+    /// differ on any other. Files hold only a hash of it.
+    pub fn writer(self, name: &str) -> Self {
+        Self { writer: Some(Writer::named(name)), ..self }
     }
 
     /// Uses other limits than the default ones.
@@ -108,10 +118,10 @@ impl Options {
     /// [`Error::Incomplete`] when it has no complete generation: that is never an empty world.
     pub fn open(&self) -> Result<(World, OpenReport), Error> {
         let lock = savestone_store::lock(&*self.disk)?;
-        let scan = Scan::of(&*self.disk, &self.limits)?;
-        let graph = self.admit(&scan.state)?;
+        let scan = Scan::of(self)?;
+        let graph = self.check(&scan.state)?;
         let report = self.report(&scan);
-        Ok((World::new(Arc::new(self.clone()), lock, scan, graph), report))
+        Ok((World::new(Arc::new(self.clone()), lock, scan, graph)?, report))
     }
 
     /// Opens the world and rolls it back to `generation`, even if its newest generation is too new
@@ -121,8 +131,8 @@ impl Options {
     /// As [`open`](Self::open) and [`World::roll_back`].
     pub fn open_at(&self, generation: Generation) -> Result<World, Error> {
         let lock = savestone_store::lock(&*self.disk)?;
-        let scan = Scan::of(&*self.disk, &self.limits)?;
-        let mut world = World::new(Arc::new(self.clone()), lock, scan, Graph::default());
+        let scan = Scan::of(self)?;
+        let mut world = World::new(Arc::new(self.clone()), lock, scan, Graph::default())?;
         world.roll_back(generation).map(|_| world)
     }
 
@@ -131,9 +141,9 @@ impl Options {
     /// # Errors
     /// As [`open`](Self::open), and [`StoreError::NotFound`] if nothing has been committed.
     pub fn view(&self) -> Result<(View, OpenReport), Error> {
-        let scan = Scan::of(&*self.disk, &self.limits)?;
+        let scan = Scan::of(self)?;
         scan.state.generation.ok_or(StoreError::NotFound)?;
-        self.admit(&scan.state)?;
+        self.check(&scan.state)?;
         let report = self.report(&scan);
         Ok((self.viewing(scan.state), report))
     }
@@ -173,8 +183,8 @@ impl Options {
     /// # Errors
     /// When the folder cannot be read.
     pub fn exists(&self) -> Result<bool, Error> {
-        let listing = Listing::of(&*self.disk)?;
-        Ok(!listing.packs.is_empty() || matches!(listing.pointer, Pointer::New | Pointer::At(_)))
+        let has_begun = matches!(Pointer::read(&*self.disk)?, Pointer::New | Pointer::At(_));
+        Ok(has_begun || !Listing::of(&*self.disk)?.packs.is_empty())
     }
 
     /// The complete generations in the folder, newest first, even if the world is too new to open.
@@ -182,32 +192,44 @@ impl Options {
     /// # Errors
     /// When the folder or a file in it cannot be read.
     pub fn generations(&self) -> Result<Vec<GenerationInfo>, Error> {
-        let mut found = Vec::new();
-        for generation in Listing::of(&*self.disk)?.generations() {
-            match scan::complete(&*self.disk, generation) {
-                Ok((manifest, header)) => found.push(GenerationInfo {
-                    generation,
-                    parent: manifest.parent,
-                    restored: manifest.restored,
-                    header,
-                    is_readable: self.admit_versions(&manifest).is_ok(),
-                    versions: manifest.versions,
-                }),
+        let (disk, mut found) = (&*self.disk, Vec::new());
+        let all = Generations::of(disk, &Listing::of(disk)?);
+        if let Some((_, error)) =
+            all.not_understood().find(|it| matches!(it.1, StoreError::Unreadable(_)))
+        {
+            return Err(error.clone().into());
+        }
+        for generation in all.newest_first(Pointer::read(disk)?.generation()) {
+            match scan::complete(disk, generation) {
+                Ok((manifest, header)) if let Some(lineage) = manifest.lineage.clone() => found
+                    .push(GenerationInfo {
+                        generation,
+                        lineage,
+                        parent: manifest.parent,
+                        restored: manifest.restored,
+                        header,
+                        is_readable: self.check_versions(&manifest).is_ok(),
+                        versions: manifest.versions,
+                    }),
                 Err((_, error @ StoreError::Unreadable(_))) => return Err(error.into()),
-                Err(_) => {}
+                _ => {}
             }
         }
         Ok(found)
     }
 
+    pub(crate) fn writer_id(&self) -> Result<Writer, StoreError> {
+        self.writer.map_or_else(|| Writer::of(&*self.disk), Ok)
+    }
+
     pub(crate) fn checked(&self, generation: Generation) -> Result<(State, Graph), Error> {
         let state =
             State::open(&*self.disk, generation, &self.limits).map_err(|(_, error)| error)?;
-        self.admit(&state).map(|graph| (state, graph))
+        self.check(&state).map(|graph| (state, graph))
     }
 
-    fn admit(&self, state: &State) -> Result<Graph, Error> {
-        self.admit_versions(&state.manifest).map_err(StoreError::from)?;
+    fn check(&self, state: &State) -> Result<Graph, Error> {
+        self.check_versions(&state.manifest).map_err(StoreError::from)?;
         let stored = &state.manifest.scope;
         if !self.scope.is_empty() && !stored.is_empty() && *stored != self.scope {
             let fault = Fault::new(FaultKind::WrongScope, "the folder holds another world");
@@ -216,11 +238,8 @@ impl Options {
         Graph::of(state).map_err(|(key, fault)| Error::in_chunk(&key, fault))
     }
 
-    fn admit_versions(&self, manifest: &Manifest) -> Result<(), Fault> {
-        manifest.versions.iter().try_for_each(|(name, &version)| match self.kinds.named(name) {
-            Some(kind) => pipeline::admit((None, Some(version)), name, kind.version()),
-            None => Ok(()),
-        })
+    fn check_versions(&self, manifest: &Manifest) -> Result<(), Fault> {
+        check_not_ahead(&manifest.versions, &self.kinds.versions())
     }
 
     fn report(&self, scan: &Scan) -> OpenReport {
@@ -228,7 +247,9 @@ impl Options {
         let stored = scan.state.manifest.versions.keys().filter(|_| !self.kinds.is_empty());
         let unknown = stored.filter(|name| self.kinds.named(name).is_none());
         let notices = scan.notices.iter().cloned().chain(unknown.cloned().map(Notice::UnknownKind));
-        OpenReport { generation: scan.state.generation, notices: notices.collect() }
+        let (generation, recovered, forks) =
+            (scan.state.generation, scan.recovered, scan.forks.clone());
+        OpenReport { generation, recovered, forks, notices: notices.collect() }
     }
 
     fn viewing(&self, state: State) -> View {

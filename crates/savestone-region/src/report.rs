@@ -1,17 +1,29 @@
 //! What opening and committing tell the game.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::{Damage, Generation, Header};
+use savestone_store::Versions;
 
-/// What opening a world found.
+use crate::{Damage, Generation, Header, Lineage};
+
+/// Progress that the open generation does not include. [`settle`](crate::World::settle) keeps the
+/// open side, and [`roll_back`](crate::World::roll_back) to its `place` takes the other.
+pub type Fork = savestone_store::Fork<Generation>;
+
+/// Why an older generation was opened.
+pub type Recovered = savestone_store::Recovered<Generation>;
+
+/// What opening a world found. Tell the player when `recovered` is set, or there are `forks`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct OpenReport {
     /// The generation that was opened, or `None` for a new world.
     pub generation: Option<Generation>,
-    /// Everything that was not as a clean exit leaves it.
+    /// Set if a newer generation is damaged or incomplete.
+    pub recovered: Option<Recovered>,
+    /// The other sides, until the game picks one or settles.
+    pub forks: Vec<Fork>,
+    /// Everything that was not as a clean exit leaves it, file by file.
     pub notices: Vec<Notice>,
 }
 
@@ -26,7 +38,7 @@ pub enum Notice {
     /// `CURRENT` names an earlier generation, as it may after a power cut.
     PointerStale,
     /// A generation that is not part of this one's past lacks a file, which a cloud drive may yet
-    /// bring. Nothing is pruned until it does, or the game calls [`settle`](crate::World::settle).
+    /// bring. It is waited for until the game calls [`settle`](crate::World::settle).
     Missing {
         /// The generation.
         generation: Generation,
@@ -42,9 +54,7 @@ pub enum Notice {
         /// What is wrong with it.
         damage: Damage,
     },
-    /// Another machine went on from an earlier generation to this one. Nothing is pruned until the
-    /// game picks a side: [`settle`](crate::World::settle) keeps the one that is open, and
-    /// [`roll_back`](crate::World::roll_back) takes the other.
+    /// This is the other side of a [`Fork`], or one in a newer file format.
     Fork(Generation),
     /// One copy of this file's index is damaged, and the other was used.
     SpareIndexUsed(String),
@@ -91,8 +101,8 @@ pub struct Committed {
     pub removed: usize,
     /// The size of the new files, with whatever compaction moved into them.
     pub file_bytes: u64,
-    /// Whether old files are piling up because of a [`Notice::Missing`] or a [`Notice::Fork`], or
-    /// because an earlier generation cannot be read.
+    /// Whether old files are being kept because a generation that may need them is missing or cannot
+    /// be read.
     pub is_pruning_paused: bool,
 }
 
@@ -102,6 +112,8 @@ pub struct Committed {
 pub struct GenerationInfo {
     /// Its name.
     pub generation: Generation,
+    /// Its writer, its time, and which generations it follows.
+    pub lineage: Lineage,
     /// The generation that it followed.
     pub parent: Option<Generation>,
     /// The generation whose content it brought back, if it is a rollback.
@@ -109,7 +121,7 @@ pub struct GenerationInfo {
     /// Its title, summary and build label, unless the header is damaged.
     pub header: Option<Header>,
     /// The highest version of each chunk kind in it.
-    pub versions: BTreeMap<String, u32>,
+    pub versions: Versions,
     /// Whether this build understands those versions.
     pub is_readable: bool,
 }

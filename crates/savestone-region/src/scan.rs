@@ -1,226 +1,171 @@
-//! Finding the generation to open, and making sense of every other file in the folder.
+//! Finding the generation to open, and saying what else is in the folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod generations;
+mod listing;
+mod sides;
 
-use savestone_disk::Disk;
-use savestone_store::{Header, Limits};
+use std::collections::BTreeSet;
 
-use crate::state::{FileTrouble, State};
-use crate::stored::{FileId, Manifest, Name, Opened, Pointer};
-use crate::{Error, Generation, Notice, StoreError};
+use savestone_store::Recovered;
+
+pub(crate) use self::generations::{Description, Generations, complete};
+pub(crate) use self::listing::Listing;
+use crate::state::State;
+use crate::stored::{FileId, Opened, Pointer, Side};
+use crate::{Error, Fork, Generation, Notice, Options, StoreError};
 
 /// How often a reader starts again because a writer in another process pruned what it was opening.
 const MAX_RESCANS: usize = 8;
 
-/// The folder's files, by name alone.
-#[derive(PartialEq, Eq)]
-pub(crate) struct Listing {
-    pub(crate) pointer: Pointer,
-    pub(crate) packs: BTreeSet<FileId>,
-    pub(crate) rescues: BTreeSet<u32>,
-    pub(crate) temporaries: Vec<String>,
-}
-
-impl Listing {
-    pub(crate) fn of(disk: &dyn Disk) -> Result<Self, StoreError> {
-        // The pointer is written after its generation, so it is read before the names.
-        let pointer = Pointer::read(disk)?;
-        let (mut packs, mut rescues, mut temporaries) =
-            (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        for entry in disk.list().map_err(StoreError::Unreadable)? {
-            let Some(name) = entry.name.to_str().filter(|_| entry.is_file) else { continue };
-            match Name::parse(name) {
-                Some(Name::Pack(id)) => _ = packs.insert(id),
-                Some(Name::Rescue(number)) => _ = rescues.insert(number),
-                Some(Name::Temporary) => temporaries.push(name.to_owned()),
-                None => {}
-            }
-        }
-        Ok(Self { pointer, packs, rescues, temporaries })
-    }
-
-    /// Newest first. Between two sides of a fork at one number, the one that was committed here.
-    pub(crate) fn generations(&self) -> Vec<Generation> {
-        let manifests = self.packs.iter().filter(|id| matches!(id, FileId::Manifest(_)));
-        let mut all: Vec<_> = manifests.map(|id| id.stem()).collect();
-        all.sort_by_key(|&it| {
-            std::cmp::Reverse((it.sequence(), self.pointer == Pointer::At(it), it))
-        });
-        all
-    }
-
-    pub(crate) fn highest_sequence(&self) -> u64 {
-        let named = self.packs.iter().map(|id| id.stem()).chain(self.pointed());
-        named.map(Generation::sequence).max().unwrap_or(0)
-    }
-
-    fn pointed(&self) -> Option<Generation> {
-        if let Pointer::At(generation) = self.pointer { Some(generation) } else { None }
-    }
-
-    fn is_new_world(&self) -> bool {
-        match self.pointer {
-            Pointer::Missing => self.packs.is_empty(),
-            Pointer::New => self.generations().is_empty(),
-            Pointer::Damaged | Pointer::At(_) => false,
-        }
-    }
-}
-
-/// The manifest and header of a generation all of whose files are there at their length.
-pub(crate) fn complete(
-    disk: &dyn Disk,
-    generation: Generation,
-) -> Result<(Manifest, Option<Header>), FileTrouble> {
-    let (_, manifest, header) =
-        Opened::generation(disk, generation).map_err(|error| (generation.file(), error))?;
-    for file in &manifest.files {
-        file.check_presence(disk).map_err(|error| (file.id, error))?;
-    }
-    Ok((manifest, header))
-}
-
 /// A folder, with its newest complete generation open.
 pub(crate) struct Scan {
+    pub(crate) pointer: Pointer,
     pub(crate) listing: Listing,
+    pub(crate) generations: Generations,
     pub(crate) state: State,
+    /// The generations that were passed over, or may have been.
+    pub(crate) passed_over: Vec<Generation>,
+    /// What the game has to decide about, complete or not.
+    pub(crate) undecided: Vec<Side>,
     pub(crate) notices: Vec<Notice>,
-    /// The complete generations that are not in the open one's past, and the files that each needs.
-    pub(crate) strays: BTreeMap<Generation, Vec<FileId>>,
+    pub(crate) recovered: Option<Recovered<Generation>>,
+    pub(crate) forks: Vec<Fork>,
 }
 
 impl Scan {
-    pub(crate) fn of(disk: &dyn Disk, limits: &Limits) -> Result<Self, Error> {
+    pub(crate) fn of(options: &Options) -> Result<Self, Error> {
+        let disk = &*options.disk;
         let mut rescans = 0..MAX_RESCANS;
         loop {
-            let listing = Listing::of(disk)?;
-            let (state, notices) = open_newest(disk, &listing, limits)?;
-            let lacks_a_file = notices.iter().any(|it| matches!(it, Notice::Missing { .. }));
-            if lacks_a_file && rescans.next().is_some() && Listing::of(disk)? != listing {
+            // The pointer is written after its generation, so it is read before the names.
+            let (pointer, listing) = (Pointer::read(disk)?, Listing::of(disk)?);
+            let mut scan = Self {
+                pointer,
+                generations: Generations::of(disk, &listing),
+                listing,
+                state: State::empty(),
+                passed_over: Vec::new(),
+                undecided: Vec::new(),
+                notices: Vec::new(),
+                recovered: None,
+                forks: Vec::new(),
+            };
+            scan.open_newest(options)?;
+            scan.note_the_unknown()?;
+            let lacks_a_file = scan.notices.iter().any(|it| matches!(it, Notice::Missing { .. }));
+            if !lacks_a_file || rescans.next().is_none() || Listing::of(disk)? == scan.listing {
+                return scan.finish(options);
+            }
+        }
+    }
+
+    /// Only a missing or damaged file leads to an older generation.
+    fn open_newest(&mut self, options: &Options) -> Result<(), StoreError> {
+        let (disk, mut bad_files) = (&*options.disk, BTreeSet::new());
+        for generation in self.generations.newest_first(self.pointer.generation()) {
+            // A world that has lost a file is not read again for each generation that shares the file.
+            let shares_a_bad_file = !bad_files.is_empty()
+                && Opened::generation(disk, generation).is_ok_and(|(_, it, _)| {
+                    it.files.iter().any(|file| bad_files.contains(&file.id))
+                });
+            if shares_a_bad_file {
+                self.passed_over.push(generation);
                 continue;
             }
-            let state = state.or_else(|| listing.is_new_world().then(State::empty));
-            let Some(state) = state else { return Err(Error::Incomplete(notices)) };
-            let mut scan = Self { listing, state, notices, strays: BTreeMap::new() };
-            if let Some(head) = scan.state.generation {
-                scan.note_pointer(head);
-                scan.note_strays(disk, head)?;
-            }
-            let worn = scan.state.files.values().filter(|it| it.file.used_spare);
-            scan.notices.extend(worn.map(|it| Notice::SpareIndexUsed(it.file.reference.id.name())));
-            return Ok(scan);
-        }
-    }
-
-    fn note_pointer(&mut self, head: Generation) {
-        self.notices.extend(match self.listing.pointer {
-            Pointer::Missing => Some(Notice::PointerMissing),
-            Pointer::Damaged => Some(Notice::PointerDamaged),
-            Pointer::At(pointed) if pointed.sequence() >= head.sequence() => None,
-            Pointer::At(_) | Pointer::New => Some(Notice::PointerStale),
-        });
-    }
-
-    /// Looks at each generation that the open one does not account for.
-    fn note_strays(&mut self, disk: &dyn Disk, head: Generation) -> Result<(), StoreError> {
-        let manifest = self.state.manifest.clone();
-        let listed = manifest.needs(head).into_iter().chain(manifest.retired.iter().copied());
-        let mut known: BTreeSet<_> = listed.chain(manifest.kept().map(Generation::file)).collect();
-        let is_stray = |it: &Generation, known: &BTreeSet<FileId>| {
-            it.sequence() <= head.sequence()
-                && !known.contains(&it.file())
-                && !manifest.descends_from(*it)
-        };
-        let candidates = self.listing.generations().into_iter().chain(self.listing.pointed());
-        let mut strays: BTreeSet<_> = candidates
-            .chain(manifest.awaited.iter().copied())
-            .filter(|it| is_stray(it, &known))
-            .collect();
-        if !strays.is_empty() {
-            let rescued = self
-                .listing
-                .rescues
-                .iter()
-                .filter_map(|&it| crate::writer::rescue_base(disk, it).ok()?);
-            for kept in manifest.kept().chain(rescued) {
-                known.extend(
-                    Opened::generation(disk, kept).iter().flat_map(|(_, it, _)| it.needs(kept)),
-                );
-            }
-            strays.retain(|it| is_stray(it, &known));
-        }
-        let mut sides: Vec<Manifest> = Vec::new();
-        for stray in strays.into_iter().rev() {
-            let is_recent = head.sequence() - stray.sequence() < Manifest::ANCESTORS as u64;
-            let is_behind_a_side = sides.iter().any(|side| {
-                side.descends_from(stray)
-                    || side.kept().any(|it| it == stray)
-                    || side.files.iter().any(|it| it.id == stray.file())
-            });
-            match complete(disk, stray) {
-                Ok((side, _)) => {
-                    self.notices.extend((!is_behind_a_side).then_some(Notice::Fork(stray)));
-                    self.strays.insert(stray, side.needs(stray));
-                    sides.push(side);
+            match State::open(disk, generation, &options.limits) {
+                Ok(state) => {
+                    self.state = state;
+                    break;
                 }
-                Err((file, StoreError::NotFound))
-                    if !is_behind_a_side && (is_recent || manifest.awaited.contains(&stray)) =>
-                {
-                    let notice = Notice::Missing { generation: stray, file: file.name() };
-                    self.notices.extend((!self.notices.contains(&notice)).then_some(notice));
+                Err((file, error)) => {
+                    bad_files.insert(file);
+                    self.pass_over(generation, file, error)?;
                 }
-                // What it needs is unknown, so it keeps everything.
-                Err((_, StoreError::NewerFormat { .. })) => self.notices.push(Notice::Fork(stray)),
-                Err((_, error @ StoreError::Unreadable(_))) => return Err(error),
-                // Not understood, and so left alone.
-                Err(_) => {}
             }
         }
         Ok(())
     }
-}
 
-/// Only a missing or damaged file leads to an older generation.
-fn open_newest(
-    disk: &dyn Disk,
-    listing: &Listing,
-    limits: &Limits,
-) -> Result<(Option<State>, Vec<Notice>), StoreError> {
-    let mut candidates = listing.generations();
-    if let Some(pointed) = listing.pointed().filter(|it| !candidates.contains(it)) {
-        let place = candidates.partition_point(|it| it.sequence() > pointed.sequence());
-        candidates.insert(place, pointed);
-    }
-    let mut notices = Vec::new();
-    let mut bad_files = BTreeSet::new();
-    for generation in candidates {
-        // A world that has lost a file is not read again for each generation that shares the file.
-        let shares_a_bad_file = !bad_files.is_empty()
-            && Opened::generation(disk, generation)
-                .is_ok_and(|(_, it, _)| it.files.iter().any(|file| bad_files.contains(&file.id)));
-        if shares_a_bad_file {
-            continue;
-        }
-        let (file, error) = match State::open(disk, generation, limits) {
-            Ok(state) => return Ok((Some(state), notices)),
-            Err(trouble) => trouble,
-        };
-        bad_files.insert(file);
-        notices.push(match error {
-            StoreError::NotFound => Notice::Missing { generation, file: file.name() },
-            StoreError::Damaged(damage) => {
-                Notice::Damaged { generation, file: file.name(), damage }
+    /// A generation whose lineage cannot be had may be newer than the open one, unless its number
+    /// is lower.
+    fn note_the_unknown(&mut self) -> Result<(), StoreError> {
+        let absent =
+            self.pointer.generation().filter(|it| !self.listing.packs.contains(&it.file()));
+        let unknown = self.generations.not_understood().map(|(it, error)| (it, error.clone()));
+        let mut unknown: Vec<_> =
+            unknown.chain(absent.map(|it| (it, StoreError::NotFound))).collect();
+        unknown.sort_by_key(|(generation, _)| std::cmp::Reverse(*generation));
+        for (generation, error) in unknown {
+            if self.state.generation.is_none_or(|head| head.sequence() <= generation.sequence())
+                || (Some(generation) == absent && self.is_its_writers_last(generation))
+            {
+                self.pass_over(generation, generation.file(), error)?;
+            } else if let StoreError::NewerFormat { .. } = error {
+                self.notices.push(Notice::Fork(generation));
             }
+        }
+        Ok(())
+    }
+
+    /// Numbers tell nothing between two writers: ten commits on one machine may well come after
+    /// eighty on another.
+    fn is_its_writers_last(&self, generation: Generation) -> bool {
+        let is_later =
+            |other: Generation| other.has_the_writer_of(generation) && other > generation;
+        self.state.manifest.lineage.as_ref().is_some_and(|head| !head.is_format_1())
+            && !self.listing.generations().any(is_later)
+    }
+
+    fn pass_over(
+        &mut self,
+        generation: Generation,
+        file: FileId,
+        error: StoreError,
+    ) -> Result<(), StoreError> {
+        let file = file.name();
+        self.notices.push(match error {
+            StoreError::NotFound => Notice::Missing { generation, file },
+            StoreError::Damaged(damage) => Notice::Damaged { generation, file, damage },
             error => return Err(error),
         });
+        self.passed_over.push(generation);
+        Ok(())
     }
-    if notices.is_empty() && !listing.is_new_world() {
-        let lost = if listing.pointer == Pointer::Missing {
-            Notice::PointerMissing
-        } else {
-            Notice::PointerDamaged
+
+    fn finish(mut self, options: &Options) -> Result<Self, Error> {
+        let Some(head) = self.state.generation else {
+            let lost = match self.pointer {
+                Pointer::Missing if self.listing.packs.is_empty() => return Ok(self),
+                Pointer::New if self.listing.generations().next().is_none() => return Ok(self),
+                Pointer::Missing => Notice::PointerMissing,
+                _ => Notice::PointerDamaged,
+            };
+            return Err(Error::Incomplete(if self.notices.is_empty() {
+                vec![lost]
+            } else {
+                self.notices
+            }));
         };
-        notices.push(lost);
+        self.recovered = self.notices.iter().find_map(|notice| match notice {
+            Notice::Missing { .. } => Some(Recovered::new(head, None)),
+            Notice::Damaged { damage, .. } => Some(Recovered::new(head, Some(*damage))),
+            _ => None,
+        });
+        self.note_sides(options, head)?;
+        let is_accounted_for = |pointed: Generation| {
+            pointed == head
+                || self.passed_over.contains(&pointed)
+                || self.undecided.iter().any(|side| side.generation == pointed)
+        };
+        let pointer_notice = match self.pointer {
+            Pointer::Missing => Some(Notice::PointerMissing),
+            Pointer::Damaged => Some(Notice::PointerDamaged),
+            Pointer::At(pointed) if is_accounted_for(pointed) => None,
+            Pointer::At(_) | Pointer::New => Some(Notice::PointerStale),
+        };
+        self.notices.extend(pointer_notice);
+        let worn = self.state.files.values().filter(|it| it.file.used_spare);
+        self.notices.extend(worn.map(|it| Notice::SpareIndexUsed(it.file.reference.id.name())));
+        Ok(self)
     }
-    Ok((None, notices))
 }

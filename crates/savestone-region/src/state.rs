@@ -14,7 +14,7 @@ use savestone_store::pack::Dictionary;
 use savestone_store::{Damage, Header, Limits, Part};
 
 use self::build::{Built, IndexBuilder};
-use crate::stored::{FileId, Manifest, Opened, PackFile, Profile, StoredChunk};
+use crate::stored::{ContentId, FileId, FileRef, Manifest, Opened, PackFile, Profile, StoredChunk};
 use crate::{Generation, Key, StoreError};
 
 /// A commit copies only the shards that it changes, and only while a reader shares them.
@@ -59,7 +59,7 @@ pub(crate) struct State {
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
     pub(crate) json_bytes: u64,
-    dictionaries: HashMap<FileId, Arc<Dictionary>>,
+    dictionaries: HashMap<ContentId, Arc<Dictionary>>,
     shards: Vec<Arc<HashMap<Key, Entry>>>,
 }
 
@@ -87,14 +87,14 @@ impl State {
     ) -> Result<Self, FileTrouble> {
         let own = |error| (generation.file(), error);
         let (opened, manifest, header) = Opened::generation(disk, generation).map_err(own)?;
-        limits.admit_chunk_count(manifest.key_count).map_err(own)?;
+        limits.check_chunk_count(manifest.key_count).map_err(own)?;
         let others = manifest.files.iter().rev().map(|listed| {
             let opened = Opened::new(disk, listed.id).map_err(|error| (listed.id, error))?;
             listed.check_length(&*opened.handle).map_err(|damage| (listed.id, damage.into()))?;
             Ok(opened)
         });
         let state = Self::of_files([Ok(opened)].into_iter().chain(others), manifest.key_count)?;
-        let lacks = |id: &FileId| !state.dictionaries.contains_key(id);
+        let lacks = |id: &FileId| !state.dictionaries.contains_key(&id.content());
         let profiles = state.files.values().flat_map(|it| &it.file.profiles);
         if profiles.filter_map(|it| it.dictionary).chain(manifest.dictionary).any(|id| lacks(&id)) {
             return Err(own(Damage::Malformed(Part::Index).into()));
@@ -121,7 +121,8 @@ impl State {
     }
 
     fn place(&mut self, number: FileNo, file: PackFile, live_bytes: u64) {
-        self.dictionaries.extend(file.dictionary.clone().map(|it| (file.reference.id, it)));
+        self.dictionaries
+            .extend(file.dictionary.clone().map(|it| (file.reference.id.content(), it)));
         self.files.insert(number, InUse { file: Arc::new(file), live_bytes });
     }
 
@@ -142,10 +143,19 @@ impl State {
         self.place(number, file, live_bytes);
     }
 
+    /// Notes that a file is now known by another name.
+    pub(crate) fn rename_file(&mut self, number: FileNo, reference: FileRef) {
+        if let Some(in_use) =
+            self.files.get_mut(&number).filter(|it| it.file.reference != reference)
+        {
+            Arc::make_mut(&mut in_use.file).reference = reference;
+        }
+    }
+
     /// Takes out the files that are not among `needed`, for the caller to close.
     pub(crate) fn retain_files(&mut self, needed: &[FileId]) -> Vec<(FileNo, InUse)> {
         let needed: foldhash::HashSet<_> = needed.iter().collect();
-        self.dictionaries.retain(|id, _| needed.contains(id));
+        self.dictionaries.retain(|content, _| needed.iter().any(|id| id.content() == *content));
         self.files.extract_if(.., |_, it| !needed.contains(&it.file.reference.id)).collect()
     }
 
@@ -176,7 +186,7 @@ impl State {
     }
 
     pub(crate) fn dictionary(&self, id: FileId) -> Option<&Arc<Dictionary>> {
-        self.dictionaries.get(&id)
+        self.dictionaries.get(&id.content())
     }
 
     pub(crate) fn locate(&self, key: &Key) -> Option<Located<'_>> {
@@ -211,7 +221,7 @@ impl Located<'_> {
     }
 
     pub(crate) fn json(&self, disk: &dyn Disk, limits: &Limits) -> Result<String, StoreError> {
-        limits.admit_chunk(self.chunk.frame.json_bytes.into())?;
+        limits.check_chunk_bytes(self.chunk.frame.json_bytes.into())?;
         let dictionary = self.profile.dictionary.and_then(|id| self.state.dictionary(id));
         let stored = self.file.read(disk, self.chunk)?;
         let json = self.chunk.frame.decompress(&stored, dictionary.map(|it| &**it))?;

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use savestone_record::Digest;
-use savestone_store::{Details, Header, pack, pipeline};
+use savestone_store::versions::check_readable;
+use savestone_store::{Details, Header, pack};
 
 use crate::scan::Listing;
 use crate::state::{Located, State};
@@ -178,7 +179,10 @@ impl View {
             };
             let with_dictionary = state_of(&[id]).and_then(|alone| {
                 match alone.locate(key).and_then(|it| it.profile.dictionary) {
-                    Some(dictionary) => state_of(&[id, dictionary]),
+                    Some(named) => {
+                        let copy = all.iter().find(|it| it.content() == named.content());
+                        state_of(&[id, copy.copied().unwrap_or(named)])
+                    }
                     None => Ok(alone),
                 }
             });
@@ -204,8 +208,7 @@ impl View {
     fn load<T: Chunk>(&self, key: &Key, located: Located<'_>) -> Result<T, Error> {
         let (_, typed) = self.options.kinds.of::<T>()?;
         let stored = (located.profile.kind.as_deref(), Some(located.profile.version));
-        pipeline::admit(stored, T::KIND, T::VERSION)
-            .map_err(|fault| Error::in_chunk(key, fault))?;
+        check_readable(stored, T::KIND, T::VERSION).map_err(|fault| Error::in_chunk(key, fault))?;
         let json = self.json_at(key, located)?;
         typed
             .load_typed(self.options.limits.codec(), key, &json)

@@ -1,22 +1,27 @@
-//! Autosaves: each is a new slot, and the oldest go once the new one is durable.
+//! Autosaves: each is a new slot, and those that it pushes out go once it is durable.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
-use std::num::NonZeroUsize;
+use savestone_record::{Record, Rules};
+use savestone_store::lineage::Ancestry;
+use savestone_store::pack::Label;
+use savestone_store::retention::Policy;
 
-use savestone_record::{Fault, Record, Rules};
-
-use crate::change::Change;
-use crate::files::Files;
+use crate::listing::Listing;
+use crate::replace::{is_at_the_same_versions, retain};
 use crate::save::Target;
-use crate::{Details, Error, Header, Role, Saved, Slots, Standing, name};
+use crate::slot::{Slot, StoredFile};
+use crate::standing::Suffix;
+use crate::store::Store;
+use crate::{Details, Error, Header, Role, Saved, Slots, name};
 
 impl<R> Slots<R> {
-    /// Saves `state` in a new slot named `<series>-<number>`, and then removes that series' older
-    /// autosaves, down to the newest three intact ones.
+    /// Saves `state` in a new slot named `<series>-<id>`, and then removes this playthrough's older
+    /// autosaves in that series, down to the newest three intact ones. If the state is that of the
+    /// last autosave, nothing is written and that one is returned.
     ///
-    /// Rotation leaves alone an autosave that is damaged, unreadable or from a later build, the
-    /// last one of each earlier version, and one that the player has saved over or renamed.
+    /// Rotation also keeps the autosave that this play was loaded from, the playthrough's deepest,
+    /// and the last of each earlier version. It leaves alone those of other playthroughs and of the
+    /// other side of a fork, up to ten such lines; any that is damaged, unreadable or from a later
+    /// build; and one that the player has saved over or renamed.
     ///
     /// # Errors
     /// As [`save`](Self::save). After any error nothing is removed. A refused state is rescued
@@ -34,48 +39,60 @@ impl<R> Slots<R> {
     }
 }
 
-/// The number in an autosave's name, which is at least its sequence number.
-pub(crate) fn number(slot: &str) -> Option<u64> {
-    slot.rsplit_once('-')?.1.parse().ok()
-}
-
-impl Change<'_> {
-    pub(crate) fn autosave_slot(&self, series: &str, sequence: u64) -> Result<String, Error> {
-        let is_free = |slot: &String| {
-            self.files.of(slot).is_empty() && self.files.check_spelling(slot).is_ok()
-        };
-        let slot = (sequence..=u64::MAX).map(|number| format!("{series}-{number}")).find(is_free);
-        let slot = slot.ok_or_else(|| Error::NameTaken { existing: series.to_owned() })?;
-        name::check(&slot).map(|()| slot)
-    }
-}
-
-impl Files<'_> {
-    /// The files that a new autosave, which is not among these, pushes out of the series.
-    pub(crate) fn pushed_out(
+impl<'s> Listing<'s> {
+    /// The slots that are named like autosaves of `series` and have not been saved over.
+    pub(crate) fn series(
         &self,
         series: &str,
-        judge: impl Fn(&Header) -> Result<Option<u32>, Fault>,
-        kept: NonZeroUsize,
-    ) -> Vec<String> {
-        let in_series = |slot: &&str| {
-            number(slot).is_some_and(|number| *slot == format!("{series}-{number}"))
-                && self.of(slot) == [Standing::Current]
+    ) -> impl Iterator<Item = (&Slot<'s>, &StoredFile<'s>)> {
+        let series = name::composed(series).into_owned();
+        self.slots.values().filter_map(move |slot| {
+            let [file] = &slot.files[..] else { return None };
+            let (named, is_format_1) = match name::of_autosave(&slot.name) {
+                Some((named, _)) => (named, false),
+                None => (name::of_format_1_autosave(&slot.name)?.0, true),
+            };
+            let is_as_named = |header: &Header| {
+                header.role == Role::Autosave && header.lineage.is_format_1() == is_format_1
+            };
+            let is_member = file.suffix == Suffix::Current
+                && name::composed(named) == series
+                // Any slot's name may end in a number, so that alone shows nothing.
+                && file.header().map_or(!is_format_1, is_as_named);
+            is_member.then_some((slot, file))
+        })
+    }
+
+    /// The files that the autosave which `new` describes pushes out of `series`.
+    pub(crate) fn pushed_out(&self, store: &Store, series: &str, new: &Label) -> Vec<String> {
+        let understood = self.series(series).filter_map(|(_, file)| {
+            let header = file.save_of_kind(new.kind.as_deref())?;
+            // A damaged autosave must not count among the three. Other lines need not be read.
+            let counts = !new.lineage.follows(&header.lineage) || file.intact_header().is_ok();
+            counts.then_some((file, header))
+        });
+        let (files, headers): (Vec<_>, Vec<_>) = understood.unzip();
+        let policy = Policy::new(store.autosaves_kept.get() - 1, &store.memory);
+        let verdicts = files.into_iter().zip(retain(self, new, headers.into_iter(), policy));
+        verdicts.filter(|(_, rule)| rule.is_none()).map(|(file, _)| file.name.clone()).collect()
+    }
+
+    /// The autosave that already holds `json`, if it is both this game's last save and the one that
+    /// "Continue" loads.
+    pub(crate) fn unchanged_autosave(
+        &self,
+        series: &str,
+        ancestry: &Ancestry,
+        new: &Label,
+        json: &str,
+    ) -> Option<Saved> {
+        let latest = self.lineages(new.kind.as_deref()).into_iter().max_by_key(|it| it.id)?;
+        let is_latest = |file: &StoredFile<'_>| {
+            file.header().is_ok_and(|it| it.lineage == *latest && is_at_the_same_versions(it, new))
         };
-        let mut older: Vec<_> = (self.slots().filter(in_series))
-            .filter_map(|slot| Some((slot, self.intact_head(slot).ok()?.read)))
-            .filter(|(_, header)| header.role == Role::Autosave)
-            .filter_map(|(slot, header)| Some((slot, header.sequence, judge(&header).ok()?)))
-            .collect();
-        older.sort_by_key(|&(_, sequence, _)| Reverse(sequence));
-        let mut versions_kept = HashSet::from([None]);
-        let mut pushed_out = Vec::new();
-        for (position, (slot, _, other_version)) in older.into_iter().enumerate() {
-            let is_last_of_its_version = versions_kept.insert(other_version);
-            if position + 1 >= kept.get() && !is_last_of_its_version {
-                pushed_out.push(Standing::Current.file_name(slot));
-            }
-        }
-        pushed_out
+        let (slot, file) = self.series(series).find(|(_, file)| is_latest(file))?;
+        let is_unchanged = ancestry.is_just_after(latest) && file.open().ok()?.holds(json);
+        let (sequence, playthrough) = (latest.id.stamp, latest.playthrough);
+        is_unchanged.then(|| Saved { slot: self.name_of(slot), sequence, playthrough })
     }
 }

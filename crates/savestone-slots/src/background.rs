@@ -1,18 +1,17 @@
 //! Saving and loading while the game goes on.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use savestone_record::{Record, Rules, Snapshot};
+use savestone_store::Worker;
 
-use crate::change::Replacing;
-use crate::save::Target;
-use crate::slots::Shelf;
 use crate::{Details, Error, LoadReport, Pending, Saved, Slots};
 
 impl<R: Send + Sync + 'static> Slots<R> {
     /// [`save_with`](Self::save_with) on another thread. `snapshot` is the state or an `Arc` of it,
     /// and even dropping it happens over there.
+    ///
+    /// Memory stays bounded however often this is called. A save that is still waiting when a newer
+    /// one for its slot is handed in is dropped, and gets the newer one's result, unless other work
+    /// than saving was handed in between them. With four saves waiting, the call waits for the disk.
     ///
     /// ```
     /// # use savestone_slots::{Details, Slots};
@@ -39,19 +38,15 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<S::Record>,
     {
-        self.submit(slot, move |shelf, slot, rules| {
-            shelf.save(
-                Target::Slot(slot, Replacing::Understood),
-                snapshot.record(),
-                &details,
-                rules,
-            )
+        let name = slot.to_owned();
+        self.save_in_background_by(slot, move |slots| {
+            slots.save_with(&name, snapshot.record(), &details)
         })
     }
 
     /// [`autosave`](Self::autosave) on another thread. One that is still waiting when a newer one
-    /// of its series is handed in is skipped, and its result is `Ok(None)`, unless a load was
-    /// handed in between them.
+    /// of its series is handed in is skipped, and its result is `Ok(None)`, unless other work than
+    /// saving was handed in between them.
     pub fn autosave_in_background<S: Snapshot>(
         &self,
         series: &str,
@@ -61,15 +56,11 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<S::Record>,
     {
-        let is_replaced = Arc::new(AtomicBool::new(false));
-        if let Some(older) = self.replaceable.lock().insert(series.to_owned(), is_replaced.clone())
-        {
-            older.store(true, Ordering::Relaxed);
-        }
-        self.submit(series, move |shelf, series, rules| {
-            let save = || shelf.save(Target::Series(series), snapshot.record(), &details, rules);
-            (!is_replaced.load(Ordering::Relaxed)).then(save).transpose()
-        })
+        let name = series.to_owned();
+        let save = self
+            .detached(move |slots| slots.autosave(&name, snapshot.record(), &details).map(Some));
+        // No slot's name has a slash.
+        self.worker.submit_save(format!("{series}/"), save, |_| Ok(None))
     }
 
     /// [`load`](Self::load) on another thread, after the saves that were handed in before it.
@@ -80,8 +71,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<T>,
     {
-        self.replaceable.lock().clear();
-        self.submit(slot, |shelf, slot, rules| shelf.load(slot, rules))
+        let slot = slot.to_owned();
+        self.in_background(move |slots| slots.load(&slot))
     }
 
     /// [`load_latest`](Self::load_latest) on another thread.
@@ -89,17 +80,48 @@ impl<R: Send + Sync + 'static> Slots<R> {
     where
         R: Rules<T>,
     {
-        self.replaceable.lock().clear();
-        self.submit("", |shelf, _, rules| shelf.load_latest(rules))
+        self.in_background(Self::load_latest)
     }
 
-    fn submit<T: Send + 'static>(
+    /// Makes any calls on another thread, in their turn among the other background work.
+    ///
+    /// ```
+    /// # let slots = savestone_slots::Slots::on(savestone_disk::SimDisk::new());
+    /// # slots.import("quicksave", "{}")?;
+    /// let renaming = slots.in_background(|slots| slots.rename("quicksave", "before the boss"));
+    /// renaming.wait()?;
+    /// # assert_eq!(slots.latest()?.unwrap(), "before the boss");
+    /// # Ok::<(), savestone_slots::Error>(())
+    /// ```
+    pub fn in_background<T: Send + 'static>(
         &self,
-        name: &str,
-        job: impl FnOnce(&Shelf, &str, &R) -> Result<T, Error> + Send + 'static,
+        job: impl FnOnce(&Self) -> Result<T, Error> + Send + 'static,
     ) -> Pending<T> {
-        let (shelf, name, rules) = (self.shelf.clone(), name.to_owned(), self.rules.clone());
-        self.worker.submit(move || job(&shelf, &name, &rules))
+        self.worker.submit(self.detached(job))
+    }
+
+    /// [`save_in_background`](Self::save_in_background) for a plugin whose `save` has to build the
+    /// state first. Saves with the same `target` replace each other.
+    #[doc(hidden)]
+    pub fn save_in_background_by(
+        &self,
+        target: &str,
+        save: impl FnOnce(&Self) -> Result<Saved, Error> + Send + 'static,
+    ) -> Pending<Saved> {
+        self.worker.submit_save(target.to_owned(), self.detached(save), Result::clone)
+    }
+
+    /// Binds `job` to these slots without their worker, which it would otherwise wait for.
+    fn detached<T, Job: FnOnce(&Self) -> T>(
+        &self,
+        job: Job,
+    ) -> impl FnOnce() -> T + use<R, T, Job> {
+        let slots = Self {
+            store: self.store.clone(),
+            rules: self.rules.clone(),
+            worker: Worker::default(),
+        };
+        move || job(&slots)
     }
 }
 
@@ -109,12 +131,16 @@ impl<R> Slots<R> {
         self.worker.take_failure()
     }
 
+    /// Waits for all background work, and leaves its failures where they are.
+    pub fn wait(&self) {
+        self.worker.wait();
+    }
+
     /// Waits for all background work, as a game does before it exits.
     ///
     /// # Errors
     /// The oldest failure whose [`Pending`] was dropped unseen.
     pub fn flush(&self) -> Result<(), Error> {
-        self.worker.wait();
-        self.take_failure().map_or(Ok(()), Err)
+        self.worker.flush()
     }
 }

@@ -13,6 +13,9 @@ use crate::{Error, name};
 /// | macOS | `~/Library/Application Support/<game>/saves` |
 /// | Linux | `$XDG_DATA_HOME/<game>/saves`, or `~/.local/share/<game>/saves` |
 ///
+/// Android has no such folder. Give [`Slots::open`](crate::Slots::open) the app's own instead, which is
+/// `AndroidApp::internal_data_path` or Java's `getFilesDir`.
+///
 /// ```
 /// let folder = savestone_slots::save_folder("Lantern Keep")?;
 /// assert!(folder.ends_with("Lantern Keep/saves"));
@@ -23,6 +26,7 @@ use crate::{Error, name};
 /// When `game` is not allowed as a slot's name, or the user has no home folder.
 pub fn save_folder(game: &str) -> Result<PathBuf, Error> {
     name::check(game)?;
-    let no_home = || io::Error::new(io::ErrorKind::NotFound, "the user has no home folder");
+    let advice = "the user has no home folder: open the saves in a folder of the app's own";
+    let no_home = || io::Error::new(io::ErrorKind::NotFound, advice);
     Ok(dirs::data_dir().ok_or_else(no_home).map_err(Error::Unwritable)?.join(game).join("saves"))
 }

@@ -1,21 +1,23 @@
 //! Plain JSON into a slot: a shipped game's old saves, and tools that have no Rust type at hand.
 
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 use savestone_disk::Folder;
 use savestone_record::{Fault, Record, Rules, stored_version};
+use savestone_store::lineage::Ancestry;
 use savestone_store::pack::Label;
 use savestone_store::{json_text, pipeline};
 
-use crate::change::{Change, Replacing};
-use crate::save::Target;
-use crate::slots::Shelf;
-use crate::{Details, Error, Limits, Role, SaveFile, Saved, Slots, Standing, name};
+use crate::replace::{Destination, Plan, Replacing};
+use crate::slot::{Slot, StoredFile};
+use crate::writing::Writing;
+use crate::{Details, Error, Header, Limits, Role, SaveFile, Saved, Slots, Standing, name};
 
 impl<R> Slots<R> {
     /// Takes the plain JSON save at `path` into the new slot `slot`, and returns its state. The
     /// original is kept. Having no tags, each record in it is at version 1, and steps up from there.
+    /// It starts a playthrough, as [`new_game`](Self::new_game) does.
     ///
     /// `tidy` gets the text first, to remove fields that the game stopped using long ago, since an
     /// unknown field is refused. Pass `Ok` if there are none, or use `savestone_migrate::tidy`.
@@ -41,11 +43,11 @@ impl<R> Slots<R> {
             Err(Error::NotFound) => {}
             Err(error) => return Err(error),
         }
-        let limits = &self.shelf.limits;
+        let limits = &self.store.limits;
         let json = tidy(json_text(&read(path.as_ref(), limits)?)?.into_owned())?;
         let state = pipeline::load(limits.codec(), &json, &*self.rules)?.state;
-        let target = Target::Slot(slot, Replacing::Nothing);
-        self.in_order().save(target, &state, &Details::default(), &*self.rules).map(|_| state)
+        self.new_game::<T>();
+        self.create(slot, &state, &Details::default()).map(|_| state)
     }
 
     /// Saves any JSON in `slot`, in its canonical form and unchecked by any type or rule. It keeps
@@ -54,19 +56,19 @@ impl<R> Slots<R> {
     /// # Errors
     /// [`Error::Invalid`] if the text is not JSON, and otherwise as [`save`](Self::save).
     pub fn import(&self, slot: &str, json: &str) -> Result<Saved, Error> {
-        name::check(slot)?;
-        let shelf = self.in_order();
-        shelf.limits.admit_save(json.len() as u64)?;
-        let json = shelf.limits.codec().canonicalise(json)?;
-        shelf.limits.admit_save(json.len() as u64)?;
+        let store = self.in_order();
+        store.check_name(slot)?;
+        store.limits.check_save_bytes(json.len() as u64)?;
+        let json = store.limits.codec().canonicalise(json)?;
+        store.limits.check_save_bytes(json.len() as u64)?;
         stored_version(&json)?;
-        let change = Change::begin(shelf, slot)?;
-        let model = match change.files.head(slot, Ok) {
-            Ok(head) => Some(head.read),
-            Err(Error::NotFound | Error::Damaged(_)) => None,
-            Err(error) => return Err(error),
+        let writing = Writing::begin(store)?;
+        let model = match writing.listing.slot(slot)?.map(|it| it.head(StoredFile::open)) {
+            Some(Ok(head)) => Some(head.read),
+            None | Some(Err(Error::NotFound | Error::Damaged(_))) => None,
+            Some(Err(error)) => return Err(error),
         };
-        shelf.save_like(&change, slot, &json, model, Replacing::Anything)
+        writing.save_after(slot, &json, model)
     }
 
     /// Makes a copy of one file of the slot's [`history`](Self::history) its latest save. The save
@@ -75,51 +77,72 @@ impl<R> Slots<R> {
     /// # Errors
     /// When that file is missing or damaged, and otherwise as [`save`](Self::save).
     pub fn restore(&self, slot: &str, standing: Standing) -> Result<Saved, Error> {
-        name::check(slot)?;
-        let shelf = self.in_order();
-        let change = Change::begin(shelf, slot)?;
-        let file = change.files.open(slot, standing)?;
-        let replacing = match standing {
-            Standing::Backup => Replacing::AnythingButTheBackup,
-            _ => Replacing::Anything,
-        };
-        shelf.save_like(&change, slot, &file.json()?, Some(file), replacing)
+        let store = self.in_order();
+        store.check_name(slot)?;
+        let writing = Writing::begin(store)?;
+        let file = writing.listing.slot(slot)?.ok_or(Error::NotFound)?.find(standing)?.open()?;
+        writing.save_after(slot, &file.json()?, Some(file))
     }
 }
 
-impl Shelf {
-    /// Saves `json` with the kind and the details of `model`.
-    fn save_like(
-        &self,
-        change: &Change<'_>,
+impl Writing<'_> {
+    /// Saves `json` as the successor of `model`, with its kind and its details. The running game's
+    /// playthrough has no part in this.
+    fn save_after(
+        mut self,
         slot: &str,
         json: &str,
         model: Option<SaveFile>,
-        replacing: Replacing,
     ) -> Result<Saved, Error> {
         let thumbnail = match model.as_ref().map(SaveFile::details) {
             None | Some(Err(Error::Damaged(_))) => Vec::new(),
             Some(details) => details?.thumbnail,
         };
-        let (kind, title, summary) = model
-            .map(SaveFile::into_header)
-            .map(|header| (header.kind, header.title, header.summary))
-            .unwrap_or_default();
-        let sequence = change.next_sequence(slot);
-        let (kind, version) = (kind.as_deref(), Some(stored_version(json)?));
-        let label = Label { role: Role::Save, sequence, kind, version, build: &self.build };
-        let details = Details { title, summary, thumbnail };
-        let prepared =
-            change.files.prepare(slot, &label, &details, json, replacing, self.check_parts)?;
-        change.publish(slot, prepared).map(|()| Saved { slot: slot.to_owned(), sequence })
+        let model = model.map(SaveFile::into_header);
+        let ancestry = match &model {
+            Some(model) => self.ancestry_after(slot, model)?,
+            None => Ancestry::default(),
+        };
+        let lineage = self.next_lineage(&ancestry)?;
+        let (kind, mut versions, title, summary) =
+            model.map(|it| (it.kind, it.versions, it.title, it.summary)).unwrap_or_default();
+        versions.insert(kind.clone().unwrap_or_default(), stored_version(json)?);
+        let (build, damage_seen) =
+            (self.store.build.to_string(), self.listing.damage_fingerprints());
+        let label = Label {
+            role: Role::Save,
+            lineage,
+            kind,
+            versions,
+            build,
+            slot: slot.to_owned(),
+            damage_seen,
+        };
+
+        let empty = Slot::empty(slot);
+        let stored = self.listing.slot(slot)?.unwrap_or(&empty);
+        let plan = Plan::for_slot(self.store, &self.listing, stored, &label, Replacing::Anything)?;
+        let destination = Destination::of(self.store, &stored.name)?;
+        let staged = destination.stage(json, &label, &Details { title, summary, thumbnail })?;
+        plan.carry_out(&destination, staged).map(|()| Saved::of(label))
+    }
+
+    /// No player is told of forks here, so only what the new save would otherwise push out is
+    /// acknowledged: this writer's own side of one, and the slot's saves that came after `model`.
+    fn ancestry_after(&self, slot: &str, model: &Header) -> Result<Ancestry, Error> {
+        let (writer, kind, model) = (self.writer()?, model.kind.as_deref(), &model.lineage);
+        let mut own = self.listing.lineages(kind);
+        own.retain(|it| it.id.writer == writer);
+        let mut ancestry = Ancestry::continuing(model, &own).loaded_from(model.id);
+        let current = self.listing.slot(slot)?.and_then(|it| it.current()?.save_of_kind(kind));
+        if let Some(later) = current.filter(|it| it.lineage.follows(model)) {
+            ancestry.acknowledge(&later.lineage);
+        }
+        Ok(ancestry)
     }
 }
 
 fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Error> {
-    let unreadable = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => Error::NotFound,
-        _ => Error::Unreadable(error),
-    };
-    limits.admit_save(Folder::open_path(path).map_err(unreadable)?.len())?;
-    fs::read(path).map_err(unreadable)
+    limits.check_save_bytes(Folder::open_path(path).map_err(Error::opening)?.len())?;
+    fs::read(path).map_err(Error::opening)
 }

@@ -2,18 +2,26 @@
 
 mod autosave;
 mod background;
-mod change;
-mod files;
+mod delete;
 mod folder;
+mod forks;
 mod import;
+mod latest;
 mod list;
+mod listing;
 mod load;
 mod name;
+mod rename;
+mod replace;
 mod save;
+mod slot;
 mod slots;
+mod standing;
+mod store;
+mod writing;
 
-pub use files::Standing;
 pub use folder::save_folder;
+pub use forks::{Fork, Place};
 pub use list::{Listed, Stored};
 pub use load::{LoadReport, Migrated, Recovered};
 #[doc(hidden)]
@@ -21,5 +29,9 @@ pub use name::{folded_name, is_device_name};
 pub use save::Saved;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, Snapshot};
-pub use savestone_store::{Damage, Details, Error, Header, Limits, Part, Pending, Role, SaveFile};
-pub use slots::{PartCheck, Slots};
+pub use savestone_store::{
+    Damage, Details, Error, ForkCause, Header, Limits, Lineage, Part, Pending, Playthrough, Role,
+    SaveFile, SaveId, Writer,
+};
+pub use slots::Slots;
+pub use standing::Standing;

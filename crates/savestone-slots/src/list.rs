@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 
-use crate::files::Files;
-use crate::{Damage, Error, Header, SaveFile, Slots, Standing, autosave, name};
+use crate::latest::rank;
+use crate::listing::Listing;
+use crate::slot::{Slot, StoredFile};
+use crate::standing::Suffix;
+use crate::{Error, Header, SaveFile, Slots, Standing};
 
 /// One slot of a folder.
 #[derive(Debug)]
@@ -11,8 +14,9 @@ use crate::{Damage, Error, Header, SaveFile, Slots, Standing, autosave, name};
 pub struct Listed {
     /// The name to load it by.
     pub slot: String,
-    /// The header of its latest save, or of the older copy that stands in for that. One slot's
-    /// trouble does not keep the others from being listed.
+    /// The header of its latest save, or of the older copy that stands in for that. Its `lineage`
+    /// has the date and the playthrough. One slot's trouble does not keep the others from being
+    /// listed.
     pub header: Result<Header, Error>,
 }
 
@@ -20,6 +24,8 @@ pub struct Listed {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Stored {
+    /// The slot's name.
+    pub slot: String,
     /// What it is to the slot.
     pub standing: Standing,
     /// Its name in the folder.
@@ -35,7 +41,21 @@ impl<R> Slots<R> {
     /// # Errors
     /// When the folder itself cannot be read.
     pub fn list(&self) -> Result<Vec<Listed>, Error> {
-        self.looking(|files| Ok(files.listed()))
+        self.in_order().reading(|listing| {
+            Listing::read_headers(listing.slots.values().filter_map(Slot::current));
+            let ours = listing.slots.values().filter(|slot| !slot.is_foreign());
+            let mut heads: Vec<_> =
+                ours.map(|it| (it, it.head(StoredFile::header).map(|head| head.read))).collect();
+            heads.retain(|(_, header)| !matches!(header, Err(Error::NotFound)));
+            heads.sort_by_cached_key(|(slot, header)| {
+                Reverse(header.as_ref().ok().map(|it| rank(slot, it)))
+            });
+            let listed = heads.into_iter().map(|(slot, header)| Listed {
+                slot: listing.name_of(slot),
+                header: header.cloned(),
+            });
+            Ok(listed.collect())
+        })
     }
 
     /// The slot with the newest save of any kind whose checksums hold, if there is one.
@@ -43,29 +63,38 @@ impl<R> Slots<R> {
     /// # Errors
     /// When a slot cannot be read, since it may be the newest, or when all are damaged.
     pub fn latest(&self) -> Result<Option<String>, Error> {
-        self.looking(|files| match files.latest_intact(|_| true, crate::SaveFile::check) {
+        let latest = self.in_order().reading(|listing| {
+            Ok(listing.name_of(listing.latest(|_| true, |file| file.open()?.check())?.slot))
+        });
+        match latest {
             Err(Error::NotFound) => Ok(None),
-            latest => latest.map(|(slot, _)| Some(slot)),
-        })
+            latest => latest.map(Some),
+        }
     }
 
-    /// Every file of a slot, newest first: its latest save, its backup, the last save of each
-    /// other version, rescue files, and files that were set aside.
+    /// Every file of a slot, newest first: its latest save, its backup, the other saves that are
+    /// kept, rescue files, and files that were set aside. A slot whose own file the player has
+    /// deleted still has its history.
     ///
     /// # Errors
     /// When the name is not allowed, or the folder cannot be read.
     pub fn history(&self, slot: &str) -> Result<Vec<Stored>, Error> {
-        name::check_stored(slot)?;
-        self.looking(|files| Ok(files.history(slot)))
+        let store = self.in_order();
+        store.check_name(slot)?;
+        store
+            .reading(|listing| Ok(listing.spelt(slot).map_or(Vec::new(), |it| listing.history(it))))
     }
 
     /// The [`history`](Self::history) of every slot, in the order of their names. It includes
-    /// slots that have nothing left to list but a rescue file.
+    /// slots that have nothing left to list but a backup or a rescue file.
     ///
     /// # Errors
     /// When the folder cannot be read.
     pub fn files(&self) -> Result<Vec<Stored>, Error> {
-        self.looking(|files| Ok(files.slots().flat_map(|slot| files.history(slot)).collect()))
+        self.in_order().reading(|listing| {
+            let ours = listing.slots.values().filter(|slot| !slot.is_foreign());
+            Ok(ours.flat_map(|slot| listing.history(slot)).collect())
+        })
     }
 
     /// Opens the file that [`list`](Self::list) shows for `slot`, for its thumbnail or its JSON.
@@ -74,86 +103,26 @@ impl<R> Slots<R> {
     /// # Errors
     /// Those of that slot's [`Listed::header`].
     pub fn file(&self, slot: &str) -> Result<SaveFile, Error> {
-        name::check_stored(slot)?;
-        self.looking(|files| Ok(files.head(slot, Ok)?.read.with_limits(self.shelf.limits)))
-    }
-
-    fn looking<T>(&self, look: impl FnOnce(&Files<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let shelf = self.in_order();
-        let _turn = shelf.turn.lock();
-        look(&Files::list(&*shelf.disk, shelf.limits)?)
+        let store = self.in_order();
+        store.check_name(slot)?;
+        store.reading(|listing| {
+            Ok(listing.spelt(slot).ok_or(Error::NotFound)?.head(StoredFile::open)?.read)
+        })
     }
 }
 
-impl Files<'_> {
-    fn history(&self, slot: &str) -> Vec<Stored> {
-        let stored = self.of(slot).iter().map(|&standing| Stored {
-            standing,
-            file_name: standing.file_name(slot),
-            header: self.open(slot, standing).map(SaveFile::into_header),
+impl Listing<'_> {
+    fn history(&self, slot: &Slot<'_>) -> Vec<Stored> {
+        let mut files: Vec<_> = slot.files.iter().collect();
+        files.sort_by_key(|file| {
+            (Reverse(file.header().ok().map(|it| it.lineage.id)), file.suffix != Suffix::Current)
         });
-        let mut history: Vec<_> = stored.collect();
-        history.sort_by_key(|stored| (newest_first(&stored.header), stored.standing));
-        history
+        let stored = files.into_iter().map(|file| Stored {
+            slot: self.name_of(slot),
+            standing: slot.standing(file),
+            file_name: file.name.clone(),
+            header: file.header().cloned(),
+        });
+        stored.collect()
     }
-
-    fn listed(&self) -> Vec<Listed> {
-        let header = |slot| {
-            let head = self.head(slot, |file| Ok(file.into_header()));
-            head.and_then(|head| name::check_stored(slot).map(|()| head.read))
-        };
-        let all = self.slots().map(|slot| Listed { slot: slot.to_owned(), header: header(slot) });
-        let mut listed: Vec<_> =
-            all.filter(|it| !matches!(it.header, Err(Error::NotFound))).collect();
-        listed.sort_by_key(|listed| newest_first(&listed.header));
-        listed
-    }
-
-    /// The slot with the newest intact state, and the damage to a save that may have been newer.
-    pub(crate) fn latest_intact(
-        &self,
-        is_wanted: impl Fn(&Header) -> bool,
-        check: fn(&crate::SaveFile) -> Result<(), Error>,
-    ) -> Result<(String, Option<Damage>), Error> {
-        let mut newest: Option<(u64, String)> = None;
-        // Each damaged save, with the highest sequence number that it can have had.
-        let mut damaged = Vec::new();
-        for Listed { slot, header } in self.listed() {
-            let claimed = match header {
-                Ok(header) if !is_wanted(&header) => continue,
-                // The header is an older copy's, and says nothing about the damaged file's.
-                Ok(_) if matches!(self.open(&slot, Standing::Current), Err(Error::Damaged(_))) => {
-                    u64::MAX
-                }
-                Ok(header) => header.sequence,
-                Err(Error::Damaged(_)) => autosave::number(&slot).unwrap_or(u64::MAX),
-                Err(Error::BadName(_)) => continue,
-                Err(error) => return Err(error),
-            };
-            let is_behind = |sequence| newest.as_ref().is_some_and(|(best, _)| *best >= sequence);
-            if is_behind(claimed) {
-                continue;
-            }
-            match self.head(&slot, |file| check(&file).map(|()| file.into_header())) {
-                Ok(head) => {
-                    damaged.extend(head.damage.map(|damage| (claimed, damage)));
-                    if !is_behind(head.read.sequence) {
-                        newest = Some((head.read.sequence, slot));
-                    }
-                }
-                Err(Error::Damaged(damage)) => damaged.push((claimed, damage)),
-                Err(error) => return Err(error),
-            }
-        }
-        let floor = newest.as_ref().map(|(sequence, _)| *sequence);
-        let passed_over = damaged.iter().find(|(claimed, _)| Some(*claimed) > floor).map(|it| it.1);
-        match newest {
-            Some((_, slot)) => Ok((slot, passed_over)),
-            None => Err(passed_over.map_or(Error::NotFound, Error::Damaged)),
-        }
-    }
-}
-
-fn newest_first(header: &Result<Header, Error>) -> Reverse<Option<u64>> {
-    Reverse(header.as_ref().ok().map(|header| header.sequence))
 }

@@ -1,14 +1,17 @@
 //! Loading, which never changes the folder.
 
 use savestone_record::{Fault, Record, Rules};
-use savestone_store::Part;
-use savestone_store::pipeline::Loaded;
+use savestone_store::lineage::Ancestry;
+use savestone_store::pipeline;
 
-use crate::files::{Files, Head};
-use crate::slots::Shelf;
-use crate::{Damage, Error, Header, SaveFile, Slots, Standing, name};
+use crate::latest::Latest;
+use crate::listing::Listing;
+use crate::slot::{Head, Slot, StoredFile, is_of_kind};
+use crate::standing::Suffix;
+use crate::store::{RunningGame, Store};
+use crate::{Error, Fork, Header, Slots, Standing};
 
-/// What a load found. Tell the player when `recovered` is set: they have lost some progress.
+/// What a load found. Tell the player when `recovered` is set, or there are `forks`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadReport {
@@ -20,6 +23,9 @@ pub struct LoadReport {
     pub migrated: Option<Migrated>,
     /// Set if an older copy was loaded in place of the latest save.
     pub recovered: Option<Recovered>,
+    /// Progress that this save does not include, newest first. Each is reported until the player
+    /// has played on and saved.
+    pub forks: Vec<Fork>,
 }
 
 /// The root record's steps that a load ran.
@@ -32,35 +38,30 @@ pub struct Migrated {
 }
 
 /// Why an older copy was loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Recovered {
-    /// The file that was loaded.
-    pub from: Standing,
-    /// What is wrong with the latest save, which is kept. `None` if it is missing, as it is when
-    /// the game stopped in the middle of replacing it.
-    pub damage: Option<Damage>,
+pub type Recovered = savestone_store::Recovered<Standing>;
+
+/// Which save to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Latest,
+    Slot(&'a str),
+    File(&'a str, Standing),
+    LastRescue(&'a str),
 }
 
-impl std::fmt::Display for Recovered {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.from {
-            Standing::Backup => f.write_str("recovered the backup"),
-            Standing::LastOfVersion(version) => {
-                write!(f, "recovered the last save of version {version}")
-            }
-            _ => f.write_str("recovered an earlier save"),
-        }?;
-        match self.damage {
-            Some(damage) => write!(f, ", since the latest save is damaged: {damage}"),
-            None => f.write_str(", since the latest save was interrupted"),
-        }
-    }
+/// A save that has passed its checksums, and has not been decoded.
+struct Found {
+    json: String,
+    report: LoadReport,
+    ancestry: Ancestry,
 }
 
 impl<R> Slots<R> {
     /// Loads `slot`: checked, migrated, normalised and validated. If its latest save is damaged or
     /// was interrupted, the newest intact copy is loaded and the report says so.
+    ///
+    /// The saves of `T` that come next belong to this save's playthrough. After a failed load they
+    /// start another, and so push out nothing that a later build might load.
     ///
     /// # Errors
     /// [`Error::NotFound`] only if nothing was ever saved here, or the slot was deleted. A save that
@@ -70,7 +71,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        self.in_order().load(slot, &*self.rules)
+        self.in_order().load(Source::Slot(slot), &*self.rules, |_| Ok(()))
     }
 
     /// Loads the newest intact save of any slot, autosaves included: a "Continue" button. Slots
@@ -82,7 +83,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        self.in_order().load_latest(&*self.rules)
+        self.in_order().load(Source::Latest, &*self.rules, |_| Ok(()))
     }
 
     /// Loads one file of a slot's [`history`](Self::history), and no other.
@@ -97,7 +98,7 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        self.load_one(slot, |_| Some(standing), |_| Ok(()))
+        self.in_order().load(Source::File(slot, standing), &*self.rules, |_| Ok(()))
     }
 
     /// Loads the state that was last refused in `slot`. `repair` runs on it first, and the result is
@@ -113,110 +114,102 @@ impl<R> Slots<R> {
     where
         R: Rules<T>,
     {
-        let last_rescue = |stored: &[Standing]| {
-            stored.iter().copied().filter(|it| matches!(it, Standing::Rescue(_))).max()
-        };
-        self.load_one(slot, last_rescue, repair)
+        self.in_order().load(Source::LastRescue(slot), &*self.rules, repair)
     }
 
-    /// Loads the file that `pick` chooses among the slot's, and falls back to no other.
-    fn load_one<T: Record>(
-        &self,
-        slot: &str,
-        pick: impl FnOnce(&[Standing]) -> Option<Standing>,
-        repair: impl FnOnce(&mut T) -> Result<(), Fault>,
-    ) -> Result<(T, LoadReport), Error>
+    /// Reads `slot` as [`load`](Self::load) does, for a preview or a comparison. The running game
+    /// stays in its own playthrough, whether or not this succeeds.
+    ///
+    /// # Errors
+    /// As [`load`](Self::load).
+    pub fn peek<T: Record>(&self, slot: &str) -> Result<(T, LoadReport), Error>
     where
         R: Rules<T>,
     {
-        name::check_stored(slot)?;
-        let shelf = self.in_order();
-        shelf.loading(|files| {
-            let file = files.open(slot, pick(files.of(slot)).ok_or(Error::NotFound)?)?;
-            Ok(reported(slot, shelf.read(file, &*self.rules, repair)?, None))
-        })
+        let read = self.in_order().read(Source::Slot(slot), &*self.rules, |_| Ok(()));
+        read.map(|(state, report, _)| (state, report))
     }
 }
 
-impl Shelf {
+impl Store {
     pub(crate) fn load<T: Record>(
         &self,
-        slot: &str,
-        rules: &impl Rules<T>,
-    ) -> Result<(T, LoadReport), Error> {
-        name::check_stored(slot)?;
-        self.loading(|files| {
-            files.check_spelling(slot)?;
-            self.load_head(files, slot, rules)
-        })
-    }
-
-    pub(crate) fn load_latest<T: Record>(
-        &self,
-        rules: &impl Rules<T>,
-    ) -> Result<(T, LoadReport), Error> {
-        self.loading(|files| {
-            let is_of_kind =
-                |header: &Header| header.kind.as_deref().is_none_or(|it| it == T::KIND);
-            let load = |check| {
-                let (slot, passed_over) = files.latest_intact(is_of_kind, check)?;
-                let (state, mut report) = self.load_head(files, &slot, rules)?;
-                let earlier =
-                    passed_over.map(|it| Recovered { from: Standing::Current, damage: Some(it) });
-                report.recovered = report.recovered.or(earlier);
-                Ok((state, report))
-            };
-            // Checksums choose the slot, so that a sound save is decompressed only once.
-            let loaded = load(SaveFile::check);
-            let damage = match &loaded {
-                Ok((_, report)) => report.recovered.and_then(|it| it.damage),
-                Err(Error::Damaged(damage)) => Some(*damage),
-                Err(_) => None,
-            };
-            if damage != Some(Damage::Malformed(Part::Body)) {
-                return loaded;
-            }
-            drop(loaded);
-            load(SaveFile::check_fully)
-        })
-    }
-
-    fn loading<T>(&self, load: impl FnOnce(&Files<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let mut play = self.turn.lock();
-        let loaded = load(&Files::list(&*self.disk, self.limits)?)?;
-        play.rescues.clear();
-        Ok(loaded)
-    }
-
-    fn load_head<T: Record>(
-        &self,
-        files: &Files<'_>,
-        slot: &str,
-        rules: &impl Rules<T>,
-    ) -> Result<(T, LoadReport), Error> {
-        let Head { standing, read, damage } =
-            files.head(slot, |file| self.read(file, rules, |_| Ok(())))?;
-        let recovered =
-            (standing != Standing::Current).then_some(Recovered { from: standing, damage });
-        Ok(reported(slot, read, recovered))
-    }
-
-    fn read<T: Record>(
-        &self,
-        file: SaveFile,
+        source: Source<'_>,
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
-    ) -> Result<(Loaded<T>, Header), Error> {
-        Ok((file.load_repaired(rules, repair)?, file.into_header()))
+    ) -> Result<(T, LoadReport), Error> {
+        // Forgotten first, so that a load which panics starts another playthrough too.
+        self.session.lock().games.remove(T::KIND);
+        let (state, report, ancestry) = self.read(source, rules, repair)?;
+        self.session
+            .lock()
+            .games
+            .insert(T::KIND, RunningGame { ancestry, ..RunningGame::default() });
+        Ok((state, report))
+    }
+
+    /// The game's own code runs only after the folder has been let go.
+    fn read<T: Record>(
+        &self,
+        source: Source<'_>,
+        rules: &impl Rules<T>,
+        repair: impl FnOnce(&mut T) -> Result<(), Fault>,
+    ) -> Result<(T, LoadReport, Ancestry), Error> {
+        if let Source::Slot(slot) | Source::File(slot, _) | Source::LastRescue(slot) = source {
+            self.check_name(slot)?;
+        }
+        let Found { json, mut report, ancestry } = self.reading(|listing| {
+            listing.find(source, T::KIND, |file| file.open()?.into_json_for::<T>())
+        })?;
+        let decoded = pipeline::load_repaired(self.limits.codec(), &json, rules, repair)?;
+        let steps = Migrated { from: decoded.stored_version, to: T::VERSION };
+        report.migrated = (steps.from < steps.to).then_some(steps);
+        Ok((decoded.state, report, ancestry))
     }
 }
 
-fn reported<T: Record>(
-    slot: &str,
-    (loaded, header): (Loaded<T>, Header),
-    recovered: Option<Recovered>,
-) -> (T, LoadReport) {
-    let steps = Migrated { from: loaded.stored_version, to: T::VERSION };
-    let migrated = (steps.from < steps.to).then_some(steps);
-    (loaded.state, LoadReport { slot: slot.to_owned(), header, migrated, recovered })
+type ReadJson = fn(&StoredFile<'_>) -> Result<(Header, String), Error>;
+
+impl Listing<'_> {
+    fn find(&self, source: Source<'_>, kind: &str, read: ReadJson) -> Result<Found, Error> {
+        let named = |name| self.spelt(name).ok_or(Error::NotFound);
+        let (slot, (header, json), recovered) = match source {
+            Source::Latest => {
+                let Latest { slot, head, passed_over } =
+                    self.latest(|it| is_of_kind(it, Some(kind)), read)?;
+                let earlier = passed_over.map(|it| Recovered::new(Standing::Current, Some(it)));
+                let recovered = recovery(slot, &head).or(earlier);
+                (slot, head.read, recovered)
+            }
+            Source::Slot(name) => {
+                let slot = self.slot(name)?.ok_or(Error::NotFound)?;
+                let head = slot.head(read)?;
+                let recovered = recovery(slot, &head);
+                (slot, head.read, recovered)
+            }
+            Source::File(name, standing) => {
+                (named(name)?, read(named(name)?.find(standing)?)?, None)
+            }
+            Source::LastRescue(name) => (named(name)?, read(last_rescue(named(name)?)?)?, None),
+        };
+        let (forks, ancestry) = self.continuing(slot, &header, kind);
+        let report =
+            LoadReport { slot: self.name_of(slot), header, migrated: None, recovered, forks };
+        Ok(Found { json, report, ancestry })
+    }
+}
+
+fn recovery<T>(slot: &Slot<'_>, head: &Head<'_, T>) -> Option<Recovered> {
+    head.file.suffix.is_fallback().then(|| Recovered::new(slot.standing(head.file), head.damage))
+}
+
+/// A damaged file hides no other. One that cannot be read now may be the last, so it is the one tried.
+fn last_rescue<'a>(slot: &'a Slot<'a>) -> Result<&'a StoredFile<'a>, Error> {
+    let rescues = slot.files.iter().filter(|file| matches!(file.suffix, Suffix::Rescue(_)));
+    let by_age = |file: &&StoredFile<'_>| match file.header() {
+        Ok(header) => (1, Some(header.lineage.id)),
+        Err(Error::Damaged(_)) => (0, None),
+        Err(_) => (2, None),
+    };
+    rescues.max_by_key(by_age).ok_or(Error::NotFound)
 }

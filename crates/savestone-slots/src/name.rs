@@ -1,29 +1,20 @@
 //! Which names a slot may have: one rule on every system, so that saves can move between them.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Error;
+use crate::{Error, SaveId};
 
 /// Leaves room in a 255-byte file name for decomposed accents and for our suffixes.
 const MAX_NAME_BYTES: usize = 100;
-/// What fits in a file name before `.sav`.
-const MAX_STORED_NAME_BYTES: usize = 251;
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
 
-/// Checks a name to save under.
+/// Checks a name to give to a slot or a series.
 pub(crate) fn check(name: &str) -> Result<(), Error> {
-    check_up_to(name, MAX_NAME_BYTES)
-}
-
-/// Checks a name to look for, which a player's or a cloud drive's copying may have lengthened.
-pub(crate) fn check_stored(name: &str) -> Result<(), Error> {
-    check_up_to(name, MAX_STORED_NAME_BYTES)
-}
-
-fn check_up_to(name: &str, max_bytes: usize) -> Result<(), Error> {
     let problem = if name.is_empty() {
         "it is empty"
-    } else if name.len() > max_bytes {
+    } else if name.len() > MAX_NAME_BYTES {
         "it is longer than 100 bytes"
     } else if name.contains(|c: char| c.is_control() || r#"<>:"/\|?*"#.contains(c)) {
         r#"it holds a control code or one of < > : " / \ | ? *"#
@@ -53,6 +44,28 @@ pub fn is_device_name(name: &str) -> bool {
 fn is_short_alias(name: &str) -> bool {
     name.len() <= 8
         && name.rsplit_once('~').is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+}
+
+/// The name of the slot for the autosave `id`.
+pub(crate) fn for_autosave(series: &str, id: SaveId) -> String {
+    format!("{series}-{id}")
+}
+
+/// The inverse of [`for_autosave`].
+pub(crate) fn of_autosave(slot: &str) -> Option<(&str, SaveId)> {
+    let (series, _stamp) = slot.rsplit_once('-')?.0.rsplit_once('-')?;
+    Some((series, slot[series.len() + 1..].parse().ok()?))
+}
+
+/// The series and the sequence number, if this is a name that Savestone 0.1.0 gave to autosaves.
+pub(crate) fn of_format_1_autosave(slot: &str) -> Option<(&str, u64)> {
+    let (series, digits) = slot.rsplit_once('-')?;
+    Some((series, digits.parse().ok().filter(|it: &u64| it.to_string() == digits)?))
+}
+
+/// The name with each accent joined to its letter, as keyboards give it. HFS+ lists them apart.
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
 }
 
 /// Whether some file system takes the two for one name.

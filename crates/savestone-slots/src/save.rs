@@ -4,18 +4,23 @@ use savestone_record::{Fault, Record, Rules};
 use savestone_store::pack::Label;
 use savestone_store::{Document, parallel, pipeline};
 
-use crate::change::{Change, Replacing, judge};
-use crate::slots::Shelf;
-use crate::{Details, Error, Header, Role, Slots};
+use crate::replace::{Destination, Plan, Replacing};
+use crate::slot::Slot;
+use crate::standing::{Suffix, made_up_number};
+use crate::store::Store;
+use crate::writing::Writing;
+use crate::{Details, Error, Playthrough, Role, Slots, name};
 
 /// A save that is durable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The slot, which for an autosave is a new one.
+    /// The slot. For an autosave it is a new one, unless the state was unchanged.
     pub slot: String,
-    /// Its place among the saves of the folder.
+    /// Its place among the saves of the folder: see [`Header::sequence`](crate::Header::sequence).
     pub sequence: u64,
+    /// The game that it belongs to.
+    pub playthrough: Playthrough,
 }
 
 /// Where a state is to be saved.
@@ -27,13 +32,14 @@ pub(crate) enum Target<'a> {
 
 impl<R> Slots<R> {
     /// Saves `state` in `slot`. When this returns `Ok`, the save survives a power cut and will
-    /// load. The slot's previous save becomes its backup.
+    /// load. The slot's previous save becomes its backup. Saves that this one does not follow, such
+    /// as another playthrough's, stay in the slot's [`history`](Self::history).
     ///
     /// A name is 1 to 100 bytes in any script. One that some system would refuse or misread, such
     /// as `a/b`, `CON` or `x.`, is refused on all of them.
     ///
     /// # Errors
-    /// Any [`Error`] but `NotDurable` leaves the slot's state as it was. Those to plan for:
+    /// Any [`Error`] but `NotDurable` leaves the slot as it was. Those to plan for:
     /// - [`Error::Unwritable`]: the disk is full or failing.
     /// - [`Error::Refused`]: the state breaks the rules, or would not load. It is kept in a rescue
     ///   file, for [`load_rescue`](Self::load_rescue).
@@ -67,6 +73,23 @@ impl<R> Slots<R> {
         )
     }
 
+    /// [`save_with`](Self::save_with), only if the slot has no save yet, as for a name that the
+    /// player has just typed.
+    ///
+    /// # Errors
+    /// [`Error::NameTaken`] if it has one, even a damaged one. Otherwise as [`save`](Self::save).
+    pub fn create<T: Record>(
+        &self,
+        slot: &str,
+        state: &T,
+        details: &Details,
+    ) -> Result<Saved, Error>
+    where
+        R: Rules<T>,
+    {
+        self.in_order().save(Target::Slot(slot, Replacing::Nothing), state, details, &*self.rules)
+    }
+
     /// [`save_with`](Self::save_with), even over a save from a later build or of another kind.
     /// That save stays in the slot's [`history`](Self::history).
     ///
@@ -83,9 +106,16 @@ impl<R> Slots<R> {
     {
         self.in_order().save(Target::Slot(slot, Replacing::Anything), state, details, &*self.rules)
     }
+
+    /// Starts another playthrough of `T`, so that the saves which come next push out none of the
+    /// earlier ones. Call it when the player chooses "New game". A launch and a failed load start
+    /// one too, and a load takes over that of the save.
+    pub fn new_game<T: Record>(&self) {
+        self.in_order().session.lock().games.remove(T::KIND);
+    }
 }
 
-impl Shelf {
+impl Store {
     pub(crate) fn save<T: Record>(
         &self,
         target: Target<'_>,
@@ -93,79 +123,98 @@ impl Shelf {
         details: &Details,
         rules: &impl Rules<T>,
     ) -> Result<Saved, Error> {
-        let (Target::Slot(name, _) | Target::Series(name)) = target;
-        crate::name::check(name)?;
-        self.limits.admit_details(details)?;
+        match target {
+            Target::Slot(slot, _) => self.check_name(slot),
+            Target::Series(series) => name::check(series),
+        }?;
+        self.limits.check_details(details)?;
         let codec = self.limits.codec();
         let json = codec.encode(state).map_err(|fault| Error::Refused { fault, rescue: None })?;
-        self.limits.admit_save(json.len() as u64)?;
+        self.limits.check_save_bytes(json.len() as u64)?;
+        let root = (T::KIND.to_owned(), T::VERSION);
+        let versions = rules.part_versions(state).into_iter().chain([root]).collect();
+        let prove = || pipeline::prove(codec, state, &json, rules);
+        let early_proof = parallel::is_in_the_games_pool().then(prove);
 
-        let mut change = match target {
-            Target::Slot(slot, _) => Change::begin(self, slot),
-            Target::Series(_) => Change::of_folder(self),
-        }?;
-        let sequence = change.next_sequence(name);
-        let (slot, role, replacing) = match target {
-            Target::Slot(slot, replacing) => (slot.to_owned(), Role::Save, replacing),
+        let mut writing = Writing::begin(self)?;
+        let ancestry = writing.session.games.entry(T::KIND).or_default().ancestry.clone();
+        let lineage = writing.next_lineage(&ancestry)?;
+        let listing = &writing.listing;
+        let (role, slot, stored) = match target {
+            Target::Slot(slot, _) => (Role::Save, slot.to_owned(), listing.slot(slot)?),
             Target::Series(series) => {
-                (change.autosave_slot(series, sequence)?, Role::Autosave, Replacing::Nothing)
+                (Role::Autosave, name::for_autosave(series, lineage.id), None)
             }
         };
-        let (kind, version) = (Some(T::KIND), Some(T::VERSION));
-        let label = Label { role, sequence, kind, version, build: &self.build };
+        let (kind, build) = (Some(T::KIND.to_owned()), self.build.to_string());
+        let damage_seen = listing.damage_fingerprints();
+        let label = Label { role, lineage, kind, versions, build, slot, damage_seen };
+        let empty = Slot::empty(&label.slot);
+        let stored = stored.unwrap_or(&empty);
+        let destination = Destination::of(self, &stored.name)?;
 
+        if let Target::Series(series) = target
+            && let Some(saved) = listing.unchanged_autosave(series, &ancestry, &label, &json)
+        {
+            // That autosave may be in place without being durable yet.
+            return self.disk.sync().map(|()| saved).map_err(Error::NotDurable);
+        }
         // The proof stays on this thread, where the game's types expect to be. Stored files are
         // decompressed beside it, where that costs no time.
-        let files = &change.files;
-        let judge = |stored: &Header| judge(stored, &label, details, self.check_parts);
-        let pushed_out = || match target {
-            Target::Series(series) => files.pushed_out(series, judge, self.autosaves_kept),
-            Target::Slot(..) => Vec::new(),
+        let prepare = || {
+            let plan = match target {
+                Target::Slot(_, replacing) => {
+                    Plan::for_slot(self, listing, stored, &label, replacing)?
+                }
+                Target::Series(series) => Plan::removing(listing.pushed_out(self, series, &label)),
+            };
+            Ok::<_, Error>((plan, destination.stage(&json, &label, details)?))
         };
-        let (proof, (prepared, pushed_out)) = parallel::join(
-            json.len(),
-            || pipeline::prove(codec, state, &json, rules),
-            || {
-                (
-                    files.prepare(&slot, &label, details, &json, replacing, self.check_parts),
-                    pushed_out(),
-                )
-            },
-        );
+        let (proof, prepared) =
+            parallel::join(json.len(), || early_proof.unwrap_or_else(prove), prepare);
         if let Err(fault) = proof {
             drop(prepared);
-            return Err(change.refuse(name, fault, &label, details, &json));
+            let (Target::Slot(name, _) | Target::Series(name)) = target;
+            return Err(writing.refuse(T::KIND, name, fault, label, details, &json));
         }
-        change.publish(&slot, prepared?)?;
-        for name in pushed_out {
-            // The save has succeeded. What cannot be removed now is tried again next time, and so
-            // is a removal that a power cut undoes.
-            files.disk.remove(&name).ok();
+        let (plan, staged) = prepared?;
+        let published = plan.carry_out(&destination, staged);
+        if let Ok(()) | Err(Error::NotDurable(_)) = published {
+            writing.session.games.entry(T::KIND).or_default().ancestry.advance(&label.lineage);
         }
-        Ok(Saved { slot, sequence })
+        published.map(|()| Saved::of(label))
     }
 }
 
-impl Change<'_> {
+impl Saved {
+    pub(crate) fn of(label: Label) -> Self {
+        let Label { slot, lineage, .. } = label;
+        Self { slot, sequence: lineage.id.stamp, playthrough: lineage.playthrough }
+    }
+}
+
+impl Writing<'_> {
     /// Keeps a refused state in a rescue file, outside the rotation, and gives the error to return.
     fn refuse(
         &mut self,
+        kind: &'static str,
         slot: &str,
         fault: Fault,
-        label: &Label<'_>,
+        label: Label,
         details: &Details,
         json: &str,
     ) -> Error {
-        let disk = self.files.disk;
-        let earlier = self.play.rescues.get(slot).copied();
-        let standing = earlier.or_else(|| self.files.unused(slot, crate::Standing::Rescue).next());
-        let rescue = standing.and_then(|standing| {
-            let (name, label) = (standing.file_name(slot), Label { role: Role::Rescue, ..*label });
+        let (disk, rescues) =
+            (&*self.store.disk, &mut self.session.games.entry(kind).or_default().rescues);
+        let new_name = || Suffix::Rescue(made_up_number(label.lineage.id, slot)).file_name(slot);
+        let name = rescues.get(slot).cloned().unwrap_or_else(new_name);
+        let label = Label { role: Role::Rescue, ..label };
+        let write = || {
             let staged = Document::compress(json).ok()?.stage(disk, &name, &label, details).ok()?;
-            staged.publish().and_then(|()| disk.sync()).ok()?;
-            self.play.rescues.insert(slot.to_owned(), standing);
-            Some(name)
-        });
+            staged.publish().and_then(|()| disk.sync()).ok()
+        };
+        let rescue = write().map(|()| name);
+        rescues.extend(rescue.clone().map(|name| (slot.to_owned(), name)));
         Error::Refused { fault, rescue }
     }
 }

@@ -38,10 +38,11 @@ impl Document {
         &self,
         disk: &'d dyn Disk,
         name: &str,
-        label: &Label<'_>,
+        label: &Label,
         details: &Details,
     ) -> Result<Staged<'d>, Error> {
-        let index = postcard::to_stdvec(&self.frames).map_err(|_| MALFORMED)?;
+        let mut index = postcard::to_stdvec(&self.frames).map_err(|_| MALFORMED)?;
+        index.extend(pack::spare_header(label, &details.title)?);
         let envelope = Envelope::new(label, details, stored_bytes(&self.frames), &index)?;
         let parts = [&envelope.head].into_iter().chain(&self.stored).chain([&envelope.tail]);
         stage(disk, name, &parts.map(Vec::as_slice).collect::<Vec<_>>()).map_err(Error::Unwritable)
@@ -63,7 +64,7 @@ impl<'f> StoredDocument<'f> {
             return Err(Fault::new(FaultKind::WrongScope, message).into());
         }
         let index = Index::read(file)?;
-        let frames: Vec<Frame> = postcard::from_bytes(index.bytes()).map_err(|_| MALFORMED)?;
+        let (frames, _) = parse(&index)?;
         let mut offset = index.body_offset(file.len(), stored_bytes(&frames))?;
         if header.body() != (offset..offset + stored_bytes(&frames))
             || frames.iter().any(|frame| frame.json_bytes as usize > FRAME_JSON_BYTES)
@@ -96,8 +97,18 @@ impl<'f> StoredDocument<'f> {
         })
     }
 
+    /// Compares frame by frame, and stops at the first that differs.
+    pub(crate) fn holds(&self, mut json: &[u8]) -> bool {
+        self.json_bytes == json.len() as u64
+            && self.frames.iter().all(|(start, frame)| {
+                let stored = self.read(*start, frame).ok();
+                let content = stored.and_then(|stored| frame.decompress(&stored, None).ok());
+                content.as_deref() == json.split_off(..frame.json_bytes as usize)
+            })
+    }
+
     pub(crate) fn json(&self, limits: &Limits) -> Result<String, Error> {
-        limits.admit_save(self.json_bytes)?;
+        limits.check_save_bytes(self.json_bytes)?;
         let believable = self.json_bytes <= self.file.len().saturating_mul(BELIEVABLE_RATIO);
         let json = match usize::try_from(self.json_bytes) {
             Ok(len) if believable => self.decompress_at_once(len)?,
@@ -131,6 +142,19 @@ impl<'f> StoredDocument<'f> {
     fn read(&self, start: u64, frame: &Frame) -> Result<Vec<u8>, Error> {
         pack::read_range(self.file, start..start + u64::from(frame.stored_bytes))
     }
+}
+
+/// What the index at the end of a document can tell in place of a damaged header.
+pub(crate) fn header_from_index(file: &dyn DiskFile) -> Result<Header, Error> {
+    let index = Index::read(file)?;
+    let (frames, spare) = parse(&index)?;
+    let start = index.body_offset(file.len(), stored_bytes(&frames))?;
+    Header::from_spare(spare, start..start + stored_bytes(&frames), file.len())
+}
+
+/// The frames, and the spare header.
+fn parse(index: &Index) -> Result<(Vec<Frame>, &[u8]), Damage> {
+    postcard::take_from_bytes(index.bytes()).map_err(|_| MALFORMED)
 }
 
 fn stored_bytes(frames: &[Frame]) -> u64 {

@@ -84,6 +84,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// The error for a file that did not open.
+    #[doc(hidden)]
+    pub fn opening(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::NotFound,
+            _ => Self::Unreadable(error),
+        }
+    }
+
     pub(crate) fn reading(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Damaged(Damage::CutShort),
@@ -101,6 +110,37 @@ impl Error {
             | Self::Invalid(fault)
             | Self::Refused { fault, .. } => Some(fault),
             _ => None,
+        }
+    }
+}
+
+/// The system's errors keep their kind and their text.
+impl Clone for Error {
+    fn clone(&self) -> Self {
+        let copy = |error: &io::Error| match error.raw_os_error() {
+            Some(code) => io::Error::from_raw_os_error(code),
+            None => io::Error::new(error.kind(), error.to_string()),
+        };
+        match self {
+            Self::NotFound => Self::NotFound,
+            Self::BadName(problem) => Self::BadName(problem),
+            Self::NameTaken { existing } => Self::NameTaken { existing: existing.clone() },
+            Self::Damaged(damage) => Self::Damaged(*damage),
+            &Self::NewerFormat { format, codec } => Self::NewerFormat { format, codec },
+            Self::TooNew(fault) => Self::TooNew(fault.clone()),
+            Self::TooOld(fault) => Self::TooOld(fault.clone()),
+            Self::Step(fault) => Self::Step(fault.clone()),
+            Self::WrongWorld(fault) => Self::WrongWorld(fault.clone()),
+            Self::Invalid(fault) => Self::Invalid(fault.clone()),
+            Self::Refused { fault, rescue } => {
+                Self::Refused { fault: fault.clone(), rescue: rescue.clone() }
+            }
+            &Self::Limit { name, limit, found } => Self::Limit { name, limit, found },
+            Self::Unreadable(error) => Self::Unreadable(copy(error)),
+            Self::Unwritable(error) => Self::Unwritable(copy(error)),
+            Self::NotDurable(error) => Self::NotDurable(copy(error)),
+            Self::Locked => Self::Locked,
+            Self::Panicked(message) => Self::Panicked(message.clone()),
         }
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use savestone_disk::{Disk, DiskFile, Folder};
 use savestone_record::{Fault, NoRules, Record, Rules};
 
-use crate::document::StoredDocument;
-use crate::pipeline::{self, Loaded};
-use crate::{Details, Error, Header, Limits, pack};
+use crate::document::{StoredDocument, header_from_index};
+use crate::pipeline::{self, Decoded};
+use crate::{Damage, Details, Error, Header, Limits, pack};
 
 /// One save file, opened read-only: a slot, a backup, or a copy from a bug report.
 ///
@@ -17,14 +17,44 @@ use crate::{Details, Error, Header, Limits, pack};
 pub struct SaveFile {
     file: Box<dyn DiskFile>,
     header: Header,
+    /// What is wrong with the header, if its spare copy is in use.
+    header_damage: Option<Damage>,
     limits: Limits,
+}
+
+/// What can still be told about a file that does not open as a save.
+#[derive(Debug)]
+pub enum Remains {
+    /// Its header is intact.
+    Header(Box<Header>),
+    /// It may once have been a save.
+    Trace,
+    /// It is some other program's.
+    Foreign,
+}
+
+impl Remains {
+    /// Examines the file `name`.
+    ///
+    /// # Errors
+    /// When it cannot be read.
+    pub fn of(disk: &dyn Disk, name: &str) -> Result<Self, Error> {
+        let file = savestone_disk::open(disk, name).map_err(Error::opening)?;
+        match Header::read_at_any_length(&*file) {
+            Ok(header) => Ok(Self::Header(Box::new(header))),
+            Err(Error::Damaged(_)) if pack::has_trace_of_a_pack(&*file)? => Ok(Self::Trace),
+            Err(Error::Damaged(_)) => Ok(Self::Foreign),
+            Err(error) => Err(error),
+        }
+    }
 }
 
 impl SaveFile {
     /// Opens the file at `path`, whatever it is called.
     ///
     /// # Errors
-    /// When it is missing, unreadable, in a newer format, or its header or length is damaged.
+    /// When it is missing, unreadable, in a newer format, of another length than it was written, or
+    /// damaged in both copies of its header.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::new(Folder::open_path(path.as_ref()))
     }
@@ -34,15 +64,19 @@ impl SaveFile {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn on(disk: &dyn Disk, name: &str) -> Result<Self, Error> {
-        Self::new(disk.open(name))
+        Self::new(savestone_disk::open(disk, name))
     }
 
     fn new(opened: io::Result<Box<dyn DiskFile>>) -> Result<Self, Error> {
-        let file = opened.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Error::NotFound,
-            _ => Error::Unreadable(error),
-        })?;
-        Ok(Self { header: Header::read(&*file)?, file, limits: Limits::default() })
+        let file = opened.map_err(Error::opening)?;
+        let (header, header_damage) = match Header::read(&*file) {
+            Err(Error::Damaged(damage)) => match header_from_index(&*file) {
+                Err(Error::Damaged(_)) => return Err(damage.into()),
+                spare => (spare?, Some(damage)),
+            },
+            header => (header?, None),
+        };
+        Ok(Self { file, header, header_damage, limits: Limits::default() })
     }
 
     /// Reads under other limits than the default ones.
@@ -64,8 +98,9 @@ impl SaveFile {
     /// The title, summary and thumbnail.
     ///
     /// # Errors
-    /// When the thumbnail is damaged or unreadable. That never stops the state from loading.
+    /// When they are damaged or unreadable. That never stops the state from loading.
     pub fn details(&self) -> Result<Details, Error> {
+        self.header_damage.map_or(Ok(()), Err)?;
         let thumbnail = pack::read_thumbnail(&*self.file, &self.header)?;
         let Header { title, summary, .. } = self.header.clone();
         Ok(Details { title, summary, thumbnail })
@@ -86,7 +121,7 @@ impl SaveFile {
     /// When the file is damaged or unreadable.
     pub fn check_fully(&self) -> Result<(), Error> {
         let document = StoredDocument::open(&*self.file, &self.header)?;
-        match self.limits.admit_save(document.json_bytes) {
+        match self.limits.check_save_bytes(document.json_bytes) {
             Ok(()) => document.check_fully(),
             Err(_) => document.check(),
         }
@@ -98,6 +133,22 @@ impl SaveFile {
     /// When the file is damaged, unreadable or over a limit.
     pub fn json(&self) -> Result<String, Error> {
         StoredDocument::open(&*self.file, &self.header)?.json(&self.limits)
+    }
+
+    /// The header and the JSON, unless the header shows that it is no `T` that this build can read.
+    ///
+    /// # Errors
+    /// As [`json`](Self::json), and when the save is of another kind or too new.
+    #[doc(hidden)]
+    pub fn into_json_for<T: Record>(self) -> Result<(Header, String), Error> {
+        self.header.check_root::<T>()?;
+        self.json().map(|json| (self.header, json))
+    }
+
+    /// Whether the state is intact, and is exactly `json`.
+    #[doc(hidden)]
+    pub fn holds(&self, json: &str) -> bool {
+        StoredDocument::open(&*self.file, &self.header).is_ok_and(|it| it.holds(json.as_bytes()))
     }
 
     /// Loads the state, with no rules.
@@ -124,8 +175,8 @@ impl SaveFile {
         &self,
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
-    ) -> Result<Loaded<T>, Error> {
-        self.header.admit(T::KIND, T::VERSION)?;
+    ) -> Result<Decoded<T>, Error> {
+        self.header.check_root::<T>()?;
         Ok(pipeline::load_repaired(self.limits.codec(), &self.json()?, rules, repair)?)
     }
 }

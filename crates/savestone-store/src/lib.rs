@@ -1,25 +1,34 @@
 #![doc = include_str!("../README.md")]
 
+mod details;
 mod document;
 mod error;
 mod file;
 mod limits;
+pub mod lineage;
 pub mod pack;
 pub mod parallel;
 pub mod pipeline;
+mod report;
+pub mod retention;
 mod text;
+pub mod versions;
 mod worker;
 
+pub use details::Details;
 pub use document::Document;
 pub use error::{Damage, Error, Part};
-pub use file::SaveFile;
+pub use file::{Remains, SaveFile};
 pub use limits::Limits;
-pub use pack::{Details, Header, Role};
+pub use lineage::{Lineage, Playthrough, SaveId, Writer};
+pub use pack::{Header, Role};
+pub use report::{Fork, ForkCause, Recovered};
 pub use text::json_text;
+pub use versions::Versions;
 pub use worker::{Pending, Worker};
 
 /// The lock that a writer of a folder holds. The file is never renamed or removed.
-const LOCK_FILE: &str = ".savestone-lock";
+pub const LOCK_FILE: &str = ".savestone-lock";
 
 /// Becomes the one writer of `disk`, until the lock is dropped.
 ///

@@ -49,37 +49,37 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
-    pub fn admit_save(&self, bytes: u64) -> Result<(), Error> {
-        admit("max_save_bytes", self.max_save_bytes, bytes)
+    pub fn check_save_bytes(&self, bytes: u64) -> Result<(), Error> {
+        check("max_save_bytes", self.max_save_bytes, bytes)
     }
 
     /// Holds a chunk's JSON to [`max_chunk_bytes`](Self::max_chunk_bytes).
     ///
     /// # Errors
     /// [`Error::Limit`].
-    pub fn admit_chunk(&self, bytes: u64) -> Result<(), Error> {
-        admit("max_chunk_bytes", self.max_chunk_bytes.min(1 << 30), bytes)
+    pub fn check_chunk_bytes(&self, bytes: u64) -> Result<(), Error> {
+        check("max_chunk_bytes", self.max_chunk_bytes.min(1 << 30), bytes)
     }
 
     /// Holds a world to [`max_chunks`](Self::max_chunks).
     ///
     /// # Errors
     /// [`Error::Limit`].
-    pub fn admit_chunk_count(&self, count: u64) -> Result<(), Error> {
-        admit("max_chunks", self.max_chunks, count)
+    pub fn check_chunk_count(&self, count: u64) -> Result<(), Error> {
+        check("max_chunks", self.max_chunks, count)
     }
 
     /// Holds `details` to [`max_details_bytes`](Self::max_details_bytes).
     ///
     /// # Errors
     /// [`Error::Limit`].
-    pub fn admit_details(&self, details: &crate::Details) -> Result<(), Error> {
+    pub fn check_details(&self, details: &crate::Details) -> Result<(), Error> {
         let summary = details.summary.as_ref().map_or(0, |summary| summary.json().text().len());
         let bytes = details.title.len() + summary + details.thumbnail.len();
-        admit("max_details_bytes", self.max_details_bytes.min(1 << 30), bytes as u64)
+        check("max_details_bytes", self.max_details_bytes.min(1 << 30), bytes as u64)
     }
 }
 
-fn admit(name: &'static str, limit: u64, found: u64) -> Result<(), Error> {
+fn check(name: &'static str, limit: u64, found: u64) -> Result<(), Error> {
     if found > limit { Err(Error::Limit { name, limit, found }) } else { Ok(()) }
 }

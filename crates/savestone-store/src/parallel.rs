@@ -1,5 +1,6 @@
 //! Using more than one core where there is enough work to repay it.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
@@ -12,15 +13,29 @@ const MAX_THREADS: usize = 4;
 /// Ample for the default depth limit in a build without optimisation.
 pub(crate) const STACK_BYTES: usize = 16 << 20;
 
+thread_local! {
+    static IS_OUR_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A pool of our own, since work in rayon's global one would hold up the game's frames.
 fn pool(work_bytes: usize) -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let start = || {
         let cores = std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1)?;
         let builder = ThreadPoolBuilder::new().num_threads(cores.get().min(MAX_THREADS));
+        let builder = builder.start_handler(|_| IS_OUR_THREAD.set(true));
         builder.stack_size(STACK_BYTES).thread_name(|_| "savestone".to_owned()).build().ok()
     };
     (work_bytes >= WORTH_SPLITTING_BYTES).then(|| POOL.get_or_init(start).as_ref())?
+}
+
+/// Whether this thread belongs to a rayon pool other than ours, as in the game's own `par_iter`.
+///
+/// Whenever such a thread waits for rayon, it runs another of the game's jobs meanwhile, and that
+/// job may want a lock that the thread holds. So it does all of our work itself, and must hold no
+/// lock of ours while it runs the game's code.
+pub fn is_in_the_games_pool() -> bool {
+    rayon::current_thread_index().is_some() && !IS_OUR_THREAD.get()
 }
 
 /// Maps `items`, keeping their order. `work_bytes` is about how much JSON they are in all.
@@ -30,8 +45,10 @@ pub fn map<T: Send, U: Send>(
     each: impl Fn(T) -> U + Send + Sync,
 ) -> Vec<U> {
     match pool(work_bytes).filter(|_| items.len() > 1) {
-        Some(pool) => pool.install(|| items.into_par_iter().map(each).collect()),
-        None => items.into_iter().map(each).collect(),
+        Some(pool) if !is_in_the_games_pool() => {
+            pool.install(|| items.into_par_iter().map(each).collect())
+        }
+        _ => items.into_iter().map(each).collect(),
     }
 }
 
@@ -41,7 +58,9 @@ pub fn join<A, B: Send>(
     here: impl FnOnce() -> A,
     elsewhere: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    let Some(pool) = pool(work_bytes) else { return (here(), elsewhere()) };
+    let Some(pool) = pool(work_bytes).filter(|_| !is_in_the_games_pool()) else {
+        return (here(), elsewhere());
+    };
     let mut there = None;
     let here = pool.in_place_scope(|scope| {
         scope.spawn(|_| there = Some(elsewhere()));

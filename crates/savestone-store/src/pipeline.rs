@@ -5,11 +5,11 @@
 //! load:  decode, each record stepping up -> normalise -> validate
 //! ```
 
-use savestone_record::{Codec, Fault, FaultKind, Record, Rules, stored_version};
+use savestone_record::{Codec, Fault, Record, Rules, stored_version};
 
 /// A state that has passed its checks, and the root's version as it was stored.
 #[derive(Debug)]
-pub struct Loaded<T> {
+pub struct Decoded<T> {
     /// The state.
     pub state: T,
     /// The version that it had before any step.
@@ -24,7 +24,7 @@ pub fn load<T: Record>(
     codec: Codec,
     json: &str,
     rules: &impl Rules<T>,
-) -> Result<Loaded<T>, Fault> {
+) -> Result<Decoded<T>, Fault> {
     load_repaired(codec, json, rules, |_| Ok(()))
 }
 
@@ -37,7 +37,7 @@ pub fn load_repaired<T: Record>(
     json: &str,
     rules: &impl Rules<T>,
     repair: impl FnOnce(&mut T) -> Result<(), Fault>,
-) -> Result<Loaded<T>, Fault> {
+) -> Result<Decoded<T>, Fault> {
     let mut state: T = codec.decode(json)?;
     // A record with one version has just shown that it is at that version.
     let stored_version = if T::VERSION == 1 { 1 } else { stored_version(json)? };
@@ -45,7 +45,7 @@ pub fn load_repaired<T: Record>(
         .and_then(|()| rules.normalise(&mut state, stored_version))
         .and_then(|()| rules.validate(&state))
         .map_err(|fault| fault.in_record(T::KIND))?;
-    Ok(Loaded { state, stored_version })
+    Ok(Decoded { state, stored_version })
 }
 
 /// Checks that `state` is valid and that `json`, its encoding, would load.
@@ -62,23 +62,4 @@ pub fn prove<T: Record>(
 ) -> Result<(), Fault> {
     rules.validate(state).map_err(|fault| fault.in_record(T::KIND))?;
     load(codec, json, rules).map(drop)
-}
-
-/// Checks a stored kind and version against this build's, before any body is read.
-///
-/// # Errors
-/// When the kind is another, or the version is newer than `newest`.
-pub fn admit(stored: (Option<&str>, Option<u32>), kind: &str, newest: u32) -> Result<(), Fault> {
-    match stored {
-        (Some(other), _) if other != kind => {
-            let message = format!("it holds a `{}`, not a `{kind}`", other.escape_debug());
-            Err(Fault::new(FaultKind::WrongScope, message))
-        }
-        (_, Some(version)) if version > newest => {
-            let message =
-                format!("`{kind}` is at version {version}, and this build reads up to {newest}");
-            Err(Fault::new(FaultKind::TooNew, message))
-        }
-        _ => Ok(()),
-    }
 }

@@ -1,31 +1,48 @@
 //! One background thread that does a store's work in the order in which it was asked for.
 
+mod pending;
+
+use std::any::Any;
 use std::collections::VecDeque;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 
-use parking_lot::{Condvar, Mutex, MutexGuard};
-
+pub use self::pending::Pending;
+use self::pending::{Reply, Unclaimed, Watched};
 use crate::{Error, parallel};
 
-type Job = Box<dyn FnOnce() + Send>;
+/// Each waiting save holds a copy of the game's state. With this many, the next call waits for the
+/// disk.
+const MAX_WAITING_SAVES: usize = 4;
 
 /// A queue of jobs and the thread that runs them, which starts with the first job. Dropping the
 /// worker finishes every job that it has accepted.
-#[derive(Debug)]
 pub struct Worker<E: fmt::Display = Error> {
-    thread: OnceLock<Option<(mpsc::Sender<Job>, JoinHandle<()>)>>,
-    unfinished: Arc<Watched<usize>>,
+    thread: OnceLock<Option<JoinHandle<()>>>,
+    queue: Arc<Watched<Queue>>,
     unclaimed: Arc<Unclaimed<E>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<Job>,
+    is_running: bool,
+    is_closed: bool,
+}
+
+struct Job {
+    /// Of a save: where it goes.
+    target: Option<String>,
+    /// The `Vec<Reply<T, E>>` of the saves that this one has replaced, and last its own.
+    replies: Box<dyn Any + Send>,
+    run: Box<dyn FnOnce(Box<dyn Any + Send>) + Send>,
 }
 
 impl<E: fmt::Display> Default for Worker<E> {
     fn default() -> Self {
-        let print = |failure: E| eprintln!("savestone: background work failed: {failure}");
-        let unclaimed = Arc::new(Unclaimed { failures: Mutex::default(), print });
-        Self { thread: OnceLock::new(), unfinished: Arc::default(), unclaimed }
+        Self { thread: OnceLock::new(), queue: Arc::default(), unclaimed: Arc::default() }
     }
 }
 
@@ -35,153 +52,133 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         &self,
         job: impl FnOnce() -> Result<T, E> + Send + 'static,
     ) -> Pending<T, E> {
-        let outcome = Arc::new(Watched::new(Outcome::Waiting));
-        let pending = Pending { outcome: outcome.clone(), unclaimed: self.unclaimed.clone() };
-        let (unclaimed, unfinished) = (self.unclaimed.clone(), self.unfinished.clone());
-        unfinished.change(|count| *count += 1);
-        let job: Job = Box::new(move || {
-            let result = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|panic| {
-                let message = panic.downcast_ref::<String>().map(String::as_str);
-                let message = message.or(panic.downcast_ref::<&str>().copied());
-                Err(Error::Panicked(message.unwrap_or("no message").to_owned()).into())
-            });
-            outcome.change(|outcome| match outcome {
-                Outcome::Waiting => *outcome = Outcome::Ready(result),
-                _ => unclaimed.failures.lock().extend(result.err()),
-            });
-            unfinished.change(|count| *count -= 1);
-        });
-        match self.thread.get_or_init(start_thread) {
-            Some((queue, _)) => queue.send(job).unwrap_or_else(|unsent| unsent.0()),
-            // On a system without threads the game waits, and still saves.
-            None => job(),
-        }
+        let (pending, reply) = Pending::new(&self.unclaimed);
+        self.push(Job::new(None, vec![reply], job, |_| None));
         pending
+    }
+
+    /// [`submit`](Self::submit), for a job that holds a state to save in `target`.
+    ///
+    /// It replaces a save to the same target that is still waiting, unless a job that is no such
+    /// save stands between them. The handle of the replaced save gets what `for_replaced` makes of
+    /// this one's result. So memory stays bounded when a game saves faster than the disk writes.
+    pub fn submit_save<T: Send + 'static>(
+        &self,
+        target: String,
+        job: impl FnOnce() -> Result<T, E> + Send + 'static,
+        for_replaced: fn(&Result<T, E>) -> Result<T, E>,
+    ) -> Pending<T, E> {
+        let (pending, reply) = Pending::new(&self.unclaimed);
+        let mut replies = Vec::new();
+        if let Some(replaced) = self.queue.change(|queue| queue.take_replaceable(&target)) {
+            replies = replaced.replies.downcast().map_or(replies, |earlier| *earlier);
+            replies.retain(Reply::is_awaited);
+        }
+        replies.push(reply);
+        drop(self.queue.wait_while(|queue| queue.waiting_saves() >= MAX_WAITING_SAVES));
+        self.push(Job::new(Some(target), replies, job, move |it| Some(for_replaced(it))));
+        pending
+    }
+
+    fn push(&self, job: Job) {
+        match self.thread.get_or_init(|| start_thread(self.queue.clone())) {
+            Some(_) => self.queue.change(|queue| queue.waiting.push_back(job)),
+            // On a system without threads the game waits, and still saves.
+            None => (job.run)(job.replies),
+        }
     }
 }
 
 impl<E: fmt::Display> Worker<E> {
     /// Waits until every accepted job has finished.
     pub fn wait(&self) {
-        drop(self.unfinished.wait_while(|count| *count > 0));
+        drop(self.queue.wait_while(|queue| queue.is_running || !queue.waiting.is_empty()));
     }
 
     /// The oldest failure whose [`Pending`] was dropped without being looked at.
     pub fn take_failure(&self) -> Option<E> {
-        self.unclaimed.failures.lock().pop_front()
+        self.unclaimed.take()
+    }
+
+    /// [`wait`](Self::wait), and then [`take_failure`](Self::take_failure).
+    ///
+    /// # Errors
+    /// That failure.
+    pub fn flush(&self) -> Result<(), E> {
+        self.wait();
+        self.take_failure().map_or(Ok(()), Err)
     }
 }
 
 impl<E: fmt::Display> Drop for Worker<E> {
     fn drop(&mut self) {
-        if let Some((queue, thread)) = self.thread.take().flatten() {
-            drop(queue);
+        if let Some(thread) = self.thread.take().flatten() {
+            self.queue.change(|queue| queue.is_closed = true);
             thread.join().ok();
         }
     }
 }
 
-/// Failures whose handle was dropped before anyone looked.
-#[derive(Debug)]
-struct Unclaimed<E> {
-    failures: Mutex<VecDeque<E>>,
-    print: fn(E),
-}
-
-/// The worker and every handle are gone, and a failed save must not pass in silence.
-impl<E> Drop for Unclaimed<E> {
-    fn drop(&mut self) {
-        self.failures.get_mut().drain(..).for_each(self.print);
-    }
-}
-
-fn start_thread() -> Option<(mpsc::Sender<Job>, JoinHandle<()>)> {
-    let (queue, jobs) = mpsc::channel::<Job>();
-    let builder = thread::Builder::new().name("savestone".into()).stack_size(parallel::STACK_BYTES);
-    let thread = builder.spawn(move || jobs.into_iter().for_each(|job| job()));
-    Some((queue, thread.ok()?))
-}
-
-/// Work that is going on in the background.
-///
-/// Dropping the handle does not stop the work. A failure then waits in the store that gave out the
-/// handle, for its `take_failure` or `flush`.
-#[must_use = "poll this to learn whether the work succeeded"]
-pub struct Pending<T, E = Error> {
-    outcome: Arc<Watched<Outcome<T, E>>>,
-    unclaimed: Arc<Unclaimed<E>>,
-}
-
-enum Outcome<T, E> {
-    Waiting,
-    Ready(Result<T, E>),
-    /// The result has been given out, or the handle has been dropped.
-    Closed,
-}
-
-impl<T, E> Outcome<T, E> {
-    fn close(&mut self) -> Option<Result<T, E>> {
-        match std::mem::replace(self, Self::Closed) {
-            Self::Ready(result) => Some(result),
-            Self::Waiting | Self::Closed => None,
-        }
-    }
-}
-
-impl<T, E> Pending<T, E> {
-    /// The result, once, when the work has finished. Never blocks.
-    pub fn poll(&mut self) -> Option<Result<T, E>> {
-        let mut outcome = self.outcome.value.lock();
-        if let Outcome::Ready(_) = *outcome { outcome.close() } else { None }
-    }
-
-    /// Blocks until the work has finished.
-    ///
-    /// # Errors
-    /// The work's own.
-    ///
-    /// # Panics
-    /// If [`poll`](Self::poll) has already given the result.
-    pub fn wait(self) -> Result<T, E> {
-        let result = self.outcome.wait_while(|it| matches!(it, Outcome::Waiting)).close();
-        #[expect(clippy::expect_used, reason = "a mistake in the calling code, not in any input")]
-        result.expect("`poll` has already given this result")
-    }
-}
-
-impl<T, E> Drop for Pending<T, E> {
-    fn drop(&mut self) {
-        let unseen = self.outcome.value.lock().close();
-        self.unclaimed.failures.lock().extend(unseen.and_then(Result::err));
-    }
-}
-
-impl<T, E> fmt::Debug for Pending<T, E> {
+impl<E: fmt::Display> fmt::Debug for Worker<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pending").finish_non_exhaustive()
+        f.debug_struct("Worker").finish_non_exhaustive()
     }
 }
 
-/// A value that threads can wait on.
-#[derive(Debug, Default)]
-struct Watched<T> {
-    value: Mutex<T>,
-    changed: Condvar,
+impl Queue {
+    fn waiting_saves(&self) -> usize {
+        self.waiting.iter().filter(|job| job.target.is_some()).count()
+    }
+
+    fn take_replaceable(&mut self, target: &str) -> Option<Job> {
+        let mut last_saves = self.waiting.iter().rev().map_while(|job| job.target.as_deref());
+        let from_the_end = last_saves.position(|other| other == target)?;
+        self.waiting.remove(self.waiting.len() - 1 - from_the_end)
+    }
 }
 
-impl<T> Watched<T> {
-    fn new(value: T) -> Self {
-        Self { value: Mutex::new(value), changed: Condvar::new() }
+impl Job {
+    fn new<T: Send + 'static, E: From<Error> + Send + 'static>(
+        target: Option<String>,
+        replies: Vec<Reply<T, E>>,
+        work: impl FnOnce() -> Result<T, E> + Send + 'static,
+        for_replaced: impl Fn(&Result<T, E>) -> Option<Result<T, E>> + Send + 'static,
+    ) -> Self {
+        let run = move |replies: Box<dyn Any + Send>| {
+            let result = catch_unwind(AssertUnwindSafe(work))
+                .unwrap_or_else(|panic| Err(panicked(&*panic).into()));
+            let mut replies: Vec<Reply<T, E>> = replies.downcast().map_or(Vec::new(), |it| *it);
+            let own = replies.pop();
+            for (reply, result) in
+                replies.into_iter().zip(std::iter::from_fn(|| for_replaced(&result)))
+            {
+                reply.send(result);
+            }
+            if let Some(own) = own {
+                own.send(result);
+            }
+        };
+        Self { target, replies: Box::new(replies), run: Box::new(run) }
     }
+}
 
-    fn change(&self, change: impl FnOnce(&mut T)) {
-        change(&mut self.value.lock());
-        self.changed.notify_all();
-    }
+fn panicked(payload: &(dyn Any + Send)) -> Error {
+    let message = payload.downcast_ref::<String>().map(String::as_str);
+    let message = message.or(payload.downcast_ref::<&str>().copied());
+    Error::Panicked(message.unwrap_or("no message").to_owned())
+}
 
-    fn wait_while(&self, condition: impl FnMut(&mut T) -> bool) -> MutexGuard<'_, T> {
-        let mut value = self.value.lock();
-        self.changed.wait_while(&mut value, condition);
-        value
-    }
+fn start_thread(queue: Arc<Watched<Queue>>) -> Option<JoinHandle<()>> {
+    let next = move || {
+        queue.change(|queue| queue.is_running = false);
+        drop(queue.wait_while(|queue| queue.waiting.is_empty() && !queue.is_closed));
+        // The job that woke this thread may have been taken out again, to be replaced.
+        queue.change(|queue| {
+            let job = queue.waiting.pop_front();
+            queue.is_running = job.is_some();
+            (job.is_some() || !queue.is_closed).then_some(job)
+        })
+    };
+    let builder = thread::Builder::new().name("savestone".into()).stack_size(parallel::STACK_BYTES);
+    builder.spawn(|| std::iter::from_fn(next).flatten().for_each(|job| (job.run)(job.replies))).ok()
 }

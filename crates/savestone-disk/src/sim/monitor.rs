@@ -94,7 +94,7 @@ impl Monitor {
     }
 
     /// Logs `next`, and says whether it may go ahead.
-    pub(super) fn admit(&mut self, next: Operation) -> io::Result<()> {
+    pub(super) fn begin(&mut self, next: Operation) -> io::Result<()> {
         let number = self.counters.operations;
         let refusal = self.troubles.iter_mut().find_map(|trouble| trouble.refuse(number, &next));
         self.counters.operations += 1;

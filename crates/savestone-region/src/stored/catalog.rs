@@ -6,7 +6,7 @@ use savestone_store::pack::Frame;
 use savestone_store::{Damage, Part};
 use serde::{Deserialize, Serialize};
 
-use super::{FileId, Manifest};
+use super::{FileId, Format1Manifest, Manifest};
 use crate::Key;
 use crate::links::{Link, LinkSet, each_link, link_set};
 
@@ -16,7 +16,7 @@ const MALFORMED: Damage = Damage::Malformed(Part::Index);
 pub(crate) struct Catalog<'a> {
     pub(crate) sequence: u64,
     /// The digest of the build label and the details, so that the file's name covers those too.
-    pub(crate) label: [u8; 16],
+    pub(crate) details_digest: [u8; 16],
     #[serde(borrow)]
     pub(crate) content: Content<'a>,
     pub(crate) profiles: Vec<Profile>,
@@ -30,9 +30,10 @@ pub(crate) struct Catalog<'a> {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Content<'a> {
     Chunks,
-    ChunksAndManifest(Box<Manifest>),
+    ChunksAndFormat1Manifest(Box<Format1Manifest>),
     /// A dictionary, compressed. Being in the index, it is stored twice.
     Dictionary(Frame, #[serde(serialize_with = "as_bytes")] &'a [u8]),
+    ChunksAndManifest(Box<Manifest>),
 }
 
 /// What many chunks of a file have in common.
@@ -41,6 +42,7 @@ pub(crate) struct Profile {
     /// `None` for JSON that was imported without a type.
     pub(crate) kind: Option<CompactString>,
     pub(crate) version: u32,
+    /// Only the content that it names counts, since the file may be under another writer's name.
     pub(crate) dictionary: Option<FileId>,
 }
 

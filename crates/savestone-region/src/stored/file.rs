@@ -1,13 +1,14 @@
 //! One file of a world, open for reading.
 
-use std::io::ErrorKind;
 use std::sync::{Arc, OnceLock};
 
 use savestone_disk::{Disk, DiskFile};
-use savestone_store::pack::{Dictionary, Envelope, Index, Label, read_range};
-use savestone_store::{Damage, Details, Header, Part, Role};
+use savestone_store::pack::{Dictionary, Index, read_range};
+use savestone_store::{Damage, Header, Part};
 
-use super::{Catalog, Content, FileId, FileRef, Generation, Manifest, Profile, StoredChunk};
+use super::{
+    Catalog, Content, FileId, FileRef, Format1Manifest, Generation, Manifest, Profile, StoredChunk,
+};
 use crate::StoreError;
 
 const MALFORMED: Damage = Damage::Malformed(Part::Index);
@@ -42,8 +43,26 @@ impl Opened {
         let opened = Self::new(disk, generation.file())?;
         match opened.catalog()?.content {
             Content::ChunksAndManifest(manifest) => Ok((opened, *manifest, header)),
+            Content::ChunksAndFormat1Manifest(manifest) => {
+                Ok((opened, manifest.into_manifest(generation.sequence()), header))
+            }
             Content::Chunks | Content::Dictionary(..) => Err(MALFORMED.into()),
         }
+    }
+
+    pub(crate) fn format_1_manifest(
+        disk: &dyn Disk,
+        generation: Generation,
+    ) -> Result<Format1Manifest, StoreError> {
+        match Self::new(disk, generation.file())?.catalog()?.content {
+            Content::ChunksAndFormat1Manifest(manifest) => Ok(*manifest),
+            _ => Err(MALFORMED.into()),
+        }
+    }
+
+    /// Whether the name is all hash, with no writer in it.
+    pub(crate) fn has_a_format_1_name(&self) -> bool {
+        Generation::of(self.id.stem().sequence(), self.index.bytes()) == self.id.stem()
     }
 
     pub(crate) fn index_bytes(&self) -> usize {
@@ -71,7 +90,7 @@ impl Opened {
             Content::Dictionary(frame, stored) => {
                 Some(Dictionary::new(frame.decompress(stored, None)?)?)
             }
-            Content::Chunks | Content::ChunksAndManifest(_) => None,
+            _ => None,
         };
         Ok(PackFile {
             reference: FileRef { id: self.id, bytes: self.handle.len() },
@@ -79,12 +98,13 @@ impl Opened {
             profiles: catalog.profiles,
             dictionary: dictionary.map(Arc::new),
             used_spare: self.used_spare,
-            handle: self.handle.into(),
+            handle: Arc::<dyn DiskFile>::from(self.handle).into(),
         })
     }
 }
 
 /// A file of an open generation. It stays open, so its readers outlast its removal.
+#[derive(Clone)]
 pub(crate) struct PackFile {
     pub(crate) reference: FileRef,
     pub(crate) body_offset: u64,
@@ -92,7 +112,7 @@ pub(crate) struct PackFile {
     pub(crate) dictionary: Option<Arc<Dictionary>>,
     pub(crate) used_spare: bool,
     /// Empty only if the file could not be opened just after it was written.
-    pub(crate) handle: OnceLock<Box<dyn DiskFile>>,
+    pub(crate) handle: OnceLock<Arc<dyn DiskFile>>,
 }
 
 impl PackFile {
@@ -100,8 +120,9 @@ impl PackFile {
         if let Some(handle) = self.handle.get() {
             return Ok(&**handle);
         }
-        let handle = disk.open(&self.reference.id.name()).map_err(StoreError::Unreadable)?;
-        Ok(&**self.handle.get_or_init(|| handle))
+        let handle = savestone_disk::open(disk, &self.reference.id.name())
+            .map_err(StoreError::Unreadable)?;
+        Ok(&**self.handle.get_or_init(|| handle.into()))
     }
 
     /// The keys that the file describes, in the order of their frames.
@@ -114,14 +135,11 @@ impl PackFile {
 
     /// Writes a dictionary's file again from its intact index, as it first was. Compaction replaces
     /// any other file that has lost an index, but chunks name their dictionary by its file.
-    pub(crate) fn mend_dictionary(&self, disk: &dyn Disk) -> Result<(), StoreError> {
-        let (index, _) = read_index(self.handle(disk)?, self.reference.id)?;
-        let (role, sequence) = (Role::GenerationPart, self.reference.id.stem().sequence());
-        let label = Label { role, sequence, kind: None, version: None, build: "" };
-        let Envelope { head, tail } = Envelope::new(&label, &Details::default(), 0, index.bytes())?;
-        if (head.len() + tail.len()) as u64 != self.reference.bytes {
-            return Err(MALFORMED.into());
-        }
+    pub(crate) fn mend_index(&self, disk: &dyn Disk) -> Result<(), StoreError> {
+        let handle = self.handle(disk)?;
+        let tail = read_index(handle, self.reference.id)?.0.to_last_part()?;
+        let head =
+            read_range(handle, 0..handle.len().checked_sub(tail.len() as u64).ok_or(MALFORMED)?)?;
         let staged = savestone_disk::stage(disk, &self.reference.id.name(), &[&head, &tail]);
         staged.and_then(|staged| staged.publish()).map_err(StoreError::Unwritable)
     }
@@ -158,15 +176,12 @@ fn read_index(handle: &dyn DiskFile, id: FileId) -> Result<(Index, bool), StoreE
         Err(StoreError::Damaged(_)) => (Index::read_spare(handle, &Header::read(handle)?)?, true),
         index => (index?, false),
     };
-    if Generation::of(id.stem().sequence(), index.bytes()) != id.stem() {
+    if Generation::of(id.stem().sequence(), index.bytes()).file().content() != id.content() {
         return Err(MALFORMED.into());
     }
     Ok((index, used_spare))
 }
 
 fn open(disk: &dyn Disk, id: FileId) -> Result<Box<dyn DiskFile>, StoreError> {
-    disk.open(&id.name()).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => StoreError::NotFound,
-        _ => StoreError::Unreadable(error),
-    })
+    savestone_disk::open(disk, &id.name()).map_err(StoreError::opening)
 }

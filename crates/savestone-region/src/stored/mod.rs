@@ -6,13 +6,15 @@
 
 mod catalog;
 mod file;
+mod format_1;
 mod manifest;
 mod names;
 mod pointer;
 
 pub(crate) use self::catalog::{Catalog, Content, EntryWriter, Profile, StoredChunk};
 pub(crate) use self::file::{Opened, PackFile};
-pub(crate) use self::manifest::{FileRef, Manifest, Pin};
+pub(crate) use self::format_1::Format1Manifest;
+pub(crate) use self::manifest::{FileRef, Manifest, Side};
 pub use self::names::Generation;
-pub(crate) use self::names::{FileId, Name, rescue_name};
+pub(crate) use self::names::{ContentId, FileId, Name, rescue_name};
 pub(crate) use self::pointer::Pointer;

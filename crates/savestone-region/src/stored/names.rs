@@ -1,13 +1,16 @@
-//! File names. Each is a sequence number and a hash, so two machines never write the same name
-//! with different content.
+//! File names. Each is a sequence number and a hash, whose first bytes give way to the id of the
+//! writer that owns the file. So two machines never write the same name.
 
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use savestone_record::Digest;
+use savestone_store::{SaveId, Writer};
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
+
+const WRITER_BYTES: usize = 4;
 
 /// One committed state of a world. It prints and parses as `<sequence>-<hash>`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -17,7 +20,7 @@ pub struct Generation {
 }
 
 impl Generation {
-    /// The name of a file with this `index`.
+    /// The name of a file with this `index`, before it is given a writer. Format 1 stopped there.
     pub(crate) fn of(sequence: u64, index: &[u8]) -> Self {
         Self { sequence, hash: Digest::of(index).to_bytes() }
     }
@@ -27,9 +30,22 @@ impl Generation {
         self.sequence
     }
 
-    /// Enough of the hash to recognise an ancestor.
-    pub(crate) fn mark(self) -> [u8; 8] {
-        std::array::from_fn(|at| self.hash[at])
+    /// The name of the same content among the files of `writer`.
+    pub(crate) fn renamed_for(mut self, writer: Writer) -> Self {
+        self.hash[..WRITER_BYTES].copy_from_slice(&writer.to_bytes());
+        self
+    }
+
+    pub(crate) fn is_by(self, writer: Writer) -> bool {
+        self.hash_starts_with(&writer.to_bytes())
+    }
+
+    pub(crate) fn has_the_writer_of(self, other: Self) -> bool {
+        self.hash_starts_with(&other.hash[..WRITER_BYTES])
+    }
+
+    pub(crate) fn hash_starts_with(self, bytes: &[u8]) -> bool {
+        self.hash.starts_with(bytes)
     }
 
     pub(crate) fn file(self) -> FileId {
@@ -72,7 +88,15 @@ pub(crate) enum FileId {
     Part(Generation),
 }
 
+/// What all the names of one file's content have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ContentId(Generation);
+
 impl FileId {
+    pub(crate) fn content(self) -> ContentId {
+        ContentId(self.stem().renamed_for(Writer::FORMAT_1))
+    }
+
     pub(crate) fn stem(self) -> Generation {
         let (Self::Manifest(stem) | Self::Part(stem)) = self;
         stem
@@ -89,7 +113,7 @@ impl FileId {
 /// A file of the folder that is ours.
 pub(crate) enum Name {
     Pack(FileId),
-    Rescue(u32),
+    Rescue(SaveId),
     Temporary,
 }
 
@@ -102,13 +126,21 @@ impl Name {
             (stem, "gen") => Some(Self::Pack(FileId::Manifest(stem.parse().ok()?))),
             (stem, "part") => Some(Self::Pack(FileId::Part(stem.parse().ok()?))),
             (stem, "rescue") => {
-                stem.parse().ok().filter(|&n| rescue_name(n) == name).map(Self::Rescue)
+                let numbered = stem.parse().map(|stamp| SaveId { stamp, writer: Writer::FORMAT_1 });
+                numbered
+                    .ok()
+                    .or(stem.parse().ok())
+                    .filter(|&id| rescue_name(id) == name)
+                    .map(Self::Rescue)
             }
             _ => None,
         }
     }
 }
 
-pub(crate) fn rescue_name(number: u32) -> String {
-    format!("{number}.rescue")
+pub(crate) fn rescue_name(id: SaveId) -> String {
+    match id.writer {
+        Writer::FORMAT_1 => format!("{}.rescue", id.stamp),
+        _ => format!("{id}.rescue"),
+    }
 }

@@ -23,8 +23,12 @@ pub(crate) enum Pointer {
 }
 
 impl Pointer {
+    pub(crate) fn generation(self) -> Option<Generation> {
+        if let Self::At(generation) = self { Some(generation) } else { None }
+    }
+
     pub(crate) fn read(disk: &dyn Disk) -> Result<Self, StoreError> {
-        let file = match disk.open(NAME) {
+        let file = match savestone_disk::open(disk, NAME) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Missing),
             file => file.map_err(StoreError::Unreadable)?,
         };

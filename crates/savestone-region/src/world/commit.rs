@@ -82,8 +82,7 @@ impl World {
     /// # Errors
     /// The oldest failure whose [`Pending`] was dropped unseen.
     pub fn flush(&self) -> Result<(), Error> {
-        self.worker.wait();
-        self.take_failure().map_or(Ok(()), Err)
+        self.worker.flush()
     }
 
     /// The first half of a commit, which encodes, proves and compresses. It is here so that the

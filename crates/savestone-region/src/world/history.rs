@@ -1,7 +1,7 @@
 //! Going back: rollbacks, forks and rescue files.
 
 use super::World;
-use crate::{Committed, Error, Generation, GenerationInfo};
+use crate::{Committed, Error, Generation, GenerationInfo, Writer};
 
 impl World {
     /// See [`Options::generations`](crate::Options::generations).
@@ -33,14 +33,27 @@ impl World {
         result
     }
 
-    /// Picks the open side of a fork, and stops waiting for missing files, so that pruning goes on.
-    /// The side that was not picked is kept, until the next fork.
+    /// Picks the open side of a fork, and stops waiting for missing files. Neither is reported again.
+    /// The side that was not picked stays among the [`generations`](Self::generations).
     ///
     /// # Errors
     /// The disk's.
     pub fn settle(&mut self) -> Result<Committed, Error> {
         self.worker.wait();
         self.shared.settle()
+    }
+
+    /// Removes every file of another writer: a machine that the player no longer has, or
+    /// [`Writer::FORMAT_1`] for what Savestone 0.1.0 wrote. Nothing else ever removes those. The open
+    /// generation is first made this writer's own, and any other progress of that writer is lost.
+    /// Each of the [`generations`](Self::generations) names its writer.
+    ///
+    /// # Errors
+    /// [`StoreError::NotFound`](crate::StoreError::NotFound) if that writer has no file, `BadName`
+    /// if it is this one, and the disk's errors.
+    pub fn forget_writer(&mut self, writer: Writer) -> Result<Committed, Error> {
+        self.worker.wait();
+        self.shared.forget_writer(writer)
     }
 
     /// Takes up the changes of the commit that was last refused, in an earlier run. `repair` gets
@@ -56,13 +69,13 @@ impl World {
         repair: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<Committed, Error> {
         self.worker.wait();
-        let (number, changes) = self.shared.read_rescue()?;
+        let (id, changes) = self.shared.read_rescue()?;
         self.discard_changes();
         for (key, change) in changes {
             self.stale.remove(&key);
             self.change(key, change);
         }
-        self.shared.take_up_rescue(number);
+        self.shared.take_up_rescue(id);
         repair(self).and_then(|()| self.commit()).inspect_err(|_| self.discard_changes())
     }
 }

@@ -58,17 +58,22 @@ impl World {
         Options::new(Arc::new(disk))
     }
 
-    pub(crate) fn new(options: Arc<Options>, lock: Lock, scan: Scan, graph: Graph) -> Self {
-        Self {
+    pub(crate) fn new(
+        options: Arc<Options>,
+        lock: Lock,
+        scan: Scan,
+        graph: Graph,
+    ) -> Result<Self, Error> {
+        Ok(Self {
             worker: Worker::default(),
-            shared: Arc::new(Shared::new(options, lock, scan, graph)),
+            shared: Arc::new(Shared::new(options, lock, scan, graph)?),
             held: HashMap::default(),
             dirty: Vec::new(),
             leaving: Vec::new(),
             ticket: Ticket::DURABLE.next(),
             details: None,
             stale: HashSet::default(),
-        }
+        })
     }
 
     /// The generation that was last committed, for its stubs or for other threads to read.

@@ -31,7 +31,7 @@ pub(super) type Usage = BTreeMap<FileNo, u64>;
 /// Adds to `items` the entries that this commit moves, and takes them out of `usage`.
 ///
 /// Chunks are moved as they are, checksum and all, so a damaged one stays recognisably damaged.
-pub(super) fn a_little(view: &View, usage: &mut Usage, items: &mut Items) {
+pub(super) fn add_moves(view: &View, usage: &mut Usage, items: &mut Items) {
     let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
     for (number, mut allowance) in allowances(view, usage, new_bytes) {
         // What cannot be read now stays where it is, and so does its file.

@@ -128,7 +128,7 @@ fn text(view: &View, key: &Key, change: &Change) -> Result<Option<Text>, Error> 
         },
         Change::Json(json) => {
             let invalid = |fault| Error::in_chunk(key, fault);
-            admit_size(view, key, json)?;
+            check_size(view, key, json)?;
             let json = codec.canonicalise(json).map_err(invalid)?;
             let kind = stored.and_then(|stored| stored.profile.kind.clone());
             let (version, digest) =
@@ -176,7 +176,7 @@ fn unless_stored(
     stored: Option<Located<'_>>,
     text: Text,
 ) -> Result<Option<Text>, Error> {
-    admit_size(view, key, &text.json)?;
+    check_size(view, key, &text.json)?;
     let is_stored = stored.is_some_and(|stored| {
         (stored.chunk.digest, &stored.chunk.links) == (text.digest, &text.links)
             && stored.profile.kind == text.kind
@@ -186,8 +186,8 @@ fn unless_stored(
     Ok((!is_stored).then_some(text))
 }
 
-fn admit_size(view: &View, key: &Key, json: &str) -> Result<(), Error> {
-    view.options.limits.admit_chunk(json.len() as u64).map_err(|it| Error::in_chunk(key, it))
+fn check_size(view: &View, key: &Key, json: &str) -> Result<(), Error> {
+    view.options.limits.check_chunk_bytes(json.len() as u64).map_err(|it| Error::in_chunk(key, it))
 }
 
 fn is_sealed(view: &View, key: &Key) -> bool {

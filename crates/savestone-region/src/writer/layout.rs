@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use savestone_disk::{Disk, Staged, stage};
 use savestone_record::Digest;
 use savestone_store::pack::{self, Dictionary, Envelope, Label, Level};
-use savestone_store::{Details, Role};
+use savestone_store::{Details, Lineage, Role, Writer};
 
 use super::encode::{Items, NewChunk};
 use crate::stored::{
@@ -103,23 +103,36 @@ impl NewFile {
         details: &Details,
     ) -> Result<Self, StoreError> {
         let Body { entries, profiles, frames, bytes } = body;
-        let (role, id): (_, fn(Generation) -> FileId) = match content {
-            Content::ChunksAndManifest(_) => (Role::Generation, FileId::Manifest),
-            Content::Chunks | Content::Dictionary(..) => (Role::GenerationPart, FileId::Part),
+        let (label, id): (_, fn(Generation) -> FileId) = match &content {
+            Content::ChunksAndManifest(manifest)
+                if let Some(lineage) = manifest.lineage.clone() =>
+            {
+                let (versions, build) = (manifest.versions.clone(), build.to_owned());
+                (
+                    Label { versions, build, ..Label::new(Role::Generation, lineage) },
+                    FileId::Manifest,
+                )
+            }
+            _ => (Label::new(Role::GenerationPart, Lineage::of_sequence(sequence)), FileId::Part),
         };
         let mut writer = EntryWriter::default();
         entries.iter().try_for_each(|(key, chunk)| writer.push(key, chunk.as_ref()))?;
         let summary = details.summary.as_ref().map_or("", |summary| summary.json().text());
         let described =
             [build.as_bytes(), details.title.as_bytes(), summary.as_bytes(), &details.thumbnail];
-        let label =
+        let details_digest =
             Digest::of(described.map(|part| Digest::of(part).to_bytes()).as_flattened()).to_bytes();
         let body_bytes = u64::from(bytes);
-        let catalog =
-            Catalog { sequence, label, content, profiles, body_bytes, entries: &writer.bytes };
+        let catalog = Catalog {
+            sequence,
+            details_digest,
+            content,
+            profiles,
+            body_bytes,
+            entries: &writer.bytes,
+        };
         let index = catalog.to_bytes()?;
 
-        let label = Label { role, sequence, kind: None, version: None, build };
         let envelope = Envelope::new(&label, details, body_bytes, &index)?;
         let body_offset = envelope.head.len() as u64;
         let pack = PackFile {
@@ -134,6 +147,12 @@ impl NewFile {
             handle: OnceLock::new(),
         };
         Ok(Self { pack, entries, envelope, frames })
+    }
+
+    /// Makes the file's name one of `writer`'s.
+    pub(super) fn name_for(&mut self, writer: Writer) {
+        let (FileId::Manifest(stem) | FileId::Part(stem)) = &mut self.pack.reference.id;
+        *stem = stem.renamed_for(writer);
     }
 
     /// Writes the file under a temporary name, and syncs it.

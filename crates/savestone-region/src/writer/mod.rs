@@ -2,15 +2,18 @@
 //!
 //! ```text
 //! encode and prove -> compress -> check across chunks -> add what compaction moves
-//!                  -> write, sync, publish, sync -> point -> prune
+//!                  -> own every file -> write, sync, publish, sync -> point -> prune
 //! ```
 
+mod collector;
 mod compaction;
 mod dictionary;
+mod draft;
 mod encode;
-mod generation;
+mod history;
 mod layout;
-mod lineage;
+mod ownership;
+mod publish;
 mod rescue;
 mod trial;
 
@@ -20,15 +23,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use savestone_disk::Lock;
+use savestone_store::Writer;
 
+use self::collector::Collector;
 use self::encode::Encoded;
-use self::lineage::Lineage;
+use self::history::History;
 use self::rescue::Rescues;
-pub(crate) use self::rescue::rescue_base;
 use crate::graph::Graph;
 use crate::kinds::{Kind, Value};
-use crate::scan::Scan;
+use crate::scan::{Generations, Scan};
 use crate::state::State;
+use crate::stored::{Name, Pointer};
 use crate::{Committed, Details, Error, Key, Options, StoreError, View};
 
 /// What is to become of one chunk.
@@ -76,15 +81,23 @@ pub(crate) struct Shared {
     state: RwLock<Arc<State>>,
     waiting: Mutex<Batch>,
     durable: AtomicU64,
-    writer: Mutex<Writer>,
+    committer: Mutex<Committer>,
 }
 
 /// What only the thread that is committing needs.
-struct Writer {
+struct Committer {
+    writer: Writer,
     graph: Graph,
-    lineage: Lineage,
+    history: History,
+    generations: Generations,
+    collector: Collector,
     rescues: Rescues,
-    _lock: Lock,
+    last_sequence: u64,
+    /// Whether the latest generation is known to outlast a power cut.
+    is_head_durable: bool,
+    lock: Lock,
+    /// Whether this disk lists its locks as files.
+    has_lock_file: bool,
 }
 
 /// A batch that is being committed. Unless that succeeds, it goes back to waiting, under whatever
@@ -108,31 +121,42 @@ impl Drop for Taken<'_> {
 /// A commit whose chunks are encoded, proved and compressed.
 pub struct Prepared<'s> {
     taken: Taken<'s>,
-    writer: MutexGuard<'s, Writer>,
+    committer: MutexGuard<'s, Committer>,
     encoded: Encoded,
     work: Work,
 }
 
 impl Shared {
-    pub(crate) fn new(options: Arc<Options>, lock: Lock, scan: Scan, graph: Graph) -> Self {
-        for temporary in &scan.listing.temporaries {
-            // Left by a crash. One that cannot be removed is in nobody's way.
-            options.disk.remove(temporary).ok();
-        }
-        let files = scan.state.files.values().map(|it| &it.file);
-        for worn in files.filter(|file| file.used_spare && file.dictionary.is_some()) {
-            // If this fails, the spare goes on serving.
-            worn.mend_dictionary(&*options.disk).ok();
-        }
-        let rescues = Rescues::new(scan.listing.rescues.clone());
-        let writer = Writer { graph, lineage: Lineage::new(&scan), rescues, _lock: lock };
-        Self {
+    pub(crate) fn new(
+        options: Arc<Options>,
+        lock: Lock,
+        scan: Scan,
+        graph: Graph,
+    ) -> Result<Self, StoreError> {
+        let writer = options.writer_id()?;
+        tidy(&options, &scan, writer);
+        let (head, mut collector) = (scan.state.generation, Collector::default());
+        head.into_iter().for_each(|head| collector.remember(head, &scan.state.manifest));
+        let committer = Committer {
+            writer,
+            graph,
+            history: History::new(&scan),
+            generations: scan.generations,
+            collector,
+            rescues: Rescues::default(),
+            last_sequence: scan.pointer.generation().map_or(0, |it| it.sequence()),
+            // The pointer is written only once its generation is durable.
+            is_head_durable: head.is_none_or(|head| scan.pointer == Pointer::At(head)),
+            lock,
+            has_lock_file: scan.listing.has_lock_file,
+        };
+        Ok(Self {
             options,
             state: RwLock::new(Arc::new(scan.state)),
             waiting: Mutex::default(),
             durable: AtomicU64::new(Ticket::DURABLE.0),
-            writer: Mutex::new(writer),
-        }
+            committer: Mutex::new(committer),
+        })
     }
 
     pub(crate) fn view(&self) -> View {
@@ -158,7 +182,7 @@ impl Shared {
 
     pub(crate) fn discard_waiting(&self) {
         *self.waiting.lock() = Batch::default();
-        self.writer.lock().rescues.leave();
+        self.committer.lock().rescues.leave();
     }
 
     pub(crate) fn commit(&self, work: Work) -> Result<Committed, Error> {
@@ -166,10 +190,10 @@ impl Shared {
     }
 
     pub(crate) fn prepare(&self, work: Work) -> Result<Prepared<'_>, Error> {
-        let mut writer = self.writer.lock();
+        let mut committer = self.committer.lock();
         let taken = Taken { shared: self, batch: std::mem::take(&mut self.waiting.lock()) };
         if let Some(details) = &taken.batch.details {
-            self.options.limits.admit_details(details)?;
+            self.options.limits.check_details(details)?;
         }
         let view = self.view();
         let encoded = match work {
@@ -178,9 +202,35 @@ impl Shared {
             Work::Compaction => compaction::everything(&view),
         };
         match encoded {
-            Ok(encoded) => Ok(Prepared { taken, writer, encoded, work }),
-            Err(error) => Err(writer.rescues.keep(&view, &taken.batch.changes, error)),
+            Ok(encoded) => Ok(Prepared { taken, committer, encoded, work }),
+            Err(error) => Err(committer.keep_refused(&view, &taken.batch.changes, error)),
         }
+    }
+}
+
+/// Clears up after a crash, and mends what can be mended in place. Nothing depends on success.
+fn tidy(options: &Options, scan: &Scan, writer: Writer) {
+    let lineages = scan.generations.lineages();
+    let others: Vec<_> =
+        lineages.iter().map(|it| it.id.writer).filter(|it| *it != writer).collect();
+    for temporary in &scan.listing.temporaries {
+        // Another machine may be writing that one at this moment.
+        let is_anothers = match savestone_disk::staged_name(temporary).and_then(Name::parse) {
+            Some(Name::Pack(file)) => others.iter().any(|other| file.stem().is_by(*other)),
+            _ => false,
+        };
+        if !is_anothers {
+            options.disk.remove(temporary).ok();
+        }
+    }
+    let own = scan
+        .state
+        .files
+        .values()
+        .map(|it| &it.file)
+        .filter(|it| it.reference.id.stem().is_by(writer));
+    for worn in own.filter(|file| file.used_spare && file.dictionary.is_some()) {
+        worn.mend_index(&*options.disk).ok();
     }
 }
 
@@ -190,19 +240,19 @@ impl Prepared<'_> {
     /// # Errors
     /// As [`World::commit`](crate::World::commit).
     pub fn store(self) -> Result<Committed, Error> {
-        let Self { mut taken, mut writer, encoded, work } = self;
+        let Self { mut taken, mut committer, encoded, work } = self;
         let shared = taken.shared;
-        let result = writer.store(shared, encoded, taken.batch.details.as_ref(), work);
+        let result = committer.store(shared, encoded, taken.batch.details.as_ref(), work);
         if let Ok(_) | Err(Error::Store(StoreError::NotDurable(_))) = result {
             shared.durable.fetch_max(taken.batch.ticket.0, Ordering::Release);
             taken.batch = Batch::default();
         }
         match result {
             Ok(committed) => {
-                writer.rescues.resolve(&*shared.options.disk);
+                committer.rescues.resolve(&*shared.options.disk);
                 Ok(committed)
             }
-            Err(error) => Err(writer.rescues.keep(&shared.view(), &taken.batch.changes, error)),
+            Err(error) => Err(committer.keep_refused(&shared.view(), &taken.batch.changes, error)),
         }
     }
 }

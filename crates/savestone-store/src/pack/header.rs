@@ -1,63 +1,27 @@
 //! What a pack says about itself, readable without its body.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use savestone_disk::DiskFile;
-use savestone_record::{Opaque, Record};
+use savestone_record::{Fault, Opaque, Record};
 use serde::{Deserialize, Serialize};
 
-use super::read_range;
-use super::sealed::{self, Tag};
-use crate::{Damage, Error, Part};
+use super::checked::{self, Tag};
+use super::{format_1, read_range};
+use crate::versions::check_readable;
+use crate::{Damage, Details, Error, Lineage, Part, Versions};
 
-const SIGNATURE: &[u8] = b"Savestone";
+pub(super) const SIGNATURE: &[u8] = b"Savestone";
 /// The layout of packs. Whatever a later one changes, the frame, the signature and these two
 /// numbers stay where they are, so that this release can tell it from damage.
-const FORMAT: u16 = 1;
+const FORMAT: u16 = 2;
 /// Canonical JSON in zstd frames.
 const CODEC: u16 = 1;
 /// One read of this much holds all but the rare header with a long summary.
 const FIRST_READ_BYTES: usize = 1024;
-
-/// What a game shows in its load menu. All of it can be read without the body.
-///
-/// ```
-/// use savestone_store::Details;
-///
-/// let details = Details::titled("The old mill").with_summary(&("day", 12))?;
-/// # Ok::<(), savestone_record::Fault>(())
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Details {
-    /// A name for people to read, free of the limits on a slot's name.
-    pub title: String,
-    /// Whatever else the menu needs: play time, the date, the party.
-    pub summary: Option<Opaque>,
-    /// An image in a format of the game's choosing, or nothing.
-    pub thumbnail: Vec<u8>,
-}
-
-impl Details {
-    /// Details with only a title.
-    pub fn titled(title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..Self::default() }
-    }
-
-    /// Adds a summary. Make it a record, and it migrates like any other.
-    ///
-    /// # Errors
-    /// When it cannot be encoded.
-    pub fn with_summary(self, summary: &impl Serialize) -> Result<Self, savestone_record::Fault> {
-        Ok(Self { summary: Some(Opaque::encode(summary)?), ..self })
-    }
-
-    /// Adds a thumbnail.
-    #[must_use]
-    pub fn with_thumbnail(self, thumbnail: impl Into<Vec<u8>>) -> Self {
-        Self { thumbnail: thumbnail.into(), ..self }
-    }
-}
+pub(super) const MALFORMED: Damage = Damage::Malformed(Part::Header);
 
 /// Why a pack was written. The order of the variants is the stored format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,31 +45,49 @@ impl Role {
     }
 }
 
-/// What the writer of a pack says about its content.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Label<'a> {
+/// What the writer of a pack says about its content. The order of the fields is the stored format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
     /// See [`Header::role`].
     pub role: Role,
-    /// See [`Header::sequence`].
-    pub sequence: u64,
+    /// See [`Header::lineage`].
+    pub lineage: Lineage,
     /// See [`Header::kind`].
-    pub kind: Option<&'a str>,
-    /// See [`Header::version`].
-    pub version: Option<u32>,
+    pub kind: Option<String>,
+    /// See [`Header::versions`].
+    pub versions: Versions,
     /// See [`Header::build`].
-    pub build: &'a str,
+    pub build: String,
+    /// The slot that it is saved in, which tells it from a player's copy of it.
+    pub slot: String,
+    /// A fingerprint of each slot that is too damaged to tell its age, and is now known to be older.
+    pub damage_seen: Vec<[u8; 8]>,
+}
+
+impl Label {
+    /// A label that says nothing more than this.
+    pub fn new(role: Role, lineage: Lineage) -> Self {
+        let (kind, versions, build, slot, damage_seen) = Default::default();
+        Self { role, lineage, kind, versions, build, slot, damage_seen }
+    }
 }
 
 /// The bytes that each part after the header takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Lengths {
     pub(super) thumbnail: u64,
     pub(super) body: u64,
     pub(super) index: u64,
 }
 
-/// The header's fields, in their stored order.
-type Fields<'a> = (Label<'a>, Lengths, &'a str, Option<&'a str>);
+/// A header's fields, in their stored order.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Fields<'a> {
+    pub(super) label: Cow<'a, Label>,
+    pub(super) lengths: Lengths,
+    pub(super) title: &'a str,
+    pub(super) summary: Option<Cow<'a, str>>,
+}
 
 /// What a save says about itself. It has passed its checksum, and the file is as long as it says.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,12 +95,17 @@ type Fields<'a> = (Label<'a>, Lengths, &'a str, Option<&'a str>);
 pub struct Header {
     /// Why the file was written.
     pub role: Role,
-    /// Rises with each save in a folder. Order comes from this, and never from a file's time.
+    /// Rises with each save in a folder, in steps of any size: it is the stamp of the lineage. Order
+    /// comes from this, and never from a file's time.
     pub sequence: u64,
+    /// Its playthrough, its time, and which saves it follows.
+    pub lineage: Lineage,
     /// The root record's kind, unless the save was imported without a type.
     pub kind: Option<String>,
     /// The root record's version.
     pub version: Option<u32>,
+    /// The version of each kind in it, the root's included.
+    pub versions: Versions,
     /// The label of the build that wrote it, or nothing.
     pub build: String,
     /// See [`Details::title`].
@@ -127,21 +114,69 @@ pub struct Header {
     pub summary: Option<Opaque>,
     /// The length of the file.
     pub file_bytes: u64,
+    /// See [`Label::slot`].
+    #[doc(hidden)]
+    pub slot: String,
+    /// See [`Label::damage_seen`].
+    #[doc(hidden)]
+    pub damage_seen: Vec<[u8; 8]>,
     header_bytes: u64,
     lengths: Lengths,
 }
 
-pub(super) fn write(
-    label: &Label<'_>,
-    details: &Details,
-    lengths: Lengths,
-) -> Result<Vec<u8>, Error> {
-    let summary = details.summary.as_ref().map(|summary| summary.json().text());
-    let fields: Fields<'_> = (*label, lengths, &details.title, summary);
-    let start = [SIGNATURE, &FORMAT.to_le_bytes(), &CODEC.to_le_bytes()].concat();
-    let payload =
-        postcard::to_extend(&fields, start).map_err(|_| Damage::Malformed(Part::Header))?;
-    sealed::seal(Tag::Header, &payload)
+pub(super) fn write(label: &Label, details: &Details, lengths: Lengths) -> Result<Vec<u8>, Error> {
+    let summary = details.summary.as_ref().map(|summary| summary.json().text().into());
+    let fields = Fields { label: Cow::Borrowed(label), lengths, title: &details.title, summary };
+    checked::wrap(Tag::Header, &fields.to_payload()?)
+}
+
+/// The copy of a header that ends a document's index. It leaves out the summary, which may be long.
+pub(crate) fn spare(label: &Label, title: &str) -> Result<Vec<u8>, Damage> {
+    Fields { label: Cow::Borrowed(label), lengths: Lengths::default(), title, summary: None }
+        .to_payload()
+}
+
+impl<'a> Fields<'a> {
+    fn to_payload(&self) -> Result<Vec<u8>, Damage> {
+        let start = [SIGNATURE, &FORMAT.to_le_bytes(), &CODEC.to_le_bytes()].concat();
+        postcard::to_extend(self, start).map_err(|_| MALFORMED)
+    }
+
+    fn parse(payload: &'a [u8]) -> Result<Self, Error> {
+        let payload = payload.strip_prefix(SIGNATURE).ok_or(Damage::NotAPack)?;
+        let (&[f0, f1, c0, c1], fields) = payload.split_first_chunk().ok_or(MALFORMED)?;
+        match (u16::from_le_bytes([f0, f1]), u16::from_le_bytes([c0, c1])) {
+            (FORMAT, CODEC) => Ok(postcard::from_bytes(fields).map_err(|_| MALFORMED)?),
+            (1, CODEC) => Ok(format_1::parse(fields)?),
+            (format, codec) => Err(Error::NewerFormat { format, codec }),
+        }
+    }
+
+    fn into_header(self, header_bytes: u64) -> Result<Header, Damage> {
+        let Self { label, lengths, title, summary } = self;
+        let Label { role, lineage, kind, versions, build, slot, damage_seen } = label.into_owned();
+        let spare = if role.has_spare_index() { lengths.index } else { 0 };
+        let parts = [lengths.thumbnail, spare, lengths.body, lengths.index];
+        Ok(Header {
+            role,
+            sequence: lineage.id.stamp,
+            lineage,
+            version: versions.get(kind.as_deref().unwrap_or_default()).copied(),
+            kind,
+            versions,
+            build,
+            title: title.to_owned(),
+            summary: summary.as_deref().map(Opaque::parse).transpose().map_err(|_| MALFORMED)?,
+            file_bytes: parts
+                .into_iter()
+                .try_fold(header_bytes, u64::checked_add)
+                .ok_or(MALFORMED)?,
+            slot,
+            damage_seen,
+            header_bytes,
+            lengths,
+        })
+    }
 }
 
 impl Header {
@@ -150,16 +185,7 @@ impl Header {
     /// # Errors
     /// When it is damaged, in a newer format or unreadable, or the file has another length.
     pub fn read(file: &dyn DiskFile) -> Result<Self, Error> {
-        let mut first = [0; FIRST_READ_BYTES];
-        let len = usize::try_from(file.len()).map_or(first.len(), |len| len.min(first.len()));
-        let first = &mut first[..len];
-        file.read_at(0, first).map_err(Error::reading)?;
-        let no_pack = if first.is_empty() { Damage::Empty } else { Damage::NotAPack };
-        let frame_len = sealed::frame_len(first, Tag::Header).ok_or(no_pack)?;
-        let header = match usize::try_from(frame_len).ok().and_then(|len| first.get(..len)) {
-            Some(frame) => Self::parse(frame),
-            None => Self::parse(&read_range(file, 0..frame_len)?),
-        }?;
+        let header = Self::read_at_any_length(file)?;
         match file.len().cmp(&header.file_bytes) {
             Ordering::Less => Err(Damage::CutShort.into()),
             Ordering::Equal => Ok(header),
@@ -167,45 +193,42 @@ impl Header {
         }
     }
 
-    fn parse(frame: &[u8]) -> Result<Self, Error> {
-        const MALFORMED: Damage = Damage::Malformed(Part::Header);
+    pub(crate) fn read_at_any_length(file: &dyn DiskFile) -> Result<Self, Error> {
+        let mut first = [0; FIRST_READ_BYTES];
+        let len = usize::try_from(file.len()).map_or(first.len(), |len| len.min(first.len()));
+        let first = &mut first[..len];
+        file.read_at(0, first).map_err(Error::reading)?;
+        let no_pack = if first.is_empty() { Damage::Empty } else { Damage::NotAPack };
+        let frame_len = checked::frame_len(first, Tag::Header).ok_or(no_pack)?;
+        let frame = match usize::try_from(frame_len).ok().and_then(|len| first.get(..len)) {
+            Some(frame) => Cow::Borrowed(frame),
+            None => Cow::Owned(read_range(file, 0..frame_len)?),
+        };
         // The checksum comes first, so that rot in the format number is never "too new".
-        sealed::check(frame, Tag::Header)?;
-        let payload = sealed::payload(frame).strip_prefix(SIGNATURE).ok_or(Damage::NotAPack)?;
-        let (&[f0, f1, c0, c1], payload) = payload.split_first_chunk().ok_or(MALFORMED)?;
-        let (format, codec) = (u16::from_le_bytes([f0, f1]), u16::from_le_bytes([c0, c1]));
-        if (format, codec) != (FORMAT, CODEC) {
-            return Err(Error::NewerFormat { format, codec });
-        }
-        let (label, lengths, title, summary): Fields<'_> =
-            postcard::from_bytes(payload).map_err(|_| MALFORMED)?;
-        let header_bytes = frame.len() as u64;
-        let spare = if label.role.has_spare_index() { lengths.index } else { 0 };
-        let parts = [lengths.thumbnail, spare, lengths.body, lengths.index];
-        Ok(Self {
-            role: label.role,
-            sequence: label.sequence,
-            kind: label.kind.map(str::to_owned),
-            version: label.version,
-            build: label.build.to_owned(),
-            title: title.to_owned(),
-            summary: summary.map(Opaque::parse).transpose().map_err(|_| MALFORMED)?,
-            file_bytes: parts
-                .into_iter()
-                .try_fold(header_bytes, u64::checked_add)
-                .ok_or(MALFORMED)?,
-            header_bytes,
-            lengths,
-        })
+        checked::check(&frame, Tag::Header)?;
+        Ok(Fields::parse(checked::payload(&frame))?.into_header(frame_len)?)
+    }
+
+    /// The header of a document of `file_bytes`, from the `spare` at the end of its index. Format 1
+    /// has none, and nothing is then known but where the `body` is.
+    pub(crate) fn from_spare(
+        spare: &[u8],
+        body: Range<u64>,
+        file_bytes: u64,
+    ) -> Result<Self, Error> {
+        let fields = if spare.is_empty() { format_1::unknown() } else { Fields::parse(spare)? };
+        let lengths =
+            Lengths { thumbnail: 0, body: body.end - body.start, index: file_bytes - body.end };
+        Ok(Fields { lengths, ..fields }.into_header(body.start)?)
     }
 
     /// Whether the save's kind and version are ones that this build reads as a `T`.
     pub fn is_readable_as<T: Record>(&self) -> bool {
-        self.admit(T::KIND, T::VERSION).is_ok() && self.version.is_none_or(|it| it >= T::OLDEST)
+        self.check_root::<T>().is_ok() && self.version.is_none_or(|it| it >= T::OLDEST)
     }
 
-    pub(crate) fn admit(&self, kind: &str, newest: u32) -> Result<(), Error> {
-        Ok(crate::pipeline::admit((self.kind.as_deref(), self.version), kind, newest)?)
+    pub(crate) fn check_root<T: Record>(&self) -> Result<(), Fault> {
+        check_readable((self.kind.as_deref(), self.version), T::KIND, T::VERSION)
     }
 
     pub(super) fn thumbnail(&self) -> Range<u64> {

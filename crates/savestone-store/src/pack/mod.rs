@@ -8,17 +8,19 @@
 //! each frame's. What else an index says is up to whoever writes it. A world's packs have the spare
 //! index, so that no single damaged place loses their chunks.
 
+mod checked;
+mod format_1;
 mod frame;
 mod header;
-mod sealed;
 
 use savestone_disk::DiskFile;
 
+use self::checked::Tag;
 pub(crate) use self::frame::BELIEVABLE_RATIO;
 pub use self::frame::{Dictionary, Frame, Level, compress};
-pub use self::header::{Details, Header, Label, Role};
-use self::sealed::Tag;
-use crate::{Damage, Error, Part};
+pub(crate) use self::header::spare as spare_header;
+pub use self::header::{Header, Label, Role};
+use crate::{Damage, Details, Error, Part};
 
 /// What goes before and after a pack's frames.
 #[derive(Debug)]
@@ -35,18 +37,18 @@ impl Envelope {
     /// # Errors
     /// When a part is too large for a skippable frame.
     pub fn new(
-        label: &Label<'_>,
+        label: &Label,
         details: &Details,
         body_bytes: u64,
         index: &[u8],
     ) -> Result<Self, Error> {
-        let tail = sealed::seal(Tag::Index, index)?;
+        let tail = checked::wrap(Tag::Index, index)?;
         let thumbnail = match details.thumbnail.as_slice() {
             [] => Vec::new(),
-            thumbnail => sealed::seal(Tag::Thumbnail, thumbnail)?,
+            thumbnail => checked::wrap(Tag::Thumbnail, thumbnail)?,
         };
         let spare = match label.role.has_spare_index() {
-            true => sealed::seal(Tag::SpareIndex, index)?,
+            true => checked::wrap(Tag::SpareIndex, index)?,
             false => Vec::new(),
         };
         let lengths = header::Lengths {
@@ -69,7 +71,7 @@ impl Index {
     /// # Errors
     /// When it is not intact, or cannot be read.
     pub fn read(file: &dyn DiskFile) -> Result<Self, Error> {
-        sealed::read_last(file, Tag::Index).map(Self)
+        checked::read_last(file, Tag::Index).map(Self)
     }
 
     /// Reads the copy of the index that a world's pack has before its frames.
@@ -77,12 +79,20 @@ impl Index {
     /// # Errors
     /// When it is not intact, or cannot be read.
     pub fn read_spare(file: &dyn DiskFile, header: &Header) -> Result<Self, Error> {
-        sealed::read(file, Tag::SpareIndex, header.spare_index()).map(Self)
+        checked::read(file, Tag::SpareIndex, header.spare_index()).map(Self)
     }
 
     /// What the writer put in the index.
     pub fn bytes(&self) -> &[u8] {
-        sealed::payload(&self.0)
+        checked::payload(&self.0)
+    }
+
+    /// The bytes that end a pack with this index.
+    ///
+    /// # Errors
+    /// When it is too large for a skippable frame, which one that has been read is not.
+    pub fn to_last_part(&self) -> Result<Vec<u8>, Error> {
+        checked::wrap(Tag::Index, self.bytes())
     }
 
     /// Where the frames start in a file of `file_bytes`, given that they take `body_bytes`.
@@ -105,7 +115,7 @@ pub fn read_thumbnail(file: &dyn DiskFile, header: &Header) -> Result<Vec<u8>, E
     if header.thumbnail().is_empty() {
         return Ok(Vec::new());
     }
-    Ok(sealed::payload(&sealed::read(file, Tag::Thumbnail, header.thumbnail())?).to_vec())
+    Ok(checked::payload(&checked::read(file, Tag::Thumbnail, header.thumbnail())?).to_vec())
 }
 
 /// Reads a range, which has to lie within the file before any memory is set aside for it.
@@ -117,4 +127,14 @@ pub fn read_range(file: &dyn DiskFile, range: std::ops::Range<u64>) -> Result<Ve
     let mut bytes = vec![0; len.and_then(|len| len.try_into().ok()).ok_or(Damage::CutShort)?];
     file.read_at(range.start, &mut bytes).map_err(Error::reading)?;
     Ok(bytes)
+}
+
+/// Whether a file that is no intact pack may once have been one: it is empty, starts with zeros as
+/// a power cut can leave it, or still has the start of a header.
+pub(crate) fn has_trace_of_a_pack(file: &dyn DiskFile) -> Result<bool, Error> {
+    const SECTOR_BYTES: u64 = 512;
+    let start = read_range(file, 0..file.len().min(SECTOR_BYTES))?;
+    Ok(start.iter().all(|byte| *byte == 0)
+        || start.iter().zip(Tag::Header.magic()).all(|(byte, magic)| *byte == magic)
+        || start.windows(header::SIGNATURE.len()).any(|bytes| bytes == header::SIGNATURE))
 }

@@ -6,11 +6,13 @@ mod pack;
 mod worker;
 
 use savestone_disk::{Disk, DiskFile, SimDisk};
-use savestone_store::Role;
+use savestone_store::lineage::Ancestry;
 use savestone_store::pack::Label;
+use savestone_store::{Role, Writer};
 
-fn label(role: Role) -> Label<'static> {
-    Label { role, sequence: 1, kind: Some("hero"), version: Some(1), build: "1.0" }
+fn label(role: Role) -> Label {
+    let lineage = Ancestry::default().next(Writer::named("desktop"), 0, std::time::UNIX_EPOCH);
+    Label { kind: Some("hero".into()), build: "1.0".into(), ..Label::new(role, lineage) }
 }
 
 /// A disk whose one file is called `pack`.

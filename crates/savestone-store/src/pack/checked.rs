@@ -21,12 +21,13 @@ pub(super) enum Tag {
     Header = 0x184d_2a5a,
     Thumbnail = 0x184d_2a5b,
     Index = 0x184d_2a5c,
-    /// Its own, or a file that is cut off just after it would pass for a whole one.
+    /// The spare index has a number of its own. With that of the index, a file that is cut off just
+    /// after the spare would look like a whole one.
     SpareIndex = 0x184d_2a5d,
 }
 
 impl Tag {
-    fn magic(self) -> [u8; 4] {
+    pub(super) fn magic(self) -> [u8; 4] {
         (self as u32).to_le_bytes()
     }
 
@@ -39,7 +40,7 @@ impl Tag {
     }
 }
 
-pub(super) fn seal(tag: Tag, payload: &[u8]) -> Result<Vec<u8>, Error> {
+pub(super) fn wrap(tag: Tag, payload: &[u8]) -> Result<Vec<u8>, Error> {
     let size = payload.len() + CLOSING_BYTES;
     let too_large =
         |_| Error::Limit { name: "pack index", limit: u32::MAX.into(), found: size as u64 };

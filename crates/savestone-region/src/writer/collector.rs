@@ -1,0 +1,114 @@
+//! Removing the files that no kept generation needs. A writer removes only its own, and only those
+//! that it understands.
+
+use std::collections::BTreeMap;
+
+use savestone_disk::Disk;
+use savestone_store::retention::Policy;
+use savestone_store::{Writer, parallel};
+
+use crate::scan::{Description, Generations, Listing};
+use crate::stored::{FileId, Manifest, Opened};
+use crate::{Generation, StoreError};
+
+/// Beside a world's own files, this stays under the 256 that macOS lets a process have open.
+const MAX_HELD_OPEN: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Collector {
+    /// The files that each kept generation needs, as far as that has been read.
+    needs: BTreeMap<Generation, Vec<FileId>>,
+    /// Set while a kept generation's needs are unknown. It can need any file up to this number.
+    unknown_needs_up_to: Option<u64>,
+}
+
+/// The folder as it was just before a generation was published.
+#[derive(Clone, Copy)]
+pub(super) struct Folder<'a> {
+    pub(super) disk: &'a dyn Disk,
+    pub(super) writer: Writer,
+    pub(super) listing: &'a Listing,
+    pub(super) generations: &'a Generations,
+}
+
+impl Folder<'_> {
+    /// This writer's earlier generations that `policy` keeps beside the new one.
+    pub(super) fn retained(&self, new: &Description, policy: Policy) -> Vec<Generation> {
+        let own = self.generations.understood().filter(|(it, _)| it.is_by(self.writer));
+        let (own, saves): (Vec<_>, Vec<_>) = own.map(|(it, known)| (it, known.as_save())).unzip();
+        let verdicts = policy.decide(new.as_save(), &saves, &self.generations.lineages());
+        own.into_iter()
+            .zip(verdicts)
+            .filter_map(|(generation, rule)| rule.map(|_| generation))
+            .collect()
+    }
+
+    fn understands(&self, file: FileId) -> bool {
+        match file {
+            FileId::Manifest(generation) => self.generations.get(generation).is_some(),
+            FileId::Part(_) => Opened::new(self.disk, file).is_ok(),
+        }
+    }
+}
+
+impl Collector {
+    /// Whether files stay because it cannot be told that they are not needed.
+    pub(super) fn is_holding_back(&self) -> bool {
+        self.unknown_needs_up_to.is_some()
+    }
+
+    /// Saves reading the manifest of a generation that is open anyway.
+    pub(super) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
+        self.needs.insert(generation, manifest.needs(generation));
+    }
+
+    /// Removes what none of the generations `kept` and `awaited` needs. It is called only once the
+    /// newest of them is durable.
+    pub(super) fn collect(
+        &mut self,
+        folder: Folder<'_>,
+        kept: &[Generation],
+        awaited: &[Generation],
+    ) {
+        let Folder { disk, writer, listing, generations } = folder;
+        let unknown =
+            generations.not_understood().filter(|(_, why)| !matches!(why, StoreError::Damaged(_)));
+        let mut unknown: Vec<_> = unknown.map(|(generation, _)| generation).collect();
+        let mut known = std::mem::take(&mut self.needs);
+        for &generation in kept.iter().chain(awaited).filter(|it| it.is_by(writer)) {
+            let read =
+                || Opened::generation(disk, generation).map(|(_, it, _)| it.needs(generation));
+            match known.remove(&generation).map_or_else(read, Ok) {
+                Ok(needs) => _ = self.needs.insert(generation, needs),
+                Err(StoreError::NotFound | StoreError::Damaged(_))
+                    if !awaited.contains(&generation) => {}
+                Err(_) => unknown.push(generation),
+            }
+        }
+        self.unknown_needs_up_to =
+            unknown.iter().filter(|it| it.is_by(writer)).map(|it| it.sequence()).max();
+
+        let needed: foldhash::HashSet<_> = self.needs.values().flatten().collect();
+        let garbage = listing.packs.iter().filter(|file| {
+            file.stem().is_by(writer)
+                && !needed.contains(file)
+                && Some(file.stem().sequence()) > self.unknown_needs_up_to
+                && folder.understands(**file)
+        });
+        remove(disk, &Vec::from_iter(garbage.map(|file| file.name())));
+    }
+}
+
+/// A file that cannot be removed, as while a scanner holds it, is met again after the next commit.
+fn remove(disk: &dyn Disk, names: &[String]) {
+    // Unix frees a file's blocks when it is last closed, which can take longer than a small commit.
+    // So the files are held open across their removal, and closed on another thread.
+    let held = names.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
+    let held: Vec<_> = held.filter_map(|name| disk.open(name).ok()).collect();
+    for name in names {
+        disk.remove(name).ok();
+    }
+    if !held.is_empty() {
+        parallel::drop_elsewhere(held);
+    }
+}

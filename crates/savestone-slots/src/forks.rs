@@ -1,0 +1,93 @@
+//! Finding the progress that a loaded save does not include.
+
+use std::fmt::{self, Display};
+
+use savestone_store::lineage::{Ancestry, tips};
+
+use crate::latest::lost_header;
+use crate::listing::Listing;
+use crate::slot::{Slot, StoredFile};
+use crate::{ForkCause, Header, Lineage, Standing};
+
+/// Progress that a loaded game does not include. Load its `place` with
+/// [`load_from`](crate::Slots::load_from) to take that side instead.
+pub type Fork = savestone_store::Fork<Place>;
+
+/// Where one save is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Its slot.
+    pub slot: String,
+    /// Which of that slot's files it is.
+    pub standing: Standing,
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slot = self.slot.escape_debug();
+        match self.standing {
+            Standing::Current => write!(f, "`{slot}`"),
+            standing => write!(f, "{standing} in `{slot}`"),
+        }
+    }
+}
+
+impl Listing<'_> {
+    /// The forks to report when `loaded` is loaded as a `kind` from `slot`, and the ancestry of the
+    /// game that goes on from it, in which they are acknowledged.
+    pub(crate) fn continuing(
+        &self,
+        slot: &Slot<'_>,
+        loaded: &Header,
+        kind: &str,
+    ) -> (Vec<Fork>, Ancestry) {
+        let (loaded, present) = (&loaded.lineage, self.lineages(Some(kind)));
+        let mut ancestry = Ancestry::continuing(loaded, &present).loaded_from(loaded.id);
+        let mut sides = Vec::new();
+        for other in self.slots.values() {
+            for file in &other.files {
+                let Some(header) = file.save_of_kind(Some(kind)) else { continue };
+                let side = &header.lineage;
+                let is_related = other.name == slot.name || side.playthrough == loaded.playthrough;
+                let cause = if side.is_unreported_fork_of(loaded, &present) {
+                    ForkCause::PlayedApart
+                } else if is_related && is_hidden_by_a_pasted_copy(other, side, loaded, &present) {
+                    ForkCause::PastedCopy
+                } else {
+                    continue;
+                };
+                if side.playthrough == loaded.playthrough || side.is_format_1() {
+                    ancestry.acknowledge(side);
+                }
+                // What is left of a slot that the player has deleted is not worth a question.
+                if other.exists().unwrap_or(true) {
+                    sides.push((other, file, header, cause));
+                }
+            }
+        }
+        // Of several copies of one save, a slot's own file is the handiest to offer.
+        sides.sort_by_key(|(_, file, ..)| file.suffix.is_fallback());
+        let report = |(slot, file, header, cause): (&Slot<'_>, &StoredFile<'_>, &Header, _)| {
+            let place = Place { slot: self.name_of(slot), standing: slot.standing(file) };
+            Fork::new(place, header.title.clone(), header.lineage.clone(), cause)
+        };
+        (
+            tips(sides, |(_, _, header, _)| &header.lineage).into_iter().map(report).collect(),
+            ancestry,
+        )
+    }
+}
+
+/// Whether `save`, in the history of `slot`, is later than both that slot's own file and `loaded`,
+/// and the player has not been told. No save of ours leaves a slot like that.
+fn is_hidden_by_a_pasted_copy(
+    slot: &Slot<'_>,
+    save: &Lineage,
+    loaded: &Lineage,
+    present: &[&Lineage],
+) -> bool {
+    let current = slot.current().and_then(|file| file.header().ok());
+    current.is_some_and(|it| lost_header(it).is_none() && it.lineage.id < save.id)
+        && loaded.id < save.id
+        && !present.iter().any(|later| later.acknowledges(save))
+}

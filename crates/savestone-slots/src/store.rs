@@ -1,0 +1,60 @@
+//! A folder with its settings, and what the process remembers about it.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use savestone_disk::{Disk, Memory};
+use savestone_store::lineage::Ancestry;
+
+use crate::{Limits, Writer};
+
+const DEFAULT_AUTOSAVES_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
+
+/// All of a `Slots` but its rules and its worker, in a form that background work can take along.
+#[derive(Clone)]
+pub(crate) struct Store {
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) limits: Limits,
+    pub(crate) build: Arc<str>,
+    pub(crate) autosaves_kept: NonZeroUsize,
+    /// Set if the game has named it.
+    pub(crate) writer: Option<Writer>,
+    pub(crate) memory: Memory,
+    /// Held through each use of the folder, so that the threads of one process take turns.
+    pub(crate) session: Arc<Mutex<Session>>,
+}
+
+/// What the process remembers about the folder. Every `Slots` on that folder shares it.
+#[derive(Default)]
+pub(crate) struct Session {
+    /// By root kind, so that saving the settings does not disturb the game.
+    pub(crate) games: HashMap<&'static str, RunningGame>,
+    /// Stamps go on rising even if the file with this one cannot be read and the clock goes back.
+    pub(crate) last_stamp: u64,
+}
+
+/// What is remembered of a game since it was started or loaded.
+#[derive(Default)]
+pub(crate) struct RunningGame {
+    pub(crate) ancestry: Ancestry,
+    /// The name of each slot's rescue file. A later refusal in the same game is further on, and
+    /// replaces it. After a load or a restart it might be behind, so it gets a file of its own.
+    pub(crate) rescues: HashMap<String, String>,
+}
+
+impl Store {
+    pub(crate) fn on(disk: impl Disk) -> Self {
+        let memory = disk.memory();
+        Self {
+            disk: Arc::new(disk),
+            limits: Limits::default(),
+            build: "".into(),
+            autosaves_kept: DEFAULT_AUTOSAVES_KEPT,
+            writer: None,
+            session: memory.get(),
+            memory,
+        }
+    }
+}

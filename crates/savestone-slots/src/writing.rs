@@ -1,0 +1,47 @@
+//! The right to change a folder of slots.
+
+use parking_lot::MutexGuard;
+use savestone_disk::Lock;
+use savestone_store::lineage::Ancestry;
+
+use crate::listing::Listing;
+use crate::store::{Session, Store};
+use crate::{Error, Lineage, Writer, name};
+
+/// A folder that no other thread or process is changing, and what is in it.
+pub(crate) struct Writing<'s> {
+    pub(crate) store: &'s Store,
+    pub(crate) listing: Listing<'s>,
+    // Dropped before the session, so that the lock is free when the next thread's turn comes.
+    _lock: Lock,
+    pub(crate) session: MutexGuard<'s, Session>,
+}
+
+impl<'s> Writing<'s> {
+    pub(crate) fn begin(store: &'s Store) -> Result<Self, Error> {
+        let session = store.session.lock();
+        let lock = savestone_store::lock(&*store.disk)?;
+        let listing = Listing::of(store)?;
+        for temporary in &listing.temporaries {
+            // Left by a crash. One that cannot be removed is in nobody's way.
+            store.disk.remove(temporary).ok();
+        }
+        Ok(Self { store, listing, _lock: lock, session })
+    }
+
+    pub(crate) fn writer(&self) -> Result<Writer, Error> {
+        self.store.writer.map_or_else(|| Writer::of(&*self.store.disk), Ok)
+    }
+
+    /// The lineage of a save that is made now, and is later than everything in the folder.
+    pub(crate) fn next_lineage(&mut self, ancestry: &Ancestry) -> Result<Lineage, Error> {
+        let named = self.listing.slots.keys().filter_map(|slot| name::of_autosave(slot));
+        // A player may have typed the number in a name, so it must leave room to count on.
+        let named = named.map(|(_, id)| id.stamp).filter(|&stamp| stamp < u64::MAX / 2);
+        let seen = self.listing.headers().map(|header| header.sequence).chain(named);
+        let highest = seen.fold(self.session.last_stamp, u64::max);
+        let lineage = ancestry.next(self.writer()?, highest, self.store.disk.now());
+        self.session.last_stamp = lineage.id.stamp;
+        Ok(lineage)
+    }
+}
