@@ -4,6 +4,7 @@ mod bench;
 mod continuation;
 mod crash;
 mod fixtures;
+mod lives;
 mod package;
 mod windows;
 
@@ -22,6 +23,8 @@ enum Task {
     Continuation(continuation::Args),
     /// Crash every storage operation at every step, and check that no save is lost
     Crash(crash::Args),
+    /// Play seeded stories of players with several machines, and check that no save is lost
+    Lives(lives::Args),
     /// Run the tests that touch a disk on a Windows build, under Wine
     Windows(windows::Args),
     /// Package the crates, and try them in new projects outside the checkout
@@ -47,6 +50,7 @@ fn run(task: &Task) -> anyhow::Result<()> {
         Task::Continuation(args) => continuation::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Crash(args) => crash::run(args),
+        Task::Lives(args) => lives::run(args),
         Task::Package(args) => package::run(args),
         Task::Windows(args) => windows::run(args),
     }

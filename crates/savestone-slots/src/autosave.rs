@@ -68,7 +68,8 @@ impl<'s> Listing<'s> {
         let understood = self.series(series).filter_map(|(_, file)| {
             let header = file.save_of_kind(new.kind.as_deref())?;
             // A damaged autosave must not count among the three. Other lines need not be read.
-            let counts = !new.lineage.follows(&header.lineage) || file.intact_header().is_ok();
+            let counts = !new.lineage.follows(&header.lineage)
+                || file.intact_header().is_ok_and(|it| it.damage.is_none());
             counts.then_some((file, header))
         });
         let (files, headers): (Vec<_>, Vec<_>) = understood.unzip();

@@ -7,7 +7,7 @@ use savestone_store::lineage::short_hash;
 
 use crate::listing::Listing;
 use crate::slot::{Head, Slot, StoredFile};
-use crate::{Damage, Error, Header, Part, name};
+use crate::{Damage, Error, Header, name};
 
 /// The newest intact state of a folder.
 pub(crate) struct Latest<'a, T> {
@@ -130,7 +130,7 @@ impl Slot<'_> {
 
 /// A save in format 1 has no spare header. Its body still loads, but its age is unknown.
 pub(crate) fn lost_header(header: &Header) -> Option<Damage> {
-    (header.sequence == 0).then_some(Damage::Checksum(Part::Header))
+    header.damage.filter(|_| header.lineage.is_format_1())
 }
 
 /// A later save ranks higher. Among copies of one save, the original does.

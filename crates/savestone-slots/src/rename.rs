@@ -43,12 +43,13 @@ impl<R> Slots<R> {
         disk.sync().map_err(Error::NotDurable)?;
         let mut history = old.files.iter().filter(|file| file.name != head.file.name);
         let moved = history.try_for_each(|file| {
+            let name = format!("{}{}", new.name, &file.name[old.name.len()..]);
             // A deleted save may have left its own history under the new name.
-            let suffix = match new.file(file.suffix) {
-                Some(_) => Suffix::SetAside(made_up_number(id, &file.name)),
-                None => file.suffix,
+            let name = match new.files.iter().any(|it| it.name == name) {
+                true => Suffix::BackupCopy(made_up_number(id, &file.name)).file_name(&new.name),
+                false => name,
             };
-            rename(disk, &file.name, &suffix.file_name(&new.name))
+            rename(disk, &file.name, &name)
         });
         moved.and_then(|()| disk.sync()).map_err(Error::NotDurable)
     }

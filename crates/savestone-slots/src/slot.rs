@@ -110,6 +110,10 @@ impl<'s> Slot<'s> {
                     false => Standing::LastOfVersion(version),
                 }
             }
+            Suffix::BackupCopy(number) => match file.header() {
+                Ok(header) => Standing::Earlier(header.lineage.id),
+                Err(_) => Standing::SetAside(number),
+            },
             Suffix::Format1 { version } => Standing::LastOfVersion(version),
             Suffix::Replaced(id) => Standing::Replaced(id),
             Suffix::Rescue(number) => Standing::Rescue(number),

@@ -55,6 +55,10 @@ pub(crate) enum Suffix {
     Current,
     /// `.bak`
     Backup,
+    /// `<anything>.bak`: a sync service's conflict copy of the backup, or a player's copy. It may be
+    /// the only copy of another machine's save, and is never removed by a save. The number only tells
+    /// such files apart.
+    BackupCopy(u32),
     /// `.v<root version>-<its id>`
     Earlier { version: u32, id: SaveId },
     /// `.v<root version>`: a save in format 1, under a name that Savestone 0.1.0 looks for.
@@ -73,6 +77,7 @@ impl Suffix {
         match self {
             Self::Current => format!("{slot}.sav"),
             Self::Backup => format!("{slot}.sav.bak"),
+            Self::BackupCopy(number) => format!("{slot}.sav ({number}).bak"),
             Self::Earlier { version, id } => format!("{slot}.sav.v{version}-{id}"),
             Self::Format1 { version } => format!("{slot}.sav.v{version}"),
             Self::Replaced(id) => format!("{slot}.sav.replaced-{id}"),
@@ -88,6 +93,9 @@ impl Suffix {
         let suffix = match suffix.split_once('-') {
             None if suffix.is_empty() => Self::Current,
             None if suffix == ".bak" => Self::Backup,
+            _ if suffix.ends_with(".bak") => {
+                Self::BackupCopy(u32::from_be_bytes(short_hash(suffix.as_bytes())))
+            }
             None => Self::Format1 { version: number(suffix.strip_prefix(".v")?)? },
             Some((".replaced", id)) => Self::Replaced(id.parse().ok()?),
             Some((".rescue", digits)) => Self::Rescue(number(digits)?),

@@ -8,7 +8,7 @@ use savestone_record::{Fault, NoRules, Record, Rules};
 
 use crate::document::{StoredDocument, header_from_index};
 use crate::pipeline::{self, Decoded};
-use crate::{Damage, Details, Error, Header, Limits, pack};
+use crate::{Details, Error, Header, Limits, pack};
 
 /// One save file, opened read-only: a slot, a backup, or a copy from a bug report.
 ///
@@ -17,8 +17,6 @@ use crate::{Damage, Details, Error, Header, Limits, pack};
 pub struct SaveFile {
     file: Box<dyn DiskFile>,
     header: Header,
-    /// What is wrong with the header, if its spare copy is in use.
-    header_damage: Option<Damage>,
     limits: Limits,
 }
 
@@ -69,14 +67,18 @@ impl SaveFile {
 
     fn new(opened: io::Result<Box<dyn DiskFile>>) -> Result<Self, Error> {
         let file = opened.map_err(Error::opening)?;
-        let (header, header_damage) = match Header::read(&*file) {
+        let header = match Header::read(&*file) {
             Err(Error::Damaged(damage)) => match header_from_index(&*file) {
+                Ok(mut spare) => {
+                    spare.damage = Some(damage);
+                    spare
+                }
                 Err(Error::Damaged(_)) => return Err(damage.into()),
-                spare => (spare?, Some(damage)),
+                Err(error) => return Err(error),
             },
-            header => (header?, None),
+            header => header?,
         };
-        Ok(Self { file, header, header_damage, limits: Limits::default() })
+        Ok(Self { file, header, limits: Limits::default() })
     }
 
     /// Reads under other limits than the default ones.
@@ -100,7 +102,7 @@ impl SaveFile {
     /// # Errors
     /// When they are damaged or unreadable. That never stops the state from loading.
     pub fn details(&self) -> Result<Details, Error> {
-        self.header_damage.map_or(Ok(()), Err)?;
+        self.header.damage.map_or(Ok(()), Err)?;
         let thumbnail = pack::read_thumbnail(&*self.file, &self.header)?;
         let Header { title, summary, .. } = self.header.clone();
         Ok(Details { title, summary, thumbnail })

@@ -53,7 +53,7 @@ pub enum Failure {
         /// Its kind.
         kind: String,
     },
-    /// A crash or an I/O error lost a save.
+    /// A crash, an I/O error or the course of a player's life lost a save.
     #[error("`{scenario}` fails the sweep with seed {seed}:\n  {}\n{problem}", .story.join("\n  "))]
     Lost {
         /// The name of the scenario.

@@ -120,6 +120,9 @@ pub struct Header {
     /// See [`Label::damage_seen`].
     #[doc(hidden)]
     pub damage_seen: Vec<[u8; 8]>,
+    /// What is wrong with the header itself, if this comes from its spare copy.
+    #[doc(hidden)]
+    pub damage: Option<Damage>,
     header_bytes: u64,
     lengths: Lengths,
 }
@@ -173,6 +176,7 @@ impl<'a> Fields<'a> {
                 .ok_or(MALFORMED)?,
             slot,
             damage_seen,
+            damage: None,
             header_bytes,
             lengths,
         })
