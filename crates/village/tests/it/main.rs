@@ -3,6 +3,7 @@
 
 mod command;
 mod docs;
+mod forks;
 mod frozen;
 mod loading;
 mod play;
