@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use savestone_record::Digest;
-use savestone_slots::{Error, Header, Limits};
+use savestone_slots::{Error, Limits};
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use crate::failure::{About, Failure, Status};
+use crate::header::HeaderView;
 use crate::input::{open_save, parse};
-use crate::output::{Format, Output, Report, complain, raw};
+use crate::output::{Format, Output, Report, complain};
 use crate::space::{Usage, measure, size};
 use crate::world::{self, Source};
 
-/// Show a save's header, its records' versions, and which paths take the space
+/// Show a save's header and lineage, its records' versions, and which paths take the space
 ///
-/// Of a world, it shows the kinds of chunk and the largest chunks.
+/// Of a world, it shows the generation's lineage, the kinds of chunk and the largest chunks.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -39,18 +39,6 @@ struct Inspection {
     /// These are missing where the file is damaged.
     thumbnail_bytes: Option<usize>,
     state: Option<State>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct HeaderView {
-    role: String,
-    pub(crate) sequence: u64,
-    kind: Option<String>,
-    version: Option<u32>,
-    pub(crate) build: String,
-    pub(crate) title: String,
-    summary: Option<Box<RawValue>>,
-    pub(crate) file_bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -96,31 +84,13 @@ impl State {
     }
 }
 
-impl From<Header> for HeaderView {
-    fn from(header: Header) -> Self {
-        let Header { role, sequence, kind, version, build, title, summary, file_bytes, .. } =
-            header;
-        let role = format!("{role:?}").to_lowercase();
-        let summary = summary.and_then(|summary| raw(summary.json().text()));
-        Self { role, sequence, kind, version, build, title, summary, file_bytes }
-    }
-}
-
-impl HeaderView {
-    /// Such as `hero v2`.
-    pub(crate) fn root(&self) -> String {
-        let version = self.version.map(|version| format!(" v{version}")).unwrap_or_default();
-        format!("{}{version}", self.kind.as_deref().unwrap_or("(no kind)"))
-    }
-}
-
 impl Report for Inspection {
     fn print(&self, out: &mut Output) {
         let (header, state) = (&self.header, self.state.as_ref());
         let facts = [
             ("root", Some(header.root())),
+            ("versions", Some(header.versions())),
             ("role", Some(header.role.clone())),
-            ("sequence", Some(header.sequence.to_string())),
             ("build", Some(header.build.clone())),
             ("title", Some(header.title.clone())),
             ("summary", header.summary.as_ref().map(ToString::to_string)),
@@ -129,7 +99,7 @@ impl Report for Inspection {
             ("json", state.map(|state| size(state.json_bytes as u64))),
             ("digest", state.map(|state| state.digest.clone())),
         ];
-        out.facts(facts);
+        out.facts(facts.into_iter().chain(header.lineage.facts()));
         let Some(state) = state else { return };
 
         let versions = state.versions.iter().map(|(path, versions)| {

@@ -6,8 +6,8 @@ use savestone_slots::{Error, Header, Limits};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
+use crate::header::HeaderView;
 use crate::input::open_folder;
-use crate::inspect::HeaderView;
 use crate::output::{Format, Output, Report};
 use crate::space::size;
 use crate::world::{self, Source};
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// A folder of slots, or WORLD, or WORLD@GENERATION
     #[arg(default_value = ".")]
     folder: PathBuf,
-    /// List every file of each slot: backups, earlier versions and rescued states too
+    /// List every file of each slot: backups, other kept saves and rescued states too
     #[arg(long)]
     files: bool,
     #[command(flatten)]
@@ -64,17 +64,21 @@ impl Row {
         }
     }
 
-    fn cells(&self) -> [String; 5] {
+    fn cells(&self) -> [String; 7] {
         let name = self.name.clone();
-        match &self.header {
-            Some(it) => {
-                [name, it.sequence.to_string(), it.root(), size(it.file_bytes), it.title.clone()]
-            }
-            None => {
-                let problem = self.problem.iter().map(|it| format!("({it})")).collect();
-                [name, "-".into(), "-".into(), "-".into(), problem]
-            }
-        }
+        let Some(header) = &self.header else {
+            let problem = self.problem.iter().map(|it| format!("({it})")).collect();
+            return [name, "-".into(), "-".into(), "-".into(), "-".into(), "-".into(), problem];
+        };
+        [
+            name,
+            header.lineage.saved_at_cell(),
+            header.lineage.playthrough.clone(),
+            header.lineage.writer.to_string(),
+            header.root(),
+            size(header.file_bytes),
+            header.title.clone(),
+        ]
     }
 }
 
@@ -83,7 +87,8 @@ impl Report for Listing {
         if self.0.is_empty() {
             return out.line("no saves");
         }
-        let titles = ["name", "sequence", "root", "size", "title"].map(String::from);
+        let titles =
+            ["name", "saved", "playthrough", "writer", "root", "size", "title"].map(String::from);
         out.table([titles].into_iter().chain(self.0.iter().map(Row::cells)));
     }
 }

@@ -4,9 +4,11 @@ mod clock;
 mod diff;
 mod export;
 mod failure;
+mod header;
 mod import;
 mod input;
 mod inspect;
+mod lineage;
 mod list;
 mod output;
 mod recover;
@@ -63,7 +65,7 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Recover(recover::Args),
-    /// Import, export, read, roll back and compact chunked worlds
+    /// Import, export, read, roll back and tidy chunked worlds
     #[command(subcommand)]
     World(world::Command),
     /// Look after the persistent ids in clock definition files

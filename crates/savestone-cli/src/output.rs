@@ -58,7 +58,7 @@ impl Output {
     }
 
     /// Prints the facts that are known and not empty.
-    pub(crate) fn facts<const N: usize>(&mut self, facts: [(&str, Option<String>); N]) {
+    pub(crate) fn facts<'a>(&mut self, facts: impl IntoIterator<Item = (&'a str, Option<String>)>) {
         self.table(facts.into_iter().filter_map(|(name, value)| {
             Some([name.to_owned(), value.filter(|value| !value.is_empty())?])
         }));

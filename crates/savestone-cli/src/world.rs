@@ -2,9 +2,11 @@
 
 mod chunks;
 mod export;
+mod forget;
 mod history;
 mod import;
 mod inspect;
+mod log;
 mod open;
 mod paths;
 mod verify;
@@ -22,19 +24,21 @@ use crate::output::Output;
 pub(crate) enum Command {
     Import(import::Args),
     Export(export::Args),
-    Log(history::Log),
+    Log(log::Args),
     Get(chunks::Get),
     Rollback(history::Rollback),
     Compact(history::Compact),
+    Forget(forget::Args),
 }
 
 pub(crate) fn run(command: &Command, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
     match command {
         Command::Import(args) => import::run(args, limits, out),
         Command::Export(args) => export::run(args, limits, out),
-        Command::Log(args) => history::log(args, limits, out),
+        Command::Log(args) => log::run(args, limits, out),
         Command::Get(args) => chunks::get(args, limits, out),
         Command::Rollback(args) => history::roll_back(args, limits, out),
         Command::Compact(args) => history::compact(args, limits, out),
+        Command::Forget(args) => forget::run(args, limits, out),
     }
 }

@@ -8,16 +8,17 @@ use savestone_slots::Limits;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::open::Source;
+use super::open::{Source, existing};
 use crate::failure::{About, Failure, Status};
+use crate::header::kind_label;
+use crate::lineage::LineageView;
 use crate::output::{Format, Output, Report, raw};
 use crate::space::size;
-
-const NO_KIND: &str = "(no kind)";
 
 #[derive(Serialize)]
 struct Inspection {
     generation: Option<String>,
+    lineage: Option<LineageView>,
     title: String,
     summary: Option<Box<RawValue>>,
     thumbnail_bytes: usize,
@@ -71,8 +72,11 @@ pub(crate) fn inspect(
     }
     stubs.sort_by_key(|stub| Reverse(stub.json_bytes));
     let kinds = kinds.into_iter().map(|((kind, version), total)| Kind { kind, version, total });
+    let generations = existing(&source.world, limits)?.generations().about(&source.world)?;
+    let own = generations.iter().find(|it| Some(it.generation) == view.generation());
     let inspection = Inspection {
         generation: view.generation().map(|it| it.to_string()),
+        lineage: own.map(|it| LineageView::from(&it.lineage)),
         title: details.title,
         summary: details.summary.and_then(|summary| raw(summary.json().text())),
         thumbnail_bytes: details.thumbnail.len(),
@@ -110,15 +114,11 @@ impl From<Stub> for Chunk {
     }
 }
 
-fn label(kind: Option<&str>, version: u32) -> String {
-    format!("{} v{version}", kind.unwrap_or(NO_KIND))
-}
-
 impl Report for Chunks {
     fn print(&self, out: &mut Output) {
         let rows = self.0.iter().map(|it| {
             let (json, stored) = (size(it.json_bytes.into()), size(it.stored_bytes.into()));
-            [it.key.as_str().to_owned(), label(it.kind.as_deref(), it.version), json, stored]
+            [it.key.as_str().to_owned(), kind_label(it.kind.as_deref(), it.version), json, stored]
         });
         out.table([["chunk", "kind", "json", "stored"].map(String::from)].into_iter().chain(rows));
     }
@@ -127,7 +127,7 @@ impl Report for Chunks {
 impl Report for Inspection {
     fn print(&self, out: &mut Output) {
         let thumbnail = Some(self.thumbnail_bytes as u64).filter(|&bytes| bytes > 0);
-        out.facts([
+        let facts = [
             ("generation", self.generation.clone()),
             ("title", Some(self.title.clone())),
             ("summary", self.summary.as_ref().map(ToString::to_string)),
@@ -135,10 +135,11 @@ impl Report for Inspection {
             ("chunks", Some(self.total.chunks.to_string())),
             ("json", Some(size(self.total.json_bytes))),
             ("stored", Some(size(self.total.stored_bytes))),
-        ]);
+        ];
+        out.facts(facts.into_iter().chain(self.lineage.iter().flat_map(LineageView::facts)));
         let kinds = self.kinds.iter().map(|Kind { kind, version, total }| {
             let (json, stored) = (size(total.json_bytes), size(total.stored_bytes));
-            [label(kind.as_deref(), *version), total.chunks.to_string(), json, stored]
+            [kind_label(kind.as_deref(), *version), total.chunks.to_string(), json, stored]
         });
         out.section(["kind", "chunks", "json", "stored"], kinds);
         out.line("");

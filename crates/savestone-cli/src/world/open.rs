@@ -66,7 +66,7 @@ impl Wanted {
             )),
             [one, other, ..] => Err(Failure::new(
                 Status::WrongCall,
-                format!("the world has forked: say {one} or {other}"),
+                format!("more than one generation has the number {sequence}: say {one} or {other}"),
             )),
         }
     }

@@ -4,6 +4,7 @@
 mod clock;
 mod desk;
 mod import;
+mod lineage;
 mod reading;
 mod recover;
 mod shell;

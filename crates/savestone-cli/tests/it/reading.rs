@@ -5,6 +5,25 @@ use serde_json::json;
 
 use crate::desk::{Desk, hero};
 
+/// What a command prints, with `#` over each true id, time and file size, since those vary.
+fn masked(desk: &Desk, arguments: &str) -> String {
+    let mut printed = desk.run(arguments, 0);
+    for header in desk.slots().files().unwrap().into_iter().flat_map(|file| file.header) {
+        let lineage = &header.lineage;
+        let time = jiff::Timestamp::try_from(lineage.saved_at().unwrap()).unwrap();
+        for varying in [
+            time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            lineage.playthrough.to_string(),
+            lineage.id.stamp.to_string(),
+            lineage.id.writer.to_string(),
+            format!("{} B", header.file_bytes),
+        ] {
+            printed = printed.replace(&varying, &"#".repeat(varying.len()));
+        }
+    }
+    printed
+}
+
 #[test]
 fn reading_changes_nothing_even_beside_damage() {
     let desk = Desk::with_saves();
@@ -53,11 +72,11 @@ fn list_shows_the_newest_first_and_trouble_per_slot() {
     let desk = Desk::with_saves();
     desk.slots().save("世界", &hero(2, &[])).unwrap();
     desk.write("broken.sav", "");
-    assert_snapshot!(desk.run("list", 0), @"
-    name    sequence  root     size   title
-    世界    3         hero v3  107 B
-    a       2         hero v3  192 B  The old mill
-    broken  -         -        -      (the save is damaged: the file is empty)
+    assert_snapshot!(masked(&desk, "list"), @"
+    name    saved                 playthrough       writer    root     size   title
+    世界    ####################  ################  ########  hero v3  #####
+    a       ####################  ################  ########  hero v3  #####  The old mill
+    broken  -                     -                 -         -        -      (the save is damaged: the file is empty)
     ");
 
     let files = desk.json("list --files", 0);
@@ -68,17 +87,22 @@ fn list_shows_the_newest_first_and_trouble_per_slot() {
 
 #[test]
 fn inspect_shows_the_header_the_versions_and_the_space() {
-    assert_snapshot!(Desk::with_saves().run("inspect a.sav.bak --top 4", 0), @"
-    root       hero v3
-    role       save
-    sequence   1
-    build      1.4
-    title      The old mill
-    summary    [12]
-    thumbnail  5 B
-    file       186 B
-    json       84 B
-    digest     755eae69041f7e195b6e6dde6c20a54d
+    assert_snapshot!(masked(&Desk::with_saves(), "inspect a.sav.bak --top 4"), @"
+    root         hero v3
+    versions     hero v3
+    role         save
+    build        1.4
+    title        The old mill
+    summary      [12]
+    thumbnail    5 B
+    file         #####
+    json         84 B
+    digest       755eae69041f7e195b6e6dde6c20a54d
+    playthrough  ################
+    writer       ########
+    stamp        ################
+    depth        0
+    saved at     ####################
 
     version  path
     2        pets[]

@@ -50,7 +50,36 @@ fn only_damage_with_an_intact_copy_changes_anything() {
     desk.write("a.sav.bak", "");
     assert_snapshot!([intact, newer, refuse(1)].concat(), @"
     the save is intact, so there is nothing to recover
-    savestone: a.sav: the save has file format 2 with codec 1, which is newer than this build
+    savestone: a.sav: the save has file format 3 with codec 1, which is newer than this build
     savestone: a.sav: the file is empty, and no copy is intact
     ");
+}
+
+#[test]
+fn an_interrupted_save_is_put_back() {
+    let desk = Desk::with_saves();
+    let (latest, replaced) = (desk.run("export a.sav", 0), "a.sav.replaced-9-0000000a");
+    std::fs::rename(desk.path("a.sav"), desk.path(replaced)).unwrap();
+    assert_eq!(desk.json("recover --apply a.sav", 0)["source"], replaced);
+    assert_eq!(desk.run("export a.sav", 0), latest);
+}
+
+#[test]
+fn a_save_with_a_damaged_header_is_rewritten_and_loses_no_progress() {
+    let desk = Desk::with_saves();
+    let latest = desk.run("export a.sav", 0);
+    desk.edit("a.sav", |bytes| bytes[40] ^= 1);
+    let before = desk.files();
+    desk.run("verify a.sav", 1);
+    assert_snapshot!(desk.run("recover a.sav", 0), @"
+    a.sav has a damaged header, and still loads: the checksum of the header fails
+    would rewrite it from its spare header, without any thumbnail
+    nothing has changed: run this again with --apply
+    ");
+    assert_eq!(desk.files(), before);
+
+    assert_eq!(desk.json("recover --apply a.sav", 0)["is_applied"], true);
+    desk.run("verify a.sav", 0);
+    assert_eq!(desk.run("export a.sav", 0), latest);
+    assert_eq!(desk.json("inspect a.sav", 0)["header"]["title"], "The old mill");
 }

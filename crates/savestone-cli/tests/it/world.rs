@@ -132,7 +132,8 @@ fn a_world_with_no_complete_generation_can_be_salvaged() {
 fn each_kind_of_failure_has_its_exit_status_and_makes_no_world() {
     let (desk, [_, second]) = played();
     desk.write("in/a", "1");
-    let calls = ["log %", "get % c", "export % out", "rollback % 1", "compact %"];
+    let calls =
+        ["log %", "get % c", "export % out", "rollback % 1", "compact %", "forget % format-1"];
     for call in calls {
         desk.run(&format!("world {}", call.replace('%', "nowhere")), 4);
         desk.run(&format!("world {}", call.replace('%', "in")), 4);
