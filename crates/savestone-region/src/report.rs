@@ -38,7 +38,8 @@ pub enum Notice {
     /// `CURRENT` names an earlier generation, as it may after a power cut.
     PointerStale,
     /// A generation that is not part of this one's past lacks a file, which a cloud drive may yet
-    /// bring. It is waited for until the game calls [`settle`](crate::World::settle).
+    /// bring. When it is whole it is opened, or is reported as a fork if the game has played on
+    /// meanwhile. [`settle`](crate::World::settle) stops the waiting.
     Missing {
         /// The generation.
         generation: Generation,

@@ -43,15 +43,24 @@ impl Listing<'_> {
     ) -> (Vec<Fork>, Ancestry) {
         let (loaded, present) = (&loaded.lineage, self.lineages(Some(kind)));
         let mut ancestry = Ancestry::continuing(loaded, &present).loaded_from(loaded.id);
+        // A pasted copy of one game may hide another's saves. The newest of them is worth a question.
+        let was_current =
+            slot.current().and_then(|it| it.header().ok()).is_some_and(|it| it.lineage == *loaded);
+        let history =
+            slot.fallbacks().filter_map(|file| Some(file.save_of_kind(Some(kind))?.lineage.id));
+        let hidden_here = history.max().filter(|_| was_current);
         let mut sides = Vec::new();
         for other in self.slots.values() {
             for file in &other.files {
                 let Some(header) = file.save_of_kind(Some(kind)) else { continue };
                 let side = &header.lineage;
-                let is_related = other.name == slot.name || side.playthrough == loaded.playthrough;
+                let is_related =
+                    side.playthrough == loaded.playthrough || Some(side.id) == hidden_here;
                 let cause = if side.is_unreported_fork_of(loaded, &present) {
                     ForkCause::PlayedApart
-                } else if is_related && is_hidden_by_a_pasted_copy(other, side, loaded, &present) {
+                } else if is_related
+                    && self.is_hidden_by_a_pasted_copy(other, side, loaded, &present)
+                {
                     ForkCause::PastedCopy
                 } else {
                     continue;
@@ -76,18 +85,27 @@ impl Listing<'_> {
             ancestry,
         )
     }
-}
 
-/// Whether `save`, in the history of `slot`, is later than both that slot's own file and `loaded`,
-/// and the player has not been told. No save of ours leaves a slot like that.
-fn is_hidden_by_a_pasted_copy(
-    slot: &Slot<'_>,
-    save: &Lineage,
-    loaded: &Lineage,
-    present: &[&Lineage],
-) -> bool {
-    let current = slot.current().and_then(|file| file.header().ok());
-    current.is_some_and(|it| lost_header(it).is_none() && it.lineage.id < save.id)
-        && loaded.id < save.id
-        && !present.iter().any(|later| later.acknowledges(save))
+    /// Whether `save`, in the history of `slot`, is later than both that slot's own file and `loaded`,
+    /// and the player has not been told. No save of ours leaves a slot like that.
+    fn is_hidden_by_a_pasted_copy(
+        &self,
+        slot: &Slot<'_>,
+        save: &Lineage,
+        loaded: &Lineage,
+        present: &[&Lineage],
+    ) -> bool {
+        let current = |slot: &Slot<'_>| {
+            let header = slot.current()?.header().ok().filter(|it| lost_header(it).is_none())?;
+            Some(header.lineage.clone())
+        };
+        // A sync service that keeps another machine's save under the name shows this one's as a copy.
+        let is_a_conflict = |kept: &Lineage| {
+            kept.id.writer != save.id.writer
+                && self.slots.values().filter_map(current).any(|it| it.follows(save))
+        };
+        loaded.id < save.id
+            && current(slot).is_some_and(|kept| kept.id < save.id && !is_a_conflict(&kept))
+            && !present.iter().any(|later| later.acknowledges(save))
+    }
 }

@@ -38,19 +38,42 @@ impl<R> Slots<R> {
             }
             new => new?.unwrap_or(&empty),
         };
+        let made_up = |file: &StoredFile<'_>| Suffix::BackupCopy(made_up_number(id, &file.name));
+        let mut history = Vec::new();
+        for file in old.files.iter().filter(|file| file.name != head.file.name) {
+            let header = file.header().ok();
+            let suffix = match (file.suffix, header.and_then(|it| Some((it.version?, &it.lineage))))
+            {
+                // Left alone under the old name, either of these would pass for an interrupted save.
+                (Suffix::Replaced(_), Some((version, it))) if !it.is_format_1() => {
+                    Suffix::Earlier { version, id: it.id }
+                }
+                (Suffix::Replaced(_), _) => made_up(file),
+                (Suffix::Backup, Some((_, it))) if it.is_format_1() => made_up(file),
+                (suffix, _) => {
+                    history.push((file, file.name.clone(), suffix));
+                    continue;
+                }
+            };
+            let name = suffix.file_name(&old.name);
+            rename(disk, &file.name, &name).map_err(Error::Unwritable)?;
+            history.push((
+                file,
+                name,
+                if file.suffix == Suffix::Backup { file.suffix } else { suffix },
+            ));
+        }
+        // The last save's move to the backup has not been synced either.
+        disk.sync().map_err(Error::Unwritable)?;
+
         rename(disk, &head.file.name, &Suffix::Current.file_name(&new.name))
             .map_err(Error::Unwritable)?;
         disk.sync().map_err(Error::NotDurable)?;
-        let mut history = old.files.iter().filter(|file| file.name != head.file.name);
-        let moved = history.try_for_each(|file| {
-            let name = format!("{}{}", new.name, &file.name[old.name.len()..]);
+        for (file, name, suffix) in history {
             // A deleted save may have left its own history under the new name.
-            let name = match new.files.iter().any(|it| it.name == name) {
-                true => Suffix::BackupCopy(made_up_number(id, &file.name)).file_name(&new.name),
-                false => name,
-            };
-            rename(disk, &file.name, &name)
-        });
-        moved.and_then(|()| disk.sync()).map_err(Error::NotDurable)
+            let suffix = if new.file(suffix).is_some() { made_up(file) } else { suffix };
+            rename(disk, &name, &suffix.file_name(&new.name)).map_err(Error::NotDurable)?;
+        }
+        disk.sync().map_err(Error::NotDurable)
     }
 }

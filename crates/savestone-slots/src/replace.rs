@@ -75,11 +75,9 @@ impl Plan {
     ) -> Result<Self, Error> {
         let head = replaceable_head(slot, new, replacing)?;
         let kind = new.kind.as_deref();
-        let understood: Vec<_> = slot
-            .files
-            .iter()
-            .filter_map(|it| Some((it, it.save_of_kind(kind).filter(|it| it.damage.is_none())?)))
-            .collect();
+        let ours = slot.files.iter().filter(|file| !matches!(file.suffix, Suffix::BackupCopy(_)));
+        let understood = ours.filter_map(|file| Some((file, file.save_of_kind(kind)?)));
+        let understood: Vec<_> = understood.filter(|(_, header)| header.damage.is_none()).collect();
         let verdicts =
             retain(listing, new, understood.iter().map(|it| it.1), Policy::new(1, &store.memory));
         let judged = |file: &StoredFile<'_>| {

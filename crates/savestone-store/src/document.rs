@@ -154,7 +154,8 @@ pub(crate) fn header_from_index(file: &dyn DiskFile) -> Result<Header, Error> {
 
 /// The frames, and the spare header.
 fn parse(index: &Index) -> Result<(Vec<Frame>, &[u8]), Damage> {
-    postcard::take_from_bytes(index.bytes()).map_err(|_| MALFORMED)
+    let parsed: Option<(Vec<Frame>, _)> = postcard::take_from_bytes(index.bytes()).ok();
+    parsed.filter(|(frames, _)| !frames.is_empty()).ok_or(MALFORMED)
 }
 
 fn stored_bytes(frames: &[Frame]) -> u64 {

@@ -37,6 +37,7 @@ pub const LOCK_FILE: &str = ".savestone-lock";
 pub fn lock(disk: &dyn savestone_disk::Disk) -> Result<savestone_disk::Lock, Error> {
     disk.lock(LOCK_FILE).map_err(|error| match error.kind() {
         std::io::ErrorKind::WouldBlock => Error::Locked,
-        _ => Error::Unwritable(error),
+        // Such as a folder behind a link to a drive that is away.
+        _ => disk.list().map_or_else(Error::Unreadable, |_| Error::Unwritable(error)),
     })
 }

@@ -122,8 +122,13 @@ impl Scan {
             return Ok(None);
         };
         let writer = options.writer_id()?;
-        let Some((manifest, _)) =
-            pointed.is_by(writer).then(|| complete(disk, pointed).ok()).flatten()
+        let is_past = |it: &Lineage| {
+            self.state.manifest.lineage.as_ref().is_some_and(|head| head.follows(it))
+        };
+        let is_past = self.generations.get(pointed).is_some_and(|it| is_past(&it.lineage));
+        // While the head is another writer's, its `CURRENT` may just not have arrived.
+        let may_be_pasted = pointed.is_by(writer) || (is_past && head.is_by(writer));
+        let Some((manifest, _)) = may_be_pasted.then(|| complete(disk, pointed).ok()).flatten()
         else {
             return Ok(None);
         };
@@ -131,6 +136,9 @@ impl Scan {
         let mut in_rotation = BTreeSet::new();
         for kept in own.take(options.generations_kept.get().max(2)) {
             match Opened::generation(disk, kept) {
+                Ok((_, its, _)) if its.parent == Some(pointed) && !pointed.is_by(writer) => {
+                    return Ok(None);
+                }
                 Ok((_, its, _)) => in_rotation.extend(its.needs(kept)),
                 Err(error @ StoreError::Unreadable(_)) => return Err(error),
                 Err(_) => {}
