@@ -88,12 +88,13 @@ fn autosaves_fall_due_one_at_a_time_and_rotate() {
     }
     app.world_mut().remove_resource::<Autosave>();
     let slots: Vec<_> = app.saves().slots().list().unwrap().into_iter().map(|it| it.slot).collect();
-    assert_eq!(slots, ["autosave-5", "autosave-4", "autosave-3"]);
+    let without_writers = Vec::from_iter(slots.iter().map(|slot| slot.rsplit_once('-').unwrap().0));
+    assert_eq!(without_writers, ["autosave-5", "autosave-4", "autosave-3"]);
 
     app.spawn(Tag(5));
     app.saves().load_latest();
     let loaded = app.answers::<LoadOutcome>().remove(0).result.unwrap();
-    assert_eq!((&*loaded.file.slot, app.all::<Tag>().len()), ("autosave-5", 5));
+    assert_eq!((&*loaded.file.slot, app.all::<Tag>().len()), (&*slots[0], 5));
 }
 
 #[test]

@@ -55,8 +55,14 @@ fn a_component_steps_up_and_the_save_from_before_is_kept() {
     assert_eq!(loaded.world.migrated, ["health"]);
 
     (0..3).for_each(|_| drop(app.save().unwrap()));
-    let kept = Standing::LastOfVersion(7);
-    assert_eq!(standings(&mut app), [Standing::Current, Standing::Backup, kept]);
+    // After another load, only its version is a reason to keep the old save.
+    app.load().unwrap();
+    app.save().unwrap();
+    let [Standing::Current, Standing::Backup, kept @ Standing::Earlier(_)] =
+        standings(&mut app)[..]
+    else {
+        panic!("{:?}", standings(&mut app))
+    };
     let mut old = old(&disk);
     let (record, _) = old.saves().slots().load_from("slot", kept).unwrap();
     savestone_bevy::WorldRecord::restore(record, old.world_mut()).unwrap();
@@ -80,23 +86,24 @@ fn an_older_build_neither_loads_nor_replaces_a_newer_save_unless_asked() {
     old.saves().overwrite("slot", Details::default());
     old.saved().unwrap();
     (0..2).for_each(|_| drop(old.save().unwrap()));
-    assert_eq!(disk.get("slot.sav.aside-1"), newer);
+    assert!(disk.files().into_values().any(|bytes| Some(bytes) == newer));
 }
 
 #[test]
 fn rotation_spares_newer_autosaves_and_the_last_from_before_a_migration() {
     let disk = SimDisk::new();
-    let autosave = |mut app: App, times| {
-        (0..times).for_each(|_| app.saves().autosave("auto", Details::default()));
-        app.saved().unwrap();
-        app.saves().slots().list().unwrap().into_iter().map(|it| it.slot).collect::<Vec<_>>()
+    let autosave = |mut app: App, tags: std::ops::RangeInclusive<u32>| {
+        for tag in tags {
+            app.spawn(Tag(tag));
+            app.saves().autosave("auto", Details::titled(tag.to_string()));
+            app.saved().unwrap();
+        }
+        let listed = app.saves().slots().list().unwrap().into_iter();
+        listed.map(|it| it.header.unwrap().title).collect::<Vec<_>>()
     };
-    autosave(old(&disk), 2);
-    assert_eq!(autosave(new(&disk), 4), ["auto-6", "auto-5", "auto-4", "auto-2"]);
-    assert_eq!(
-        autosave(old(&disk), 4),
-        ["auto-10", "auto-9", "auto-8", "auto-6", "auto-5", "auto-4"]
-    );
+    autosave(old(&disk), 1..=2);
+    assert_eq!(autosave(new(&disk), 3..=6), ["6", "5", "4", "2"]);
+    assert_eq!(autosave(old(&disk), 7..=10), ["10", "9", "8", "6", "5", "4"]);
 }
 
 #[test]

@@ -43,7 +43,8 @@ fn waiting_commits_are_merged_with_one_that_failed_before_them() {
     world.put(at("c"), Tile("third".into())).unwrap();
     let third = world.commit_in_background();
     world.put(at("c"), Tile("never committed".into())).unwrap();
-    disk.inject(Trouble::FailOnce { operation: 0 });
+    // A commit lists the folder, and then writes.
+    disk.inject(Trouble::FailOnce { operation: 1 });
     gate.wait();
 
     assert!(matches!(first.wait(), Err(Error::Store(StoreError::Unwritable(_)))));

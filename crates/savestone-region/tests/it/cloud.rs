@@ -39,24 +39,44 @@ fn the_newest_generation_opens_whatever_the_pointer_says() {
 }
 
 #[test]
-fn nothing_is_pruned_while_a_generation_is_on_its_way() {
-    let here = SimDisk::new();
-    commit(&mut open(&here), &[("a", "1"), ("clock", "start")]);
-    let there = here.fork();
-    let late = commit(&mut open(&there), &[("a", "2")]);
-    here.put("CURRENT", there.get("CURRENT").unwrap());
-
+fn nothing_is_pruned_while_an_own_generation_is_on_its_way() {
+    let disk = SimDisk::new();
+    commit(&mut open(&disk), &[("a", "1"), ("clock", "start")]);
+    let late = commit(&mut open(&disk), &[("a", "2")]);
+    let bytes = disk.get(&late).unwrap();
+    disk.remove(&late).unwrap();
     for _run in 0..2 {
-        let (mut world, report) = options(&here).open().unwrap();
-        assert!(
-            matches!(&report.notices[..], [Notice::Missing { file, .. }] if *file == late),
-            "{report:?}"
-        );
+        let mut world = open(&disk);
         commit(&mut world, &[("a", "mine")]);
         play(&mut world, 70);
         assert!(world.commit().unwrap().is_pruning_paused);
     }
-    here.put(&late, there.get(&late).unwrap());
+    disk.put(&late, bytes);
+    let [Notice::Fork(other)] = notices(&disk)[..] else { panic!("{:?}", notices(&disk)) };
+    assert_eq!(tile(&options(&disk).view_at(other).unwrap(), "a"), "2");
+}
+
+#[test]
+fn pruning_goes_on_while_another_machines_generation_is_on_its_way() {
+    let here = SimDisk::new();
+    commit(&mut open(&here), &[("a", "1"), ("clock", "start")]);
+    let there = here.fork();
+    there.set_identity("laptop");
+    let late = commit(&mut open(&there), &[("a", "2")]);
+    here.put("CURRENT", there.get("CURRENT").unwrap());
+
+    let (mut world, report) = options(&here).open().unwrap();
+    assert!(
+        matches!(&report.notices[..], [Notice::Missing { file, .. }] if *file == late),
+        "{report:?}"
+    );
+    commit(&mut world, &[("a", "mine")]);
+    play(&mut world, 70);
+    assert!(!world.commit().unwrap().is_pruning_paused);
+    drop(world);
+    play(&mut open(&here), 70);
+    assert!(packs(&here).len() <= 5, "{:?}", packs(&here));
+    packs(&there).iter().for_each(|name| here.put(name, there.get(name).unwrap()));
     let [Notice::Fork(other)] = notices(&here)[..] else { panic!("{:?}", notices(&here)) };
     assert_eq!(tile(&options(&here).view_at(other).unwrap(), "a"), "2");
 }
@@ -78,20 +98,23 @@ fn a_fork_stands_until_the_game_picks_a_side_and_the_other_is_kept() {
     for takes_the_other in [false, true] {
         let here = SimDisk::new();
         commit(&mut open(&here), &[("shared", "1"), ("a", "start")]);
+        let shared = packs(&here);
         let there = here.fork();
+        there.set_identity("laptop");
         for (disk, name, rounds) in [(&here, "here", 3), (&there, "there", 2)] {
             let mut world = open(disk);
             commit(&mut world, &[("a", name)]);
             (0..rounds)
                 .for_each(|round| _ = commit(&mut world, &[("clock", &format!("{name}{round}"))]));
         }
-        packs(&there).iter().for_each(|name| here.put(name, there.get(name).unwrap()));
+        let mut theirs = packs(&there);
+        theirs.retain(|name| !shared.contains(name));
+        theirs.iter().for_each(|name| here.put(name, there.get(name).unwrap()));
 
-        let before = packs(&here);
         let (mut world, report) = options(&here).open().unwrap();
         let [Notice::Fork(other)] = report.notices[..] else { panic!("{report:?}") };
         play(&mut world, 5);
-        assert!(before.iter().all(|name| here.get(name).is_some()));
+        assert!(theirs.iter().all(|name| here.get(name).is_some()));
         assert_eq!(notices(&here), [Notice::Fork(other)]);
 
         let own = world.view().generation().unwrap();
@@ -103,7 +126,9 @@ fn a_fork_stands_until_the_game_picks_a_side_and_the_other_is_kept() {
             if takes_the_other { ("there", "here", own) } else { ("here", "there", other) };
         assert_eq!((tile(&world.view(), "a"), notices(&here)), (picked.into(), vec![]));
         assert_eq!(tile(&options(&here).view_at(kept).unwrap(), "a"), left);
-        assert!(packs(&here).len() <= 8, "{:?}", packs(&here));
+        // Taking the other side also makes this writer's own copies of that side's files.
+        let copies = if takes_the_other { theirs.len() } else { 0 };
+        assert!(packs(&here).len() <= 8 + theirs.len() + copies, "{:?}", packs(&here));
     }
 }
 

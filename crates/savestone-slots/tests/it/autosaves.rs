@@ -8,8 +8,8 @@ use savestone_disk::Trouble;
 use savestone_slots::{Details, Error, Slots};
 
 use crate::game::{
-    BetaHero, EMPTY, Hero, NEXT_FORMAT, SPOILS, Settings, assert_fails, autosave, day, listed,
-    names, played, spoil,
+    BetaHero, EMPTY, Hero, NEXT_FORMAT, SPOILS, Settings, assert_fails, autosave, autosaves, day,
+    file_of, listed_days, names, played, sorted, spoil,
 };
 
 fn latest_day(slots: &Slots) -> (u32, bool) {
@@ -18,10 +18,14 @@ fn latest_day(slots: &Slots) -> (u32, bool) {
 }
 
 #[test]
-fn the_newest_three_survive_restarts() {
+fn the_newest_three_stay_though_each_is_saved_through_fresh_slots() {
     let (disk, slots) = played([]);
-    (1..=12).for_each(|day| drop(autosave(&Slots::on(disk.clone()), day).unwrap()));
-    assert_eq!(listed(&slots), ["auto-12", "auto-11", "auto-10"]);
+    autosave(&slots, 1).unwrap();
+    for day in 2..=12 {
+        let slots = Slots::on(disk.clone());
+        autosave(&slots, day).unwrap();
+    }
+    assert_eq!(listed_days(&slots), [12, 11, 10]);
     assert_eq!(latest_day(&slots), (12, false));
 }
 
@@ -29,23 +33,22 @@ fn the_newest_three_survive_restarts() {
 fn the_number_kept_can_be_set() {
     let slots = played([]).1.with_autosaves_kept(NonZeroUsize::MIN);
     (1..=3).for_each(|day| drop(autosave(&slots, day).unwrap()));
-    assert_eq!(listed(&slots), ["auto-3"]);
+    assert_eq!(listed_days(&slots), [3]);
 }
 
 #[test]
 fn damaged_autosaves_are_kept_and_push_out_no_valid_one() {
     for how in SPOILS {
         let (disk, slots) = played([]);
-        (1..=3).for_each(|day| drop(autosave(&slots, day).unwrap()));
-        spoil(&disk, "auto-2.sav", how);
-        spoil(&disk, "auto-3.sav", how);
+        let mut saved = autosaves(&slots, 1..=3);
+        saved[1..].iter().for_each(|slot| drop(spoil(&disk, &file_of(slot), how)));
         assert_eq!(latest_day(&slots), (1, true));
-        autosave(&slots, 4).unwrap();
+        saved.extend(autosaves(&slots, [4]));
         assert_eq!(latest_day(&slots), (4, false));
-        autosave(&slots, 5).unwrap();
+        saved.extend(autosaves(&slots, [5]));
         assert_eq!(names(&disk).len(), 5);
-        autosave(&slots, 6).unwrap();
-        assert_eq!(names(&disk), [2, 3, 4, 5, 6].map(|number| format!("auto-{number}.sav")));
+        saved.extend(autosaves(&slots, [6]));
+        assert_eq!(names(&disk), sorted(saved[1..].iter().map(|slot| file_of(slot))));
     }
 }
 
@@ -70,7 +73,7 @@ fn rotation_leaves_alone_what_is_not_its_own() {
     slots.autosave("auto-1", &Hero { day: 4 }, &Details::default()).unwrap();
     slots.autosave("auto", &Settings { volume: 1 }, &Details::default()).unwrap();
     slots.autosave("auto", &BetaHero { day: 6, gold: 0 }, &Details::default()).unwrap();
-    disk.put("auto-1 (1).sav", disk.get("auto-1.sav.bak").unwrap());
+    disk.put("auto-1 (1).sav", disk.get(&format!("{saved_over}.sav.bak")).unwrap());
     spoil(&disk, &format!("{}.sav", autosave(&slots, 7).unwrap()), NEXT_FORMAT);
     let others = names(&disk);
     (8..=14).for_each(|day| drop(autosave(&slots, day).unwrap()));
@@ -85,7 +88,7 @@ fn the_last_autosave_from_before_a_migration_stays() {
     for day in 4..=9 {
         slots.autosave("auto", &BetaHero { day, gold: 0 }, &Details::default()).unwrap();
     }
-    assert_eq!(listed(&slots), ["auto-9", "auto-8", "auto-7", "auto-3"]);
+    assert_eq!(listed_days(&slots), [9, 8, 7, 3]);
 }
 
 #[test]
@@ -108,7 +111,7 @@ fn file_times_change_neither_the_latest_nor_the_rotation() {
         file.set_modified(SystemTime::UNIX_EPOCH + year * 3 - year * day).unwrap();
         assert_eq!(latest_day(&slots), (day, false));
     }
-    assert_eq!(listed(&slots), ["auto-6", "auto-5", "auto-4"]);
+    assert_eq!(listed_days(&slots), [6, 5, 4]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
 }
 
@@ -149,7 +152,6 @@ fn continuing_says_when_the_newest_save_was_damaged() {
 #[test]
 fn continuing_is_silent_about_a_damaged_autosave_that_was_older() {
     let (disk, slots) = played([]);
-    (1..=3).for_each(|day| drop(autosave(&slots, day).unwrap()));
-    spoil(&disk, "auto-1.sav", EMPTY);
+    spoil(&disk, &file_of(&autosaves(&slots, 1..=3)[0]), EMPTY);
     assert_eq!(latest_day(&slots), (3, false));
 }

@@ -64,7 +64,7 @@ fn a_newer_waiting_autosave_replaces_an_older_one_of_its_series() {
 fn an_autosave_that_a_load_waits_for_is_not_replaced() {
     let (_, slots, barrier) = busy();
     drop(slots.autosave_in_background("auto", Hero { day: 1 }, Details::default()));
-    let loading = slots.load_in_background::<Hero>("auto-2");
+    let loading = slots.load_latest_in_background::<Hero>();
     drop(slots.autosave_in_background("auto", Hero { day: 2 }, Details::default()));
     barrier.wait();
     assert_eq!(loading.wait().unwrap().0.day, 1);

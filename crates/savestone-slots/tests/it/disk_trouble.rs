@@ -6,7 +6,9 @@ use std::io::ErrorKind;
 use savestone_disk::{Operation, SimDisk, Trouble};
 use savestone_slots::{Error, Slots, Standing};
 
-use crate::game::{BetaHero, Hero, assert_fails, autosave, day, files, names, played};
+use crate::game::{
+    BetaHero, Hero, assert_fails, autosave, autosaves, day, file_of, files, names, played,
+};
 
 fn operations(disk: &SimDisk, act: impl FnOnce(&Slots)) -> Vec<Operation> {
     let disk = disk.fork();
@@ -135,10 +137,24 @@ fn a_scanner_that_never_lets_go_is_an_error_with_the_save_intact() {
         assert_eq!(disk.get("slot.sav").as_ref(), before.get("slot.sav"), "{name}");
     };
     std::thread::scope(|scope| {
-        for name in ["slot.sav", "slot.sav.bak", "slot.sav.savestone-tmp"] {
+        for name in ["slot.sav", "slot.sav.savestone-tmp"] {
             scope.spawn(move || held(name));
         }
     });
+}
+
+#[test]
+fn a_scanner_that_never_lets_go_of_the_backup_costs_no_save() {
+    let (disk, slots) = played(1..=2);
+    disk.inject(Trouble::Held { name: "slot.sav.bak".into(), attempts: usize::MAX });
+    slots.save("slot", &Hero { day: 3 }).unwrap();
+    disk.heal();
+    let history = slots.history("slot").unwrap().into_iter();
+    let days = history.map(|it| slots.load_from::<Hero>("slot", it.standing).unwrap().0.day);
+    assert_eq!(Vec::from_iter(days), [3, 2, 1]);
+    assert_eq!(day(&slots, "slot"), 3);
+    slots.save("slot", &Hero { day: 4 }).unwrap();
+    assert_eq!(names(&disk), ["slot.sav", "slot.sav.bak"]);
 }
 
 #[test]
@@ -187,7 +203,8 @@ fn a_power_cut_while_a_failed_save_is_undone_keeps_the_state() {
     let (start, _) = played(1..=2);
     let save = |slots: &Slots| drop(slots.save("slot", &Hero { day: 3 }));
     let log = operations(&start, save);
-    let publishing = log.iter().rposition(|it| matches!(it, Operation::Rename(..))).unwrap();
+    let publishes = |it: &Operation| matches!(it, Operation::Rename(_, to) if to == "slot.sav");
+    let publishing = log.iter().position(publishes).unwrap();
     for later in 1..8 {
         let disk = start.fork();
         disk.inject(Trouble::FailOnce { operation: publishing });
@@ -225,10 +242,14 @@ fn a_failed_file_sync_is_never_retried() {
 #[test]
 fn a_failed_folder_sync_is_its_own_result_and_prunes_nothing() {
     let (disk, slots) = played([]);
-    (1..=3).for_each(|day| drop(autosave(&slots, day).unwrap()));
-    let log = operations(&disk, |slots| drop(autosave(slots, 4)));
+    let saved = autosaves(&slots, 1..=3);
+    let (calm, calm_slots) = played([]);
+    autosaves(&calm_slots, 1..=4);
+    assert_eq!(names(&calm).len(), 3);
+    let log = calm.log().split_off(disk.log().len());
     let operation = log.iter().position(|it| *it == Operation::SyncFolder).unwrap();
     disk.inject(Trouble::FailOnce { operation });
     assert_fails!(autosave(&slots, 4), Error::NotDurable(_));
-    assert_eq!(names(&disk), ["auto-1.sav", "auto-2.sav", "auto-3.sav", "auto-4.sav"]);
+    assert!(saved.iter().all(|slot| disk.get(&file_of(slot)).is_some()));
+    assert_eq!(names(&disk).len(), 4);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use savestone_disk::SimDisk;
+use savestone_disk::{Operation, SimDisk, Trouble};
 use savestone_migrate::{Fields, StepResult, record};
 use savestone_slots::{Details, Error, Rules, Slots};
 use serde::{Deserialize, Serialize};
@@ -49,6 +49,50 @@ pub(crate) fn autosave(slots: &Slots, day: u32) -> Result<String, Error> {
     slots.autosave("auto", &Hero { day }, &Details::default()).map(|saved| saved.slot)
 }
 
+/// Autosaves on each of these days, and gives the slots.
+pub(crate) fn autosaves(slots: &Slots, days: impl IntoIterator<Item = u32>) -> Vec<String> {
+    days.into_iter().map(|day| autosave(slots, day).unwrap()).collect()
+}
+
+pub(crate) fn file_of(slot: &str) -> String {
+    format!("{slot}.sav")
+}
+
+/// The day in each listed slot, newest first. The running game stays in its playthrough.
+pub(crate) fn listed_days(slots: &Slots) -> Vec<u32> {
+    listed(slots).iter().map(|slot| slots.peek::<BetaHero>(slot).unwrap().0.day).collect()
+}
+
+/// The name of the one file that starts with `prefix`.
+pub(crate) fn name_starting(disk: &SimDisk, prefix: &str) -> String {
+    let mut found = names(disk);
+    found.retain(|name| name.starts_with(prefix));
+    assert_eq!(found.len(), 1, "{prefix} among {:?}", names(disk));
+    found.remove(0)
+}
+
+/// The bytes of each file that `slot` has set aside, sorted.
+pub(crate) fn set_aside(disk: &SimDisk) -> Vec<Vec<u8>> {
+    let aside = files(disk).into_iter().filter(|(name, _)| name.starts_with("slot.sav.aside-"));
+    sorted(aside.map(|(_, bytes)| bytes))
+}
+
+pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
+}
+
+/// The disk as a kill leaves it just before `save` publishes `slot.sav`.
+pub(crate) fn killed_before_publishing(disk: &SimDisk, save: impl Fn(&Slots)) -> SimDisk {
+    let (calm, killed) = (disk.fork(), disk.fork());
+    save(&Slots::on(calm.clone()));
+    let publishes = |it: &Operation| matches!(it, Operation::Rename(_, to) if to == "slot.sav");
+    killed.inject(Trouble::FailFrom { operation: calm.log().iter().position(publishes).unwrap() });
+    save(&Slots::on(killed.clone()));
+    killed.fork()
+}
+
 pub(crate) fn listed<R>(slots: &Slots<R>) -> Vec<String> {
     slots.list().unwrap().into_iter().map(|listed| listed.slot).collect()
 }
@@ -67,8 +111,21 @@ pub(crate) fn names(disk: &SimDisk) -> Vec<String> {
 pub(crate) type Spoil = fn(&mut Vec<u8>);
 
 pub(crate) const EMPTY: Spoil = Vec::clear;
-/// The index of so small a save takes less than 25 bytes, so this leaves the header intact.
-pub(crate) const ROT_IN_BODY: Spoil = |bytes| *bytes.iter_mut().nth_back(27).unwrap() ^= 4;
+pub(crate) const ROT_IN_BODY: Spoil = |bytes| {
+    let last = index_start(bytes) - 1;
+    bytes[last] ^= 4;
+};
+/// This alone costs nothing, since the index ends in a spare header.
+pub(crate) const ROT_IN_HEADER: Spoil = |bytes| bytes[20] ^= 1;
+const ROT_IN_INDEX: Spoil = |bytes| *bytes.last_mut().unwrap() ^= 1;
+
+fn size_at(bytes: &[u8], at: usize) -> usize {
+    u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize
+}
+
+fn index_start(bytes: &[u8]) -> usize {
+    bytes.len() - 8 - size_at(bytes, bytes.len() - 8)
+}
 
 /// What crashes, failing drives and careless programs do to a file.
 pub(crate) const SPOILS: [Spoil; 8] = [
@@ -77,8 +134,8 @@ pub(crate) const SPOILS: [Spoil; 8] = [
     ROT_IN_BODY,
     |bytes| bytes.fill(0),
     |bytes| bytes.truncate(bytes.len() / 2),
-    |bytes| bytes[20] ^= 1,
-    |bytes| *bytes.last_mut().unwrap() ^= 1,
+    |bytes| [ROT_IN_HEADER, ROT_IN_INDEX].iter().for_each(|how| how(bytes)),
+    ROT_IN_INDEX,
     |bytes| bytes.extend(b"\r\n"),
 ];
 
@@ -92,10 +149,11 @@ pub(crate) fn spoil(disk: &SimDisk, name: &str, how: Spoil) -> Vec<u8> {
 /// Breaks the zstd frame of a small save, under checksums that hold.
 pub(crate) const NOT_ZSTD: Spoil = |bytes| {
     let end = bytes.len();
-    let size_at = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
-    let (body, index) = (8 + size_at(4), end - 8 - size_at(end - 8));
+    let (body, index) = (8 + size_at(bytes, 4), index_start(bytes));
+    let old_crc = crc32fast::hash(&bytes[body..index]).to_le_bytes();
+    let crc_at = index + bytes[index..].windows(4).position(|it| it == old_crc).unwrap();
     bytes[body] ^= 1;
-    for (covered, at) in [(body..index, end - 12), (index..end - 4, end - 4)] {
+    for (covered, at) in [(body..index, crc_at), (index..end - 4, end - 4)] {
         let crc = crc32fast::hash(&bytes[covered]);
         bytes[at..at + 4].copy_from_slice(&crc.to_le_bytes());
     }
@@ -104,7 +162,7 @@ pub(crate) const NOT_ZSTD: Spoil = |bytes| {
 /// Gives a pack the next file format, under a checksum that holds.
 pub(crate) const NEXT_FORMAT: Spoil = |bytes| {
     bytes[17] += 1;
-    let covered = 4 + u32::from_le_bytes(bytes[4..8].try_into().unwrap()) as usize;
+    let covered = 4 + size_at(bytes, 4);
     let crc = crc32fast::hash(&bytes[..covered]);
     bytes[covered..covered + 4].copy_from_slice(&crc.to_le_bytes());
 };

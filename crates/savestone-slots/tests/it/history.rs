@@ -5,7 +5,7 @@ use std::fs;
 use savestone_disk::Operation;
 use savestone_slots::{Details, Error, SaveFile, Slots, Standing};
 
-use crate::game::{BetaHero, EMPTY, Hero, assert_fails, day, names, played, spoil};
+use crate::game::{BetaHero, EMPTY, Hero, assert_fails, day, name_starting, names, played, spoil};
 
 fn details() -> Details {
     let details = Details::titled("The old mill: 世界/1").with_summary(&("day", 12)).unwrap();
@@ -30,12 +30,13 @@ fn a_menu_is_listed_newest_first_without_reading_bodies_or_thumbnails() {
 
 #[test]
 fn each_file_of_the_history_is_listed_newest_first_and_loads() {
-    let (_, slots) = played(1..=2);
+    let (disk, slots) = played(1..=2);
     (3..=5).for_each(|day| drop(slots.save("slot", &BetaHero { day, gold: 0 }).unwrap()));
     let history = slots.history("slot").unwrap().into_iter().map(|stored| {
         (slots.load_from::<BetaHero>("slot", stored.standing).unwrap().0.day, stored.file_name)
     });
-    let expected = [(5, "slot.sav"), (4, "slot.sav.bak"), (2, "slot.sav.v1")];
+    let expected =
+        [(5, "slot.sav"), (4, "slot.sav.bak"), (2, &name_starting(&disk, "slot.sav.v1-"))];
     assert_eq!(Vec::from_iter(history), expected.map(|(day, name)| (day, name.to_owned())));
     assert_fails!(slots.load_from::<BetaHero>("slot", Standing::Rescue(1)), Error::NotFound);
 }
@@ -45,7 +46,8 @@ fn restoring_the_backup_keeps_the_save_that_it_follows() {
     let (disk, slots) = played(1..=2);
     slots.restore("slot", Standing::Backup).unwrap();
     assert_eq!(day(&slots, "slot"), 1);
-    assert_eq!(slots.load_from::<Hero>("slot", Standing::SetAside(1)).unwrap().0.day, 2);
+    let followed = slots.history("slot").unwrap().remove(1).standing;
+    assert_eq!(slots.load_from::<Hero>("slot", followed).unwrap().0.day, 2);
     spoil(&disk, "slot.sav.bak", EMPTY);
     assert_fails!(slots.restore("slot", Standing::Backup), Error::Damaged(_));
     assert_eq!(day(&slots, "slot"), 1);

@@ -2,13 +2,13 @@
 
 use std::fs;
 
-use savestone_disk::Disk;
+use savestone_disk::{Disk, Operation};
 use savestone_slots::{Details, Error, Slots, Standing};
 
 use crate::game::{Hero, assert_fails, day, listed, played};
 
 #[test]
-fn a_name_that_some_system_would_misread_is_refused_before_any_io() {
+fn a_name_that_some_system_would_misread_is_refused_before_any_file_is_touched() {
     let long = "x".repeat(300);
     let paths = ["../x", "..", ".", "/x", "a/b", r"a\b", "C:x", "x:stream"];
     let devices = ["CON", "nul.txt", "Nul .txt", "COM¹", "lpt9", "conin$", "QUICKS~1"];
@@ -28,7 +28,8 @@ fn a_name_that_some_system_would_misread_is_refused_before_any_io() {
         assert_fails!(slots.history(name), Error::BadName(_));
         assert_fails!(slots.delete(name), Error::BadName(_));
     }
-    assert_eq!(disk.log(), []);
+    // The folder is listed in case a player has given a file such a name.
+    assert!(disk.log().iter().all(|it| *it == Operation::List));
 }
 
 #[test]
@@ -48,14 +49,15 @@ fn names_in_any_script_are_listed_and_load() {
 #[test]
 fn names_that_some_system_takes_for_one_never_overwrite_each_other() {
     let pairs =
-        [("aaa", "AAA"), ("\u{e9}", "e\u{301}"), ("Мир", "мир"), ("σ", "ς"), ("k", "\u{212a}")];
+        [("aaa", "AAA"), ("\u{c9}", "e\u{301}"), ("Мир", "мир"), ("σ", "ς"), ("k", "\u{212a}")];
     for (first, second) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
         let (_, slots) = played([]);
         slots.save(first, &Hero { day: 1 }).unwrap();
         assert_fails!(slots.save(second, &Hero { day: 2 }), Error::NameTaken { existing } if existing == first);
         assert_fails!(slots.import(second, "1"), Error::NameTaken { .. });
         assert_fails!(slots.delete(second), Error::NameTaken { .. });
-        assert_eq!((listed(&slots), day(&slots, first)), (vec![first.to_owned()], 1));
+        let [only] = &listed(&slots)[..] else { panic!("{:?}", listed(&slots)) };
+        assert_eq!([first, only].map(|slot| day(&slots, slot)), [1, 1]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Other writers, and files that are not ours, in a real folder.
 
+use std::collections::BTreeSet;
 use std::{fs, thread};
 
 use savestone_disk::Folder;
@@ -16,7 +17,8 @@ fn threads_that_share_the_slots_take_turns() {
         [1, 2, 3].map(|day| scope.spawn(move || [day; 5].map(save))).map(|it| it.join().unwrap())
     });
     sequences.as_flattened_mut().sort_unstable();
-    assert_eq!(sequences.as_flattened(), Vec::from_iter(1..=15));
+    assert!(sequences.as_flattened().is_sorted_by(|earlier, later| earlier < later));
+    assert_eq!(slots.file("slot").unwrap().header().lineage.depth, 14);
 }
 
 #[test]
@@ -25,17 +27,22 @@ fn two_instances_save_wholly_or_are_locked_out() {
     Slots::open(&folder).unwrap().save("slot", &Hero { day: 1 }).unwrap();
     let play = |own| {
         let slots = Slots::open(&folder).unwrap();
-        let mut saves = 0;
-        while saves < 10 {
+        let mut sequences = Vec::new();
+        while sequences.len() < 10 {
             match slots.save("slot", &Hero { day: own }) {
-                Ok(_) => saves += 1,
+                Ok(saved) => sequences.push(saved.sequence),
                 locked => assert_fails!(locked, Error::Locked),
             }
             assert!(matches!(day(&slots, "slot"), 1 | 2));
         }
+        sequences
     };
-    thread::scope(|scope| drop([1, 2].map(|own| scope.spawn(move || play(own)))));
-    assert_eq!(Slots::open(&folder).unwrap().file("slot").unwrap().header().sequence, 21);
+    let sequences = thread::scope(|scope| {
+        [1, 2].map(|own| scope.spawn(move || play(own))).map(|it| it.join().unwrap())
+    });
+    let sequences = BTreeSet::from_iter(sequences.concat());
+    let last = Slots::open(&folder).unwrap().file("slot").unwrap().header().sequence;
+    assert_eq!((sequences.len(), sequences.last()), (20, Some(&last)));
 }
 
 #[test]
@@ -53,7 +60,7 @@ fn a_locked_folder_loads_and_refuses_every_change() {
 }
 
 #[test]
-fn stray_files_trouble_only_their_own_entry_and_are_never_removed() {
+fn stray_files_are_neither_listed_nor_removed() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     let slots = Slots::open(&folder).unwrap();
@@ -74,7 +81,7 @@ fn stray_files_trouble_only_their_own_entry_and_are_never_removed() {
     strays.iter().for_each(|stray| fs::write(stray, "theirs").unwrap());
 
     let entries = slots.list().unwrap().into_iter().map(|it| (it.slot, it.header.is_ok()));
-    let expected = [("slot", true), ("slot (1)", true), ("junk", false)];
+    let expected = [("slot", true), ("slot (1)", true)];
     assert_eq!(Vec::from_iter(entries), expected.map(|(slot, is_ok)| (slot.to_owned(), is_ok)));
     (2..=6).for_each(|day| drop(autosave(&slots, day).unwrap()));
     slots.delete("slot").unwrap();
@@ -90,8 +97,9 @@ fn a_link_to_a_drive_that_is_away_is_neither_missing_nor_replaced() {
     let link = folder.path().join("slot.sav");
     std::os::unix::fs::symlink("away/slot.sav", &link).unwrap();
     let slots = Slots::open(&folder).unwrap();
-    assert_fails!(slots.load::<Hero>("slot"), Error::NameTaken { .. });
-    assert_fails!(slots.save("slot", &Hero { day: 1 }), Error::NameTaken { .. });
+    assert_fails!(slots.load::<Hero>("slot"), Error::Unreadable(_));
+    assert_fails!(slots.load_latest::<Hero>(), Error::Unreadable(_));
+    assert_fails!(slots.save("slot", &Hero { day: 1 }), Error::Unreadable(_));
     assert!(link.is_symlink());
 }
 

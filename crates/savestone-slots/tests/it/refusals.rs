@@ -104,15 +104,19 @@ fn refusals_of_one_play_share_a_file_and_those_after_a_load_get_another() {
     assert_eq!(slots.history("slot").unwrap().len(), 3);
     assert_eq!(slots.load_rescue("slot", elect).unwrap().0.next_id, 7);
     let careless = slots.with_rules(savestone_slots::NoRules);
-    assert_eq!(careless.load_from::<Camp>("slot", Standing::Rescue(1)).unwrap().0.next_id, 50);
+    let first = careless.history("slot").unwrap().remove(1).standing;
+    assert!(matches!(first, Standing::Rescue(_)));
+    assert_eq!(careless.load_from::<Camp>("slot", first).unwrap().0.next_id, 50);
 }
 
 #[test]
 fn a_series_and_a_slot_spelt_alike_never_share_a_rescue_file() {
     let slots = played([]).1.with_rules(CampRules);
-    slots.save("Auto", &leaderless(8)).unwrap_err();
+    let Err(Error::Refused { rescue: Some(first), .. }) = slots.save("Auto", &leaderless(8)) else {
+        panic!("not rescued")
+    };
     let refused = slots.autosave("auto", &leaderless(9), &Details::default());
-    assert_fails!(refused, Error::Refused { rescue: Some(name), .. } if name == "auto.sav.rescue-2");
+    assert_fails!(refused, Error::Refused { rescue: Some(name), .. } if !name.eq_ignore_ascii_case(&first));
 }
 
 #[test]

@@ -4,7 +4,9 @@ use savestone_migrate::{Fields, StepResult, record};
 use savestone_slots::{Details, Error, Migrated, Standing};
 use serde::{Deserialize, Serialize};
 
-use crate::game::{BetaHero, Hero, NEXT_FORMAT, Settings, assert_fails, day, files, played, spoil};
+use crate::game::{
+    BetaHero, Hero, NEXT_FORMAT, Settings, assert_fails, day, files, name_starting, played, spoil,
+};
 
 #[test]
 fn the_save_from_before_a_migration_outlasts_any_number_of_saves() {
@@ -14,7 +16,7 @@ fn the_save_from_before_a_migration_outlasts_any_number_of_saves() {
     assert_eq!((hero.gold, report.migrated), (7, Some(Migrated { from: 1, to: 2 })));
     (0..5).for_each(|_| drop(slots.save("slot", &hero).unwrap()));
     assert_eq!(slots.load::<BetaHero>("slot").unwrap().1.migrated, None);
-    assert_eq!(disk.get("slot.sav.v1"), before);
+    assert_eq!(disk.get(&name_starting(&disk, "slot.sav.v1-")), before);
     slots.restore("slot", Standing::LastOfVersion(1)).unwrap();
     assert_eq!(day(&slots, "slot"), 2);
 }
@@ -39,7 +41,7 @@ fn a_newer_file_format_is_not_damage() {
     let (disk, slots) = played(1..=2);
     spoil(&disk, "slot.sav", NEXT_FORMAT);
     let before = files(&disk);
-    assert_fails!(slots.load::<Hero>("slot"), Error::NewerFormat { format: 2, .. });
+    assert_fails!(slots.load::<Hero>("slot"), Error::NewerFormat { format: 3, .. });
     assert_fails!(slots.save("slot", &Hero { day: 3 }), Error::NewerFormat { .. });
     assert_fails!(slots.import("slot", "1"), Error::NewerFormat { .. });
     assert_eq!(files(&disk), before);

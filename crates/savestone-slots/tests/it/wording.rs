@@ -1,9 +1,11 @@
 //! What a player or a bug report gets to read.
 
-use savestone_disk::{Disk, Trouble};
+use savestone_disk::Trouble;
 use savestone_slots::{Details, Error, Slots};
 
-use crate::game::{BetaHero, Hero, NEXT_FORMAT, SPOILS, Settings, played, spoil};
+use crate::game::{
+    BetaHero, EMPTY, Hero, NEXT_FORMAT, SPOILS, Settings, killed_before_publishing, played, spoil,
+};
 
 #[test]
 fn errors_name_their_cause() {
@@ -41,8 +43,10 @@ fn a_recovery_says_what_was_loaded_and_why() {
         told(&slots)
     }));
     let (disk, slots) = played([1]);
-    slots.save("slot", &BetaHero { day: 2, gold: 0 }).unwrap();
-    disk.remove("slot.sav").unwrap();
+    let save = |slots: &Slots| drop(slots.save("slot", &BetaHero { day: 2, gold: 0 }));
+    lines.push(told(&Slots::on(killed_before_publishing(&disk, save))));
+    save(&slots);
+    spoil(&disk, "slot.sav", EMPTY);
     lines.push(told(&slots));
     insta::assert_snapshot!(lines.join("\n"));
 }

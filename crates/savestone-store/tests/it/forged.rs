@@ -25,7 +25,7 @@ fn cheap_refusal<T, E>(read: impl FnOnce() -> Result<T, E>) -> E {
     let mut error = None;
     let allocated = allocation_counter::measure(|| error = read().err());
     assert!(allocated.bytes_max < u64::from(4 * MIB), "{allocated:?}");
-    error.unwrap()
+    error.expect("it was not refused")
 }
 
 fn refusal(bytes: Vec<u8>) -> Error {
@@ -41,8 +41,14 @@ fn a_length_read_from_a_file_sets_no_memory_aside() {
         bytes[at..at + 4].fill(0xff);
         bytes
     };
+    // The body behind such a header is found from the index.
+    let (disk, mut json) = (holding(with_huge_size_at(4)), None);
+    let allocated = allocation_counter::measure(|| {
+        json = SaveFile::on(&disk, "pack").and_then(|it| it.json()).ok()
+    });
+    assert!(allocated.bytes_max < u64::from(4 * MIB), "{allocated:?}");
+    assert_eq!(json.as_deref(), Some("1"));
     for bytes in [
-        with_huge_size_at(4),
         with_huge_size_at(honest.len() - 8),
         forged(b"", 1 << 40, b"\0"),
         forged(b"", u64::MAX, b"\0"),
