@@ -5,6 +5,7 @@ mod continuation;
 mod entities;
 mod frames;
 mod game;
+mod playthroughs;
 mod refusals;
 mod unsaved;
 mod versions;

@@ -1,12 +1,16 @@
 //! Commits and readers on other threads.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Barrier};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier, Mutex, mpsc};
+use std::time::Duration;
 
+use rayon::prelude::*;
 use savestone_disk::{SimDisk, Trouble};
+use savestone_migrate::record;
 use savestone_region::{ChunkRules, Error, Fault, Rules, StoreError, World};
+use serde::{Deserialize, Serialize};
 
-use crate::game::{Tile, at, commit, open, options, tile, tiles};
+use crate::game::{Tile, at, commit, noise, open, options, tile, tiles};
 
 /// Holds the background thread at the tile "gate", and panics at the tile "bomb".
 struct Hooks(Arc<Barrier>, AtomicBool);
@@ -117,4 +121,60 @@ fn a_reader_sees_one_generation_through_commits_and_compactions() {
         }
         is_done.store(true, Ordering::Relaxed);
     });
+}
+
+#[test]
+fn commits_faster_than_the_disk_hold_few_values_and_the_last_is_stored() {
+    static LIVE: AtomicUsize = AtomicUsize::new(0);
+    /// A chunk that counts those of its values which the game has made and are still in memory.
+    #[record(kind = "counted")]
+    #[derive(Serialize, Deserialize, Clone)]
+    struct Counted(u32, #[serde(skip)] Option<Arc<Token>>);
+    struct Token;
+    impl Drop for Token {
+        fn drop(&mut self) {
+            LIVE.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+
+    let (disk, gate) = (SimDisk::new(), Arc::new(Barrier::new(2)));
+    let hooks = Hooks(gate.clone(), AtomicBool::new(false));
+    let options = World::on(disk).kind_with::<Tile>(hooks).kind::<Counted>();
+    let mut world = options.open().unwrap().0;
+    world.put(at("a"), Tile("gate".into())).unwrap();
+    drop(world.commit_in_background());
+    gate.wait();
+    for round in 1..=200 {
+        LIVE.fetch_add(1, Ordering::Relaxed);
+        world.put(at("b"), Counted(round, Some(Arc::new(Token)))).unwrap();
+        drop(world.commit_in_background());
+    }
+    let live_while_busy = LIVE.load(Ordering::Relaxed);
+    gate.wait();
+    world.flush().unwrap();
+    assert_eq!(live_while_busy, 1);
+    let stored = options.view().unwrap().0.read::<Counted>(&at("b")).unwrap().unwrap().into_inner();
+    assert!(stored.0 == 200 && stored.1.is_none());
+}
+
+#[test]
+fn worlds_commit_and_load_from_the_games_own_thread_pool() {
+    let (done, watchdog) = mpsc::channel();
+    std::thread::spawn(move || {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+        let shared = Mutex::new(open(&SimDisk::new()));
+        let job = |seed: u64| {
+            let (disk, text, name) = (SimDisk::new(), noise(seed, 150_000), seed.to_string());
+            commit(&mut open(&disk), &[("a", &text), ("b", &text)]);
+            let mut world = shared.lock().unwrap();
+            commit(&mut world, &[(&name, &text), ("last", &text)]);
+            let view = world.view();
+            drop(world);
+            tile(&open(&disk).view(), "b") == text
+                && tile(&view, &name) == text
+                && view.verify().is_empty()
+        };
+        done.send(pool.install(|| (0..16).into_par_iter().all(job)))
+    });
+    assert_eq!(watchdog.recv_timeout(Duration::from_secs(60)), Ok(true));
 }

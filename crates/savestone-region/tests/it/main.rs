@@ -8,6 +8,8 @@ mod damage;
 mod events;
 mod game;
 mod links;
+mod machines;
+mod meddling;
 mod model;
 mod pruning;
 mod rescue;

@@ -108,3 +108,63 @@ fn dropping_the_slots_finishes_what_they_accepted() {
     drop(slots);
     assert_eq!(listed(&Slots::on(disk.crash(0))), ["c", "b", "a", "busy"]);
 }
+
+#[test]
+fn saves_faster_than_the_disk_hold_one_waiting_state_each_and_the_last_is_stored() {
+    let (_, slots, barrier) = busy();
+    let (mut snapshots, mut handles) = (Vec::new(), Vec::new());
+    for day in 1..=200 {
+        let [named, auto] = [(); 2].map(|()| Arc::new(Hero { day }));
+        snapshots.extend([&named, &auto].map(Arc::downgrade));
+        handles.push(slots.save_in_background("slot", named, Details::default()));
+        drop(slots.autosave_in_background("auto", auto, Details::default()));
+    }
+    let live = || snapshots.iter().filter(|it| it.strong_count() > 0).count();
+    let live_while_busy = live();
+    barrier.wait();
+    slots.flush().unwrap();
+    assert_eq!((live_while_busy, live()), (2, 0));
+    let (hero, report) = slots.load::<Hero>("slot").unwrap();
+    assert_eq!((hero.day, slots.load_latest::<Hero>().unwrap().0.day), (200, 200));
+    assert!(handles.into_iter().all(|it| it.wait().unwrap().sequence == report.header.sequence));
+}
+
+#[test]
+fn saves_to_ever_new_slots_hold_few_states_and_are_all_stored() {
+    let (_, slots) = played([]);
+    let mut snapshots = Vec::new();
+    for day in 0..60 {
+        let hero = Arc::new(Hero { day });
+        snapshots.push(Arc::downgrade(&hero));
+        drop(slots.save_in_background(&format!("slot {day}"), hero, Details::default()));
+        let live = snapshots.iter().filter(|it| it.strong_count() > 0).count();
+        assert!(live <= 5, "{live} states, where four may wait and one be written");
+    }
+    slots.flush().unwrap();
+    assert_eq!(listed(&slots).len(), 60);
+}
+
+#[test]
+fn a_replaced_save_gets_the_failure_of_the_one_that_replaced_it() {
+    let (_, slots, barrier) = busy();
+    let save = |day| slots.save_in_background("slot", Hero { day }, Details::default());
+    let handles = [1, PANICKING_DAY].map(save);
+    barrier.wait();
+    for handle in handles {
+        assert_fails!(handle.wait(), Error::Panicked(_));
+    }
+}
+
+#[test]
+fn any_call_takes_its_turn_in_the_background() {
+    let (_, slots, barrier) = busy();
+    let save = |day| drop(slots.save_in_background("slot", Hero { day }, Details::default()));
+    save(1);
+    let renaming = slots.in_background(|slots| slots.rename("slot", "first"));
+    save(2);
+    let deleting = slots.in_background(|slots| slots.delete("missing"));
+    barrier.wait();
+    renaming.wait().unwrap();
+    assert_fails!(deleting.wait(), Error::NotFound);
+    assert_eq!(["first", "slot"].map(|slot| day(&slots, slot)), [1, 2]);
+}
