@@ -3,6 +3,7 @@
 
 mod continuation;
 mod entities;
+mod format_1;
 mod frames;
 mod game;
 mod playthroughs;

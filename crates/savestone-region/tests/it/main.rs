@@ -6,6 +6,7 @@ mod chunks;
 mod cloud;
 mod damage;
 mod events;
+mod format_1;
 mod game;
 mod links;
 mod machines;
