@@ -119,3 +119,15 @@ fn a_writer_that_the_game_names_counts_instead_of_the_machine() {
         );
     }
 }
+
+#[test]
+fn new_games_push_out_no_side_of_a_fork_that_has_not_been_reported() {
+    let base = Run::first(Way::Autosave).play([1]);
+    let laptop = base.on_machine("laptop").resumed(1).play([2]);
+    let mut run = base.relaunch().resumed(1).play([3]);
+    run.sync_from(&laptop, &base);
+    for game in 1..=15 {
+        run = run.relaunch().play(game * 100..game * 100 + 5);
+    }
+    run.assert_keeps(&[2, 3]);
+}

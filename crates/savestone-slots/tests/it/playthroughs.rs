@@ -217,3 +217,12 @@ fn an_earlier_game_in_the_history_plays_on_and_leaves_the_later_one() {
     assert_eq!((hero.day, report.forks), (5, vec![]));
     run.play(6..=12).relaunch().resumed(12).assert_keeps(&[5, 103]);
 }
+
+#[test]
+fn an_older_build_that_plays_on_from_its_last_save_leaves_the_later_builds() {
+    let beta = Run::first(Way::Autosave).play(1..=3);
+    (4..=9).for_each(|day| drop(beta.save(&BetaHero { day, gold: 0 })));
+    let old = beta.relaunch();
+    assert_eq!(old.slots.load::<Hero>(&listed(&old.slots)[3]).unwrap().0.day, 3);
+    old.play(104..=120).assert_keeps(&[7, 8, 9, 120]);
+}
