@@ -107,8 +107,15 @@ fn each_truncation_and_each_flipped_bit_gives_the_right_state() {
             assert_eq!((hero.day, &*report.header.title), (2, "Mill"));
             assert_fails!(slots.file("slot").unwrap().details(), Error::Damaged(_));
         }
+        let damaged = disk.get("slot.sav").unwrap();
         slots.save("slot", &Hero { day: 3 }).unwrap();
-        assert_eq!(slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0, hero);
+        let backup = slots.load_from::<Hero>("slot", Standing::Backup).unwrap().0;
+        if is_in_the_header {
+            // A file that is down to its spare header is set aside, and the sound backup stays.
+            assert_eq!((backup.day, set_aside(&disk)), (1, vec![damaged]));
+        } else {
+            assert_eq!(backup, hero);
+        }
     }
 }
 
