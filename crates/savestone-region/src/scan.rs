@@ -6,7 +6,7 @@ mod sides;
 
 use std::collections::BTreeSet;
 
-use savestone_store::Recovered;
+use savestone_store::{Recovered, Writer};
 
 pub(crate) use self::generations::{Description, Generations, complete};
 pub(crate) use self::listing::Listing;
@@ -96,8 +96,9 @@ impl Scan {
             unknown.chain(absent.map(|it| (it, StoreError::NotFound))).collect();
         unknown.sort_by_key(|(generation, _)| std::cmp::Reverse(*generation));
         for (generation, error) in unknown {
+            let may_come = matches!(error, StoreError::NotFound | StoreError::Unreadable(_));
             if self.state.generation.is_none_or(|head| head.sequence() <= generation.sequence())
-                || (Some(generation) == absent && self.is_its_writers_last(generation))
+                || (may_come && self.is_its_writers_last(generation))
             {
                 self.pass_over(generation, generation.file(), error)?;
             } else if let StoreError::NewerFormat { .. } = error {
@@ -108,12 +109,13 @@ impl Scan {
     }
 
     /// Numbers tell nothing between two writers: ten commits on one machine may well come after
-    /// eighty on another.
+    /// eighty on another. Those in format 1 have no writer, and come before all others.
     fn is_its_writers_last(&self, generation: Generation) -> bool {
         let is_later =
             |other: Generation| other.has_the_writer_of(generation) && other > generation;
-        self.state.manifest.lineage.as_ref().is_some_and(|head| !head.is_format_1())
-            && !self.listing.generations().any(is_later)
+        self.state.manifest.lineage.as_ref().is_some_and(|head| {
+            !head.is_format_1() && head.reach(Writer::FORMAT_1) < generation.sequence()
+        }) && !self.listing.generations().any(is_later)
     }
 
     fn pass_over(

@@ -126,7 +126,8 @@ impl Lineage {
     }
 
     /// The stamp of the last save by `writer` among this one and its ancestors, or 0.
-    fn reach(&self, writer: Writer) -> u64 {
+    #[doc(hidden)]
+    pub fn reach(&self, writer: Writer) -> u64 {
         let all = [&self.id].into_iter().chain(&self.follows);
         all.into_iter().find(|id| id.writer == writer).map_or(0, |id| id.stamp)
     }

@@ -31,7 +31,8 @@ impl Listing {
         Ok(listing)
     }
 
-    pub(crate) fn generations(&self) -> impl Iterator<Item = Generation> {
+    /// In order of their numbers.
+    pub(crate) fn generations(&self) -> impl DoubleEndedIterator<Item = Generation> {
         self.packs.iter().filter(|id| matches!(id, FileId::Manifest(_))).map(|id| id.stem())
     }
 

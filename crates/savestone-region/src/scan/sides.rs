@@ -132,7 +132,7 @@ impl Scan {
         else {
             return Ok(None);
         };
-        let own = self.generations.newest_first(None).into_iter().filter(|it| it.is_by(writer));
+        let own = self.listing.generations().rev().filter(|it| it.is_by(writer));
         let mut in_rotation = BTreeSet::new();
         for kept in own.take(options.generations_kept.get().max(2)) {
             match Opened::generation(disk, kept) {

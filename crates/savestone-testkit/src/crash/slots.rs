@@ -14,6 +14,8 @@ use crate::{Game, Outcome, Scenario};
 
 /// The saves are numbered from 0. This one is made by every recovery.
 const LAST: usize = 5;
+/// A name that a slot's file has between the two renames of a save.
+const INTERRUPTED: &str = "save.sav.replaced-9-00000001";
 const AUTOSAVES_KEPT: usize = 3;
 
 /// A step of a scenario, given the game's states.
@@ -21,8 +23,9 @@ type Step<G> = fn(&Play<G>, &SimDisk) -> Outcome;
 
 impl Scenario {
     /// Every operation on slots, with states from the first few ticks of `G`: saving, also beside
-    /// another slot, after damage, after an interrupted save and over a later build's; rescuing a
-    /// refused state; importing; restoring an earlier save; deleting; and rotating autosaves.
+    /// another slot, after a load, after damage, after an interrupted save, over another playthrough
+    /// and over a later build's; rescuing a refused state; importing; restoring an earlier save;
+    /// renaming; deleting a slot or a playthrough; and rotating autosaves.
     pub fn slots<G: Game + 'static>(seed: u64) -> Vec<Self> {
         let play = Play::<G>::new(seed);
         let save: Step<G> = |play, disk| play.save(disk, 2);
@@ -31,18 +34,30 @@ impl Scenario {
             Ok(Play::<G>::slots(disk).import(SLOT, &encode(&play.states[2])?).map(drop)?)
         };
         let restore: Step<G> =
-            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::SetAside(1)).map(drop)?);
+            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::Backup).map(drop)?);
+        let play_on: Step<G> = |play, disk| {
+            Play::<G>::slots(disk).load::<G::State>(SLOT)?;
+            play.save(disk, 2)
+        };
+        let delete_playthrough: Step<G> = |_, disk| {
+            let slots = Play::<G>::slots(disk);
+            Ok(slots.delete_playthrough(slots.file(SLOT)?.header().lineage.playthrough)?)
+        };
         let overwrite: Step<G> = |play, disk| play.overwrite(disk, 2);
         vec![
             play.replacing("save for the first time", |_, _| Ok(()), save),
-            play.replacing("save", Play::save_twice, save),
-            play.replacing("save after an interrupted save", Play::interrupt, save),
+            play.keeping("save after a load", Play::save_twice, play_on),
+            play.keeping("save over another playthrough", Play::save_twice, save),
+            play.keeping("save after an interrupted save", Play::interrupt, save),
             play.keeping("save after damage", Play::damage, save),
             play.keeping("overwrite a later build's save", Play::save_as_later_build, overwrite),
-            play.replacing("import", Play::save_twice, import),
-            play.replacing("restore from the history", Play::go_back, restore),
+            play.keeping("import", Play::save_twice, import),
+            play.keeping("restore from the history", Play::save_twice, restore),
             play.replacing("delete", Play::save_twice, delete),
+            play.replacing("delete after an interrupted save", Play::interrupt_twice, delete),
             play.replacing("delete after damage", Play::damage, delete),
+            play.replacing("delete a playthrough", Play::save_twice, delete_playthrough),
+            play.renaming(),
             play.replacing("rescue a refused state", Play::save_twice, |it, disk| {
                 it.rescue(disk, 2)
             })
@@ -66,7 +81,7 @@ impl Scenario {
     /// A save in the background whose result nobody waits for, so that only `flush` can report a
     /// failure.
     pub fn background_save<G: Game<State: Send> + 'static>(seed: u64) -> Self {
-        Play::<G>::new(seed).replacing("save in the background", Play::save_twice, |play, disk| {
+        Play::<G>::new(seed).keeping("save in the background", Play::save_twice, |play, disk| {
             let slots = Slots::on(disk.clone()).with_rules(G::rules());
             let snapshot: G::State = decode(&encode(&play.states[2])?)?;
             drop(slots.save_in_background(SLOT, snapshot, details(2)));
@@ -95,7 +110,7 @@ impl<G: Game + 'static> Play<G> {
             .recovering_by(self.bind(|play, disk| play.save(disk, LAST)))
     }
 
-    /// Also demands that the slot's file, as `prepare` leaves it, stays under some name.
+    /// Also demands that the slot's latest file, as `prepare` leaves it, stays under some name.
     fn keeping(
         self: &Rc<Self>,
         name: &str,
@@ -112,7 +127,8 @@ impl<G: Game + 'static> Play<G> {
         };
         Scenario::new(name, self.bind(act), observe)
             .after(move |disk| {
-                prepare(&play, disk).map(|()| drop(kept.replace(disk.get(SLOT_FILE))))
+                prepare(&play, disk)
+                    .map(|()| drop(kept.replace(disk.get(SLOT_FILE).or(disk.get(INTERRUPTED)))))
             })
             .recovering_by(self.bind(|play, disk| play.overwrite(disk, LAST)))
     }
@@ -133,6 +149,17 @@ impl<G: Game + 'static> Play<G> {
         .recovering_by(self.bind(|play, disk| play.save(disk, LAST)))
     }
 
+    /// The save must be under exactly one of the two names.
+    fn renaming(self: &Rc<Self>) -> Scenario {
+        let observe = |disk: &SimDisk| {
+            let slots = Self::slots(disk);
+            let [old, new] = [SLOT, "renamed"].map(|slot| describe(slots.load::<G::State>(slot)));
+            Ok(format!("{} under the old name and {} under the new", old?, new?))
+        };
+        Scenario::new("rename", |disk| Ok(Self::slots(disk).rename(SLOT, "renamed")?), observe)
+            .after(self.bind(Self::save_twice))
+    }
+
     fn autosaving(self: &Rc<Self>) -> Scenario {
         let observe = |disk: &SimDisk| {
             let slots = Self::slots(disk);
@@ -145,7 +172,10 @@ impl<G: Game + 'static> Play<G> {
         };
         let fill: Step<G> =
             |play, disk| (0..AUTOSAVES_KEPT).try_for_each(|n| play.autosave(disk, n));
-        let rotate: Step<G> = |play, disk| play.autosave(disk, AUTOSAVES_KEPT);
+        let rotate: Step<G> = |play, disk| {
+            Self::slots(disk).load_latest::<G::State>()?;
+            play.autosave(disk, AUTOSAVES_KEPT)
+        };
         Scenario::new("rotate autosaves", self.bind(rotate), observe)
             .after(self.bind(fill))
             .recovering_by(self.bind(|play, disk| play.autosave(disk, LAST)))
@@ -178,7 +208,12 @@ impl<G: Game + 'static> Play<G> {
     }
 
     fn autosave(&self, disk: &SimDisk, n: usize) -> Outcome {
-        Ok(Self::slots(disk).autosave(SLOT, &self.states[n], &details(n)).map(drop)?)
+        let slots = Self::slots(disk);
+        // In a game whose first ticks change nothing, only a new game writes another autosave.
+        if n > 0 && digest(&self.states[n])? == digest(&self.states[n - 1])? {
+            slots.new_game::<G::State>();
+        }
+        Ok(slots.autosave(SLOT, &self.states[n], &details(n)).map(drop)?)
     }
 
     fn rescue(&self, disk: &SimDisk, n: usize) -> Outcome {
@@ -194,16 +229,16 @@ impl<G: Game + 'static> Play<G> {
         (0..2).try_for_each(|n| self.save(disk, n))
     }
 
-    /// Goes back to the backup, which sets the latest save aside.
-    fn go_back(&self, disk: &SimDisk) -> Outcome {
-        self.save_twice(disk)?;
-        Ok(Self::slots(disk).restore(SLOT, Standing::Backup).map(drop)?)
-    }
-
-    /// Leaves only the backup, as a stop between a save's two renames does.
+    /// Leaves the slot as a stop between a save's two renames does.
     fn interrupt(&self, disk: &SimDisk) -> Outcome {
         self.save_twice(disk)?;
-        Ok(disk.remove(SLOT_FILE)?)
+        Ok(disk.rename(SLOT_FILE, INTERRUPTED)?)
+    }
+
+    /// Also leaves what an earlier save had replaced, which must not come back in its stead.
+    fn interrupt_twice(&self, disk: &SimDisk) -> Outcome {
+        self.interrupt(disk)?;
+        Ok(disk.rename("save.sav.bak", "save.sav.replaced-8-00000001")?)
     }
 
     fn damage(&self, disk: &SimDisk) -> Outcome {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use fastrand::Rng;
-use savestone_disk::{Operation, SimDisk, Trouble, is_temporary};
+use savestone_disk::{Disk, Operation, SimDisk, Trouble, is_temporary};
 
 use super::scenario::Part;
 use crate::{Coverage, Failure, Scenario, Sweep};
@@ -59,6 +59,7 @@ impl<'a> Trial<'a> {
         let prepared = self.undisturbed(&empty, "preparation", &self.scenario.prepare)?;
         // The preparation's own durability is another scenario's business.
         let disk = SimDisk::new();
+        disk.set_time(prepared.disk.now());
         prepared.disk.files().into_iter().for_each(|(name, bytes)| disk.put(&name, bytes));
         Ok(Situation { disk, ..prepared })
     }

@@ -7,16 +7,18 @@ use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
-use savestone_disk::SimDisk;
+use savestone_disk::{Disk, SimDisk};
 use savestone_record::Digest;
-use savestone_region::{Details, Error, Generation, Key, Notice, Options, StoreError, World};
+use savestone_region::{
+    Details, Error, Generation, Key, Notice, Options, StoreError, World, Writer,
+};
 use savestone_slots::SaveFile;
 
 use self::caravan::{OldRelic, key};
 use crate::{Outcome, Scenario};
 
 const RETRIED: &str = "tried again if it fails";
-const RESCUE_FILE: &str = "1.rescue";
+const OTHER_MACHINE: &str = "the other machine";
 /// Enough chunks and enough JSON for a world to train a dictionary.
 const DICTIONARY_CHUNKS: usize = 40;
 const DICTIONARY_BYTES: usize = 512 << 10;
@@ -27,7 +29,7 @@ type Step = fn(&Play, &SimDisk) -> Outcome;
 impl Scenario {
     /// Every operation on a world of your game's chunks: the first commit, an ordinary one, one in
     /// the background, and one that prunes, compacts a little or stores a dictionary; a rollback;
-    /// settling a fork; a full compaction; a migration; and writing and repairing a rescue file.
+    /// continuing from another machine, and forgetting it; settling a fork; a full compaction; a migration; and writing and repairing a rescue file.
     ///
     /// `declare` names the game's kinds of chunk. `turn` makes the game's next changes and gives
     /// the world back uncommitted; it may be given an empty one.
@@ -69,6 +71,9 @@ impl Scenario {
         let refused: Step = |play, disk| play.commit(disk).and_then(|()| play.rescue(disk));
         let repair: Step =
             |play, disk| Ok(play.open(disk)?.load_rescue(caravan::travel).map(drop)?);
+        let forget: Step = |play, disk| {
+            Ok(play.open(disk)?.forget_writer(Writer::named(OTHER_MACHINE)).map(drop)?)
+        };
         vec![
             play.scenario("commit for the first time", nothing, commit),
             play.scenario("commit", commit, commit),
@@ -77,6 +82,8 @@ impl Scenario {
             play.scenario("commit and prune", Play::fill_the_rotation, commit),
             play.scenario("commit and compact a little", Play::wear_a_file, commit),
             play.scenario("roll back", Play::leave_a_version_behind, Play::roll_back),
+            play.scenario("continue from another machine", Play::commit_elsewhere, commit),
+            play.scenario("forget another machine", Play::commit_elsewhere, forget),
             play.scenario("settle a fork", Play::fork, settle),
             play.scenario("compact the world", twice, compact),
             play.scenario("migrate the world", Play::commit_as_earlier_build, migrate),
@@ -156,13 +163,13 @@ impl Play {
                 _ => {}
             }
         }
-        match SaveFile::on(disk, RESCUE_FILE) {
-            Ok(file) if file.header().title == head.to_string() => {
-                Ok(format!("{found}, with the rescued {}", Digest::of(file.json()?.as_bytes())))
+        for name in disk.files().into_keys().filter(|name| name.ends_with(".rescue")) {
+            let file = SaveFile::on(disk, &name)?;
+            if file.header().title == head.to_string() {
+                found += &format!(", with the rescued {}", Digest::of(file.json()?.as_bytes()));
             }
-            Ok(_) | Err(StoreError::NotFound) => Ok(found),
-            Err(error) => Err(error.into()),
         }
+        Ok(found)
     }
 
     /// Opens the world, and leaves one turn's changes pending.
@@ -248,13 +255,22 @@ impl Play {
         Ok(world.roll_back(parent.ok_or("there is no earlier generation")?).map(drop)?)
     }
 
+    fn commit_elsewhere(&self, disk: &SimDisk) -> Outcome {
+        let mut world = (self.turn)(self.options(disk).writer(OTHER_MACHINE).open()?.0)?;
+        caravan::travel(&mut world)?;
+        world.import(key("bystander"), "0".to_owned())?;
+        Ok(world.commit().map(drop)?)
+    }
+
     /// Two machines play on from one generation, and a cloud drive merges their folders.
     fn fork(&self, disk: &SimDisk) -> Outcome {
         self.commit(disk)?;
         let other = disk.fork();
+        other.set_identity(OTHER_MACHINE);
         let mut world = self.play(&other)?;
         world.set_details(Details::titled("the other side"));
         self.kept.set(world.commit()?.generation);
+        disk.set_time(other.now());
         self.commit(disk)?;
         let new = other.files().into_iter().filter(|(name, _)| disk.get(name).is_none());
         new.for_each(|(name, bytes)| disk.put(&name, bytes));
@@ -303,7 +319,8 @@ mod tests {
             ("a dictionary", "create 0000000001-", ".part.savestone-tmp"),
             ("and prune", "remove 0000000002-", ".gen"),
             ("compact the world", "remove 0000000002-", ".gen"),
-            ("repair", "remove 1", ".rescue"),
+            ("repair", "remove ", ".rescue"),
+            ("continue from another", "link 0000000001-", ".part"),
         ];
         let run = |name: &str| {
             let scenario = scenarios.iter().find(|it| it.name().contains(name)).unwrap();

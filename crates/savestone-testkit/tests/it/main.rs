@@ -5,6 +5,7 @@ mod crash;
 mod farm;
 mod fixtures;
 mod layout;
+mod lives;
 mod real_disk;
 mod run;
 mod worlds;

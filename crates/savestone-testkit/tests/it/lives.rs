@@ -1,0 +1,24 @@
+//! The sweep of lives passes, and tells a story when retention is broken.
+
+use savestone_testkit::{Lives, Rule};
+
+use crate::farm::{Farm, SOUND};
+
+#[test]
+fn a_teams_own_state_survives_some_lives() {
+    let lived = Lives::seeds(0..10).in_slots::<Farm<SOUND>>().unwrap();
+    assert!(lived.lives == 10 && lived.saves > 100 && lived.crashes > 0, "{lived}");
+}
+
+#[test]
+fn a_failure_is_a_story_that_its_seed_tells_again() {
+    let broken = Lives::seeds(0..50).leaving_out(Rule::LoadedFrom);
+    let [first, second] =
+        [(); 2].map(|()| broken.in_slots::<Farm<SOUND>>().unwrap_err().to_string());
+    assert_eq!(first, second);
+    assert!(first.contains(" makes save 0 in `"), "{first}");
+    assert!(
+        first.ends_with("is gone, though it is the save that this play was loaded from."),
+        "{first}"
+    );
+}
