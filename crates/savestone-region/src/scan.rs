@@ -115,7 +115,8 @@ impl Scan {
             |other: Generation| other.has_the_writer_of(generation) && other > generation;
         self.state.manifest.lineage.as_ref().is_some_and(|head| {
             !head.is_format_1() && head.reach(Writer::FORMAT_1) < generation.sequence()
-        }) && !self.listing.generations().any(is_later)
+        }) && self.state.manifest.parent != Some(generation)
+            && !self.listing.generations().any(is_later)
     }
 
     fn pass_over(

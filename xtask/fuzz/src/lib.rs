@@ -7,6 +7,9 @@ use savestone_disk::SimDisk;
 use savestone_record::Digest;
 use zstd::zstd_safe::find_frame_compressed_size;
 
+/// A world's file names have the writer in place of the first bytes of the digest.
+const WRITER_BYTES: usize = 4;
+
 /// Bytes to write over one of a disk's files. `file` and `offset` wrap around.
 #[derive(Arbitrary, Debug)]
 pub struct Edit<'a> {
@@ -26,8 +29,13 @@ pub fn forge(disk: &SimDisk, edits: &[Edit<'_>]) -> SimDisk {
     for (number, (name, good)) in files.iter().enumerate() {
         let (mut name, mut bytes) = (name.clone(), good.clone());
         for (old, new) in &renamed {
-            replace(good, &mut bytes, &old.to_bytes(), &new.to_bytes());
-            replace(good, &mut bytes, old.to_string().as_bytes(), new.to_string().as_bytes());
+            replace(
+                good,
+                &mut bytes,
+                &old.to_bytes()[WRITER_BYTES..],
+                &new.to_bytes()[WRITER_BYTES..],
+            );
+            replace(good, &mut bytes, in_a_name(*old).as_bytes(), in_a_name(*new).as_bytes());
         }
         for edit in edits.iter().filter(|edit| usize::from(edit.file) % files.len() == number) {
             let place = bytes.iter_mut().skip(usize::from(edit.offset) % good.len());
@@ -38,7 +46,7 @@ pub fn forge(disk: &SimDisk, edits: &[Edit<'_>]) -> SimDisk {
             // A world's file is named by the digest of its index.
             let [old, new] =
                 [good, &bytes].map(|it| Digest::of(&it[index.start + 8..index.end - 8]));
-            name = name.replace(&old.to_string(), &new.to_string());
+            name = name.replace(&in_a_name(old), &in_a_name(new));
             renamed.push((old, new));
         } else {
             let target = &bytes[..bytes.len() - " checksum\n".len()];
@@ -47,6 +55,10 @@ pub fn forge(disk: &SimDisk, edits: &[Edit<'_>]) -> SimDisk {
         forged.put(&name, bytes);
     }
     forged
+}
+
+fn in_a_name(digest: Digest) -> String {
+    digest.to_string().split_off(2 * WRITER_BYTES)
 }
 
 /// Writes `new` into `bytes` wherever `good` has `old`.
