@@ -8,7 +8,7 @@ use savestone_store::retention::Policy;
 use crate::listing::Listing;
 use crate::replace::{is_at_the_same_versions, retain};
 use crate::save::Target;
-use crate::slot::{Slot, StoredFile};
+use crate::slot::{Slot, StoredFile, is_sound};
 use crate::standing::Suffix;
 use crate::store::Store;
 use crate::{Details, Error, Header, Role, Saved, Slots, name};
@@ -68,8 +68,8 @@ impl<'s> Listing<'s> {
         let understood = self.series(series).filter_map(|(_, file)| {
             let header = file.save_of_kind(new.kind.as_deref())?;
             // A damaged autosave must not count among the three. Other lines need not be read.
-            let counts = !new.lineage.follows(&header.lineage)
-                || file.intact_header().is_ok_and(|it| it.damage.is_none());
+            let counts =
+                !new.lineage.follows(&header.lineage) || file.intact_header().is_ok_and(is_sound);
             counts.then_some((file, header))
         });
         let (files, headers): (Vec<_>, Vec<_>) = understood.unzip();
@@ -89,7 +89,9 @@ impl<'s> Listing<'s> {
     ) -> Option<Saved> {
         let latest = self.lineages(new.kind.as_deref()).into_iter().max_by_key(|it| it.id)?;
         let is_latest = |file: &StoredFile<'_>| {
-            file.header().is_ok_and(|it| it.lineage == *latest && is_at_the_same_versions(it, new))
+            file.header().is_ok_and(|it| {
+                it.lineage == *latest && it.world == new.world && is_at_the_same_versions(it, new)
+            })
         };
         let (slot, file) = self.series(series).find(|(_, file)| is_latest(file))?;
         let is_unchanged = ancestry.is_just_after(latest) && file.open().ok()?.holds(json);

@@ -5,7 +5,7 @@ use savestone_disk::{Disk, remove};
 use crate::slot::{Slot, StoredFile};
 use crate::standing::Suffix;
 use crate::writing::Writing;
-use crate::{Error, Header, Playthrough, Slots, name};
+use crate::{Error, Header, Playthrough, Slots, Standing, name};
 
 impl<R> Slots<R> {
     /// Removes a slot with its whole history. If the power fails meanwhile, the slot is gone or
@@ -16,9 +16,29 @@ impl<R> Slots<R> {
     pub fn delete(&self, slot: &str) -> Result<(), Error> {
         let store = self.in_order();
         store.check_name(slot)?;
-        let writing = Writing::begin(store)?;
-        let slot = writing.listing.slot(slot)?.ok_or(Error::NotFound)?;
-        remove_in_order(&*store.disk, slot.files.iter().collect(), file_with_the_state(slot)?)
+        store.writing(|writing| {
+            let slot = writing.listing.slot(slot)?.ok_or(Error::NotFound)?;
+            remove_in_order(&*store.disk, slot.files.iter().collect(), file_with_the_state(slot)?)
+        })
+    }
+
+    /// Removes one file of a slot's [`history`](Self::history), such as a rescue file that will never
+    /// be used. Nothing else ever removes those.
+    ///
+    /// # Errors
+    /// [`Error::NotFound`] if there is no such file, [`Error::BadName`] for the latest save itself,
+    /// and the disk's errors.
+    pub fn discard(&self, slot: &str, standing: Standing) -> Result<(), Error> {
+        if standing == Standing::Current {
+            return Err(Error::BadName("only `delete` removes a slot's latest save"));
+        }
+        let store = self.in_order();
+        store.check_name(slot)?;
+        store.writing(|writing| {
+            let file = writing.listing.spelt(slot).ok_or(Error::NotFound)?.find(standing)?;
+            remove(&*store.disk, &file.name).map_err(Error::Unwritable)?;
+            store.disk.sync().map_err(Error::NotDurable)
+        })
     }
 
     /// Removes every autosave of `series`, of all playthroughs. The newest goes last.
@@ -27,10 +47,11 @@ impl<R> Slots<R> {
     /// [`Error::NotFound`] if there is none, and the disk's errors.
     pub fn delete_series(&self, series: &str) -> Result<(), Error> {
         name::check(series)?;
-        let writing = Writing::begin(self.in_order())?;
-        let files: Vec<_> = writing.listing.series(series).map(|(_, file)| file).collect();
-        let last = newest(&files);
-        remove_in_order(&*writing.store.disk, files, last)
+        self.in_order().writing(|writing| {
+            let files: Vec<_> = writing.listing.series(series).map(|(_, file)| file).collect();
+            let last = newest(&files);
+            remove_in_order(&*writing.store.disk, files, last)
+        })
     }
 
     /// Removes every save of one playthrough, from every slot, series and history: a "Delete this
@@ -40,9 +61,14 @@ impl<R> Slots<R> {
     /// [`Error::NotFound`] if it has no save. [`Error::Unreadable`] if some file cannot be read,
     /// since that may be one of them. Otherwise the disk's errors.
     pub fn delete_playthrough(&self, playthrough: Playthrough) -> Result<(), Error> {
-        let writing = Writing::begin(self.in_order())?;
+        self.in_order().writing(|writing| writing.delete_playthrough(playthrough))
+    }
+}
+
+impl Writing<'_> {
+    fn delete_playthrough(&self, playthrough: Playthrough) -> Result<(), Error> {
         let mut files = Vec::new();
-        for slot in writing.listing.slots.values() {
+        for slot in self.listing.slots.values() {
             let is_in = |header: &Header| header.lineage.playthrough == playthrough;
             let current = slot.current().and_then(|it| it.header().ok()).filter(|it| is_in(it));
             for file in &slot.files {
@@ -59,7 +85,7 @@ impl<R> Slots<R> {
             }
         }
         let last = newest(&files);
-        remove_in_order(&*writing.store.disk, files, last)
+        remove_in_order(&*self.store.disk, files, last)
     }
 }
 

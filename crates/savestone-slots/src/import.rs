@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use savestone_disk::Folder;
-use savestone_record::{Fault, Record, Rules, stored_version};
+use savestone_record::{Fault, FaultKind, Record, Rules, stored_version};
 use savestone_store::lineage::Ancestry;
 use savestone_store::pack::Label;
 use savestone_store::{json_text, pipeline};
@@ -62,13 +62,21 @@ impl<R> Slots<R> {
         let json = store.limits.codec().canonicalise(json)?;
         store.limits.check_save_bytes(json.len() as u64)?;
         stored_version(&json)?;
-        let writing = Writing::begin(store)?;
-        let model = match writing.listing.slot(slot)?.map(|it| it.head(StoredFile::open)) {
-            Some(Ok(head)) => Some(head.read),
-            None | Some(Err(Error::NotFound | Error::Damaged(_))) => None,
-            Some(Err(error)) => return Err(error),
-        };
-        writing.save_after(slot, &json, model)
+        store.writing(|writing| {
+            let model = match writing.listing.slot(slot)?.map(|it| it.head(StoredFile::open)) {
+                Some(Ok(head)) => Some(head.read),
+                None | Some(Err(Error::NotFound | Error::Damaged(_))) => None,
+                Some(Err(error)) => return Err(error),
+            };
+            if model.as_ref().is_some_and(|it| it.header().world.is_some()) {
+                return Err(Fault::new(
+                    FaultKind::WrongScope,
+                    "it is a world, and no one document",
+                )
+                .into());
+            }
+            writing.save_after(slot, &json, model)
+        })
     }
 
     /// Makes a copy of one file of the slot's [`history`](Self::history) its latest save. The save
@@ -79,9 +87,11 @@ impl<R> Slots<R> {
     pub fn restore(&self, slot: &str, standing: Standing) -> Result<Saved, Error> {
         let store = self.in_order();
         store.check_name(slot)?;
-        let writing = Writing::begin(store)?;
-        let file = writing.listing.slot(slot)?.ok_or(Error::NotFound)?.find(standing)?.open()?;
-        writing.save_after(slot, &file.json()?, Some(file))
+        store.writing(|writing| {
+            let file =
+                writing.listing.slot(slot)?.ok_or(Error::NotFound)?.find(standing)?.open()?;
+            writing.save_after(slot, &file.json()?, Some(file))
+        })
     }
 }
 
@@ -89,7 +99,7 @@ impl Writing<'_> {
     /// Saves `json` as the successor of `model`, with its kind and its details. The running game's
     /// playthrough has no part in this.
     fn save_after(
-        mut self,
+        &mut self,
         slot: &str,
         json: &str,
         model: Option<SaveFile>,
@@ -104,6 +114,8 @@ impl Writing<'_> {
             None => Ancestry::default(),
         };
         let lineage = self.next_lineage(&ancestry)?;
+        let world = model.as_ref().and_then(|it| it.world.as_ref());
+        let world = world.map(|it| self.own_world_files(it)).transpose()?;
         let (kind, mut versions, title, summary) =
             model.map(|it| (it.kind, it.versions, it.title, it.summary)).unwrap_or_default();
         versions.insert(kind.clone().unwrap_or_default(), stored_version(json)?);
@@ -117,6 +129,7 @@ impl Writing<'_> {
             build,
             slot: slot.to_owned(),
             damage_seen,
+            world,
         };
 
         let empty = Slot::empty(slot);

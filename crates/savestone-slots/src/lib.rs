@@ -18,6 +18,8 @@ mod slot;
 mod slots;
 mod standing;
 mod store;
+mod world_files;
+mod world_slots;
 mod writing;
 
 pub use folder::save_folder;
@@ -35,3 +37,12 @@ pub use savestone_store::{
 };
 pub use slots::Slots;
 pub use standing::Standing;
+
+/// What `savestone-region` needs to keep saved games that are worlds. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::load::Source;
+    pub use crate::replace::Replacing;
+    pub use crate::save::Target;
+    pub use crate::world_slots::{Survey, WorldSlots};
+}

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use savestone_store::parallel;
+use savestone_store::world_file::SharedFile;
 
 use crate::slot::{Slot, StoredFile};
 use crate::standing::Suffix;
 use crate::store::Store;
-use crate::{Error, Header, Lineage, name};
+use crate::{Error, Header, Lineage, Writer, name};
 
 /// How often a reader starts again because another process has renamed a file under it.
 const MAX_RELISTINGS: usize = 8;
@@ -18,8 +19,10 @@ const WORK_PER_HEADER_BYTES: usize = 2 << 10;
 pub(crate) struct Listing<'s> {
     pub(crate) slots: BTreeMap<String, Slot<'s>>,
     pub(crate) temporaries: Vec<String>,
+    /// The files of the saved games that are worlds.
+    pub(crate) world_files: Vec<(SharedFile, Writer)>,
     /// Everything else, such as subfolders and other programs' files.
-    others: Vec<String>,
+    pub(crate) others: Vec<String>,
 }
 
 impl Store {
@@ -32,7 +35,7 @@ impl Store {
         let mut listing = Listing::of(self)?;
         for _ in 0..MAX_RELISTINGS {
             let result = read(&listing);
-            if !matches!(result, Err(Error::NotFound)) {
+            if !matches!(result, Err(Error::NotFound | Error::Missing { .. })) {
                 return result;
             }
             let again = Listing::of(self)?;
@@ -54,8 +57,12 @@ impl Store {
 
 impl<'s> Listing<'s> {
     pub(crate) fn of(store: &'s Store) -> Result<Self, Error> {
-        let mut listing =
-            Self { slots: BTreeMap::new(), temporaries: Vec::new(), others: Vec::new() };
+        let mut listing = Self {
+            slots: BTreeMap::new(),
+            temporaries: Vec::new(),
+            world_files: Vec::new(),
+            others: Vec::new(),
+        };
         for entry in store.disk.list().map_err(Error::Unreadable)? {
             let Ok(name) = entry.name.into_string() else { continue };
             if let Some((slot, suffix)) = Suffix::parse(&name).filter(|_| entry.is_file) {
@@ -64,6 +71,8 @@ impl<'s> Listing<'s> {
                 slot.files.push(StoredFile::new(store, name, suffix));
             } else if savestone_disk::staged_name(&name).and_then(Suffix::parse).is_some() {
                 listing.temporaries.push(name);
+            } else if let Some(file) = SharedFile::parse(&name) {
+                listing.world_files.push(file);
             } else {
                 listing.others.push(name);
             }

@@ -5,11 +5,10 @@ use savestone_store::lineage::Ancestry;
 use savestone_store::pipeline;
 
 use crate::latest::Latest;
-use crate::listing::Listing;
 use crate::slot::{Head, Slot, StoredFile, is_of_kind};
 use crate::standing::Suffix;
 use crate::store::{RunningGame, Store};
-use crate::{Error, Fork, Header, Slots, Standing};
+use crate::{Error, Fork, Header, SaveFile, Slots, Standing};
 
 /// What a load found. Tell the player when `recovered` is set, or there are `forks`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,19 +40,24 @@ pub struct Migrated {
 pub type Recovered = savestone_store::Recovered<Standing>;
 
 /// Which save to read.
-#[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// The newest of any slot.
     Latest,
+    /// The state of this slot.
     Slot(&'a str),
+    /// This file of this slot.
     File(&'a str, Standing),
+    /// The state that was last refused in this slot.
     LastRescue(&'a str),
 }
 
 /// A save that has passed its checksums, and has not been decoded.
-struct Found {
-    json: String,
-    report: LoadReport,
-    ancestry: Ancestry,
+pub(crate) struct Found<Body> {
+    pub(crate) body: Body,
+    pub(crate) file_name: String,
+    pub(crate) report: LoadReport,
+    pub(crate) ancestry: Ancestry,
 }
 
 impl<R> Slots<R> {
@@ -139,12 +143,9 @@ impl Store {
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<(T, LoadReport), Error> {
         // Forgotten first, so that a load which panics starts another playthrough too.
-        self.session.lock().games.remove(T::KIND);
+        self.games.lock().remove(T::KIND);
         let (state, report, ancestry) = self.read(source, rules, repair)?;
-        self.session
-            .lock()
-            .games
-            .insert(T::KIND, RunningGame { ancestry, ..RunningGame::default() });
+        self.games.lock().insert(T::KIND, RunningGame { ancestry, ..RunningGame::default() });
         Ok((state, report))
     }
 
@@ -155,48 +156,65 @@ impl Store {
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<(T, LoadReport, Ancestry), Error> {
-        if let Source::Slot(slot) | Source::File(slot, _) | Source::LastRescue(slot) = source {
-            self.check_name(slot)?;
-        }
-        let Found { json, mut report, ancestry } = self.reading(|listing| {
-            listing.find(source, T::KIND, |file| file.open()?.into_json_for::<T>())
-        })?;
+        let Found { body: json, mut report, ancestry, .. } =
+            self.find(source, T::KIND, SaveFile::into_json_for::<T>)?;
         let decoded = pipeline::load_repaired(self.limits.codec(), &json, rules, repair)?;
         let steps = Migrated { from: decoded.stored_version, to: T::VERSION };
         report.migrated = (steps.from < steps.to).then_some(steps);
         Ok((decoded.state, report, ancestry))
     }
+
+    /// Finds the save of `kind` that `source` means. `read` gets its body from each file that is
+    /// tried, and only its damage leads to another.
+    pub(crate) fn find<Body>(
+        &self,
+        source: Source<'_>,
+        kind: &str,
+        read: impl Fn(SaveFile) -> Result<(Header, Body), Error>,
+    ) -> Result<Found<Body>, Error> {
+        if let Source::Slot(slot) | Source::File(slot, _) | Source::LastRescue(slot) = source {
+            self.check_name(slot)?;
+        }
+        let read = |file: &StoredFile<'_>| read(file.open()?);
+        self.reading(|listing| {
+            let named = |name| listing.spelt(name).ok_or(Error::NotFound);
+            let only = |file| read(file).map(|read| Head { file, read, damage: None });
+            let (slot, head, recovered) = match source {
+                Source::Latest => {
+                    let Latest { slot, head, passed_over } =
+                        listing.latest(|it| is_wanted(it, kind), read)?;
+                    let earlier = passed_over.map(|it| Recovered::new(Standing::Current, Some(it)));
+                    let recovered = recovery(slot, &head).or(earlier);
+                    (slot, head, recovered)
+                }
+                Source::Slot(name) => {
+                    let slot = listing.slot(name)?.ok_or(Error::NotFound)?;
+                    let head = slot.head(read)?;
+                    let recovered = recovery(slot, &head);
+                    (slot, head, recovered)
+                }
+                Source::File(name, standing) => {
+                    (named(name)?, only(named(name)?.find(standing)?)?, None)
+                }
+                Source::LastRescue(name) => (named(name)?, only(last_rescue(named(name)?)?)?, None),
+            };
+            let (header, body) = head.read;
+            let (forks, ancestry) = listing.continuing(slot, &header, kind);
+            let report = LoadReport {
+                slot: listing.name_of(slot),
+                header,
+                migrated: None,
+                recovered,
+                forks,
+            };
+            Ok(Found { body, file_name: head.file.name.clone(), report, ancestry })
+        })
+    }
 }
 
-type ReadJson = fn(&StoredFile<'_>) -> Result<(Header, String), Error>;
-
-impl Listing<'_> {
-    fn find(&self, source: Source<'_>, kind: &str, read: ReadJson) -> Result<Found, Error> {
-        let named = |name| self.spelt(name).ok_or(Error::NotFound);
-        let (slot, (header, json), recovered) = match source {
-            Source::Latest => {
-                let Latest { slot, head, passed_over } =
-                    self.latest(|it| is_of_kind(it, Some(kind)), read)?;
-                let earlier = passed_over.map(|it| Recovered::new(Standing::Current, Some(it)));
-                let recovered = recovery(slot, &head).or(earlier);
-                (slot, head.read, recovered)
-            }
-            Source::Slot(name) => {
-                let slot = self.slot(name)?.ok_or(Error::NotFound)?;
-                let head = slot.head(read)?;
-                let recovered = recovery(slot, &head);
-                (slot, head.read, recovered)
-            }
-            Source::File(name, standing) => {
-                (named(name)?, read(named(name)?.find(standing)?)?, None)
-            }
-            Source::LastRescue(name) => (named(name)?, read(last_rescue(named(name)?)?)?, None),
-        };
-        let (forks, ancestry) = self.continuing(slot, &header, kind);
-        let report =
-            LoadReport { slot: self.name_of(slot), header, migrated: None, recovered, forks };
-        Ok(Found { json, report, ancestry })
-    }
+/// A save that was imported without a type may be any document, but is no world.
+fn is_wanted(header: &Header, kind: &str) -> bool {
+    is_of_kind(header, Some(kind)) && (header.world.is_some() || kind != crate::world_slots::KIND)
 }
 
 fn recovery<T>(slot: &Slot<'_>, head: &Head<'_, T>) -> Option<Recovered> {

@@ -38,6 +38,7 @@ impl<R> Slots<R> {
             }
             new => new?.unwrap_or(&empty),
         };
+        writing.make_own(head.file)?;
         let made_up = |file: &StoredFile<'_>| Suffix::BackupCopy(made_up_number(id, &file.name));
         let mut history = Vec::new();
         for file in old.files.iter().filter(|file| file.name != head.file.name) {

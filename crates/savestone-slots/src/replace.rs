@@ -17,17 +17,19 @@ use savestone_store::versions::{check_not_ahead, check_readable};
 use savestone_store::{Document, Versions};
 
 use crate::listing::Listing;
-use crate::slot::{Slot, StoredFile};
+use crate::slot::{Slot, StoredFile, is_sound};
 use crate::standing::{Suffix, made_up_number};
 use crate::store::Store;
 use crate::{Details, Error, Header};
 
 /// Which stored state a save may take the place of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Replacing {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replacing {
+    /// The slot must be new.
     Nothing,
     /// One of the same kind that is not ahead of the new save.
     Understood,
+    /// Whatever is there, which stays in the history.
     Anything,
 }
 
@@ -77,7 +79,7 @@ impl Plan {
         let kind = new.kind.as_deref();
         let ours = slot.files.iter().filter(|file| !matches!(file.suffix, Suffix::BackupCopy(_)));
         let understood = ours.filter_map(|file| Some((file, file.save_of_kind(kind)?)));
-        let understood: Vec<_> = understood.filter(|(_, header)| header.damage.is_none()).collect();
+        let understood: Vec<_> = understood.filter(|(_, header)| is_sound(header)).collect();
         let verdicts =
             retain(listing, new, understood.iter().map(|it| it.1), Policy::new(1, &store.memory));
         let judged = |file: &StoredFile<'_>| {

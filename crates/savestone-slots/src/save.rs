@@ -2,7 +2,8 @@
 
 use savestone_record::{Fault, Record, Rules};
 use savestone_store::pack::Label;
-use savestone_store::{Document, parallel, pipeline};
+use savestone_store::world_file::WorldReference;
+use savestone_store::{Document, Versions, parallel, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::Slot;
@@ -24,10 +25,20 @@ pub struct Saved {
 }
 
 /// Where a state is to be saved.
-#[derive(Clone, Copy)]
-pub(crate) enum Target<'a> {
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    /// In this slot.
     Slot(&'a str, Replacing),
+    /// As the next autosave of this series.
     Series(&'a str),
+}
+
+/// A state that is ready to be stored.
+pub(crate) struct Content<'a> {
+    pub(crate) kind: &'static str,
+    pub(crate) versions: Versions,
+    pub(crate) json: &'a str,
+    pub(crate) world: Option<WorldReference>,
 }
 
 impl<R> Slots<R> {
@@ -111,7 +122,7 @@ impl<R> Slots<R> {
     /// earlier ones. Call it when the player chooses "New game". A launch and a failed load start
     /// one too, and a load takes over that of the save.
     pub fn new_game<T: Record>(&self) {
-        self.in_order().session.lock().games.remove(T::KIND);
+        self.in_order().games.lock().remove(T::KIND);
     }
 }
 
@@ -123,11 +134,7 @@ impl Store {
         details: &Details,
         rules: &impl Rules<T>,
     ) -> Result<Saved, Error> {
-        match target {
-            Target::Slot(slot, _) => self.check_name(slot),
-            Target::Series(series) => name::check(series),
-        }?;
-        self.limits.check_details(details)?;
+        self.check_request(target, details)?;
         let codec = self.limits.codec();
         let json = codec.encode(state).map_err(|fault| Error::Refused { fault, rescue: None })?;
         self.limits.check_save_bytes(json.len() as u64)?;
@@ -135,68 +142,81 @@ impl Store {
         let versions = rules.part_versions(state).into_iter().chain([root]).collect();
         let prove = || pipeline::prove(codec, state, &json, rules);
         let early_proof = parallel::is_in_the_games_pool().then(prove);
+        let content = Content { kind: T::KIND, versions, json: &json, world: None };
+        self.writing(|writing| {
+            writing.save(target, content, details, || early_proof.unwrap_or_else(prove))
+        })
+    }
 
-        let mut writing = Writing::begin(self)?;
-        let ancestry = writing.session.games.entry(T::KIND).or_default().ancestry.clone();
-        let lineage = writing.next_lineage(&ancestry)?;
-        let listing = &writing.listing;
+    pub(crate) fn check_request(&self, target: Target<'_>, details: &Details) -> Result<(), Error> {
+        match target {
+            Target::Slot(slot, _) => self.check_name(slot),
+            Target::Series(series) => name::check(series),
+        }?;
+        self.limits.check_details(details)
+    }
+}
+
+impl Writing<'_> {
+    /// Stores `content` as the running game's next save, unless `prove` finds a fault in it.
+    pub(crate) fn save(
+        &mut self,
+        target: Target<'_>,
+        content: Content<'_>,
+        details: &Details,
+        prove: impl FnOnce() -> Result<(), Fault>,
+    ) -> Result<Saved, Error> {
+        let (store, Content { kind: root, versions, json, world }) = (self.store, content);
+        let ancestry = store.games.lock().entry(root).or_default().ancestry.clone();
+        let lineage = self.next_lineage(&ancestry)?;
+        let listing = &self.listing;
         let (role, slot, stored) = match target {
             Target::Slot(slot, _) => (Role::Save, slot.to_owned(), listing.slot(slot)?),
             Target::Series(series) => {
                 (Role::Autosave, name::for_autosave(series, lineage.id), None)
             }
         };
-        let (kind, build) = (Some(T::KIND.to_owned()), self.build.to_string());
+        let (kind, build) = (Some(root.to_owned()), store.build.to_string());
         let damage_seen = listing.damage_fingerprints();
-        let label = Label { role, lineage, kind, versions, build, slot, damage_seen };
+        let label = Label { role, lineage, kind, versions, build, slot, damage_seen, world };
         let empty = Slot::empty(&label.slot);
         let stored = stored.unwrap_or(&empty);
-        let destination = Destination::of(self, &stored.name)?;
+        let destination = Destination::of(store, &stored.name)?;
 
         if let Target::Series(series) = target
-            && let Some(saved) = listing.unchanged_autosave(series, &ancestry, &label, &json)
+            && let Some(saved) = listing.unchanged_autosave(series, &ancestry, &label, json)
         {
             // That autosave may be in place without being durable yet.
-            return self.disk.sync().map(|()| saved).map_err(Error::NotDurable);
+            return store.disk.sync().map(|()| saved).map_err(Error::NotDurable);
         }
         // The proof stays on this thread, where the game's types expect to be. Stored files are
         // decompressed beside it, where that costs no time.
         let prepare = || {
             let plan = match target {
                 Target::Slot(_, replacing) => {
-                    Plan::for_slot(self, listing, stored, &label, replacing)?
+                    Plan::for_slot(store, listing, stored, &label, replacing)?
                 }
-                Target::Series(series) => Plan::removing(listing.pushed_out(self, series, &label)),
+                Target::Series(series) => Plan::removing(listing.pushed_out(store, series, &label)),
             };
-            Ok::<_, Error>((plan, destination.stage(&json, &label, details)?))
+            Ok::<_, Error>((plan, destination.stage(json, &label, details)?))
         };
-        let (proof, prepared) =
-            parallel::join(json.len(), || early_proof.unwrap_or_else(prove), prepare);
+        let (proof, prepared) = parallel::join(json.len(), prove, prepare);
         if let Err(fault) = proof {
             drop(prepared);
             let (Target::Slot(name, _) | Target::Series(name)) = target;
-            return Err(writing.refuse(T::KIND, name, fault, label, details, &json));
+            return Err(self.refuse(root, name, fault, label, details, json));
         }
         let (plan, staged) = prepared?;
         let published = plan.carry_out(&destination, staged);
         if let Ok(()) | Err(Error::NotDurable(_)) = published {
-            writing.session.games.entry(T::KIND).or_default().ancestry.advance(&label.lineage);
+            store.games.lock().entry(root).or_default().ancestry.advance(&label.lineage);
         }
         published.map(|()| Saved::of(label))
     }
-}
 
-impl Saved {
-    pub(crate) fn of(label: Label) -> Self {
-        let Label { slot, lineage, .. } = label;
-        Self { slot, sequence: lineage.id.stamp, playthrough: lineage.playthrough }
-    }
-}
-
-impl Writing<'_> {
     /// Keeps a refused state in a rescue file, outside the rotation, and gives the error to return.
     fn refuse(
-        &mut self,
+        &self,
         kind: &'static str,
         slot: &str,
         fault: Fault,
@@ -204,8 +224,8 @@ impl Writing<'_> {
         details: &Details,
         json: &str,
     ) -> Error {
-        let (disk, rescues) =
-            (&*self.store.disk, &mut self.session.games.entry(kind).or_default().rescues);
+        let (disk, mut games) = (&*self.store.disk, self.store.games.lock());
+        let rescues = &mut games.entry(kind).or_default().rescues;
         let new_name = || Suffix::Rescue(made_up_number(label.lineage.id, slot)).file_name(slot);
         let name = rescues.get(slot).cloned().unwrap_or_else(new_name);
         let label = Label { role: Role::Rescue, ..label };
@@ -216,5 +236,12 @@ impl Writing<'_> {
         let rescue = write().map(|()| name);
         rescues.extend(rescue.clone().map(|name| (slot.to_owned(), name)));
         Error::Refused { fault, rescue }
+    }
+}
+
+impl Saved {
+    pub(crate) fn of(label: Label) -> Self {
+        let Label { slot, lineage, .. } = label;
+        Self { slot, sequence: lineage.id.stamp, playthrough: lineage.playthrough }
     }
 }

@@ -72,6 +72,11 @@ impl<'s> StoredFile<'s> {
     }
 }
 
+/// A save that has lost its header loads, but is no backup to rely on.
+pub(crate) fn is_sound(header: &Header) -> bool {
+    matches!(header.damage, None | Some(Damage::Healed))
+}
+
 /// A save that was imported without a type passes for any kind.
 pub(crate) fn is_of_kind(header: &Header, kind: Option<&str>) -> bool {
     header.kind.is_none() || header.kind.as_deref() == kind
@@ -193,6 +198,8 @@ impl<'s> Slot<'s> {
         for (_, file) in copies {
             match read(file) {
                 Ok(read) => return Ok(Head { file, read, damage }),
+                // Its writer has gone on from it, and has removed its files.
+                Err(Error::Missing { .. }) if damage.is_some() => {}
                 Err(error) => pass_over(error)?,
             }
         }

@@ -1,12 +1,13 @@
 //! A folder with its settings, and what the process remembers about it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use savestone_disk::{Disk, Memory};
 use savestone_store::lineage::Ancestry;
+use savestone_store::world_file::SharedFile;
 
 use crate::{Limits, Writer};
 
@@ -24,15 +25,20 @@ pub(crate) struct Store {
     pub(crate) memory: Memory,
     /// Held through each use of the folder, so that the threads of one process take turns.
     pub(crate) session: Arc<Mutex<Session>>,
+    /// By root kind, so that saving the settings does not disturb the game. Every `Slots` on the
+    /// folder shares these, but each running world has its own.
+    pub(crate) games: Arc<Mutex<HashMap<&'static str, RunningGame>>>,
 }
 
 /// What the process remembers about the folder. Every `Slots` on that folder shares it.
 #[derive(Default)]
 pub(crate) struct Session {
-    /// By root kind, so that saving the settings does not disturb the game.
-    pub(crate) games: HashMap<&'static str, RunningGame>,
     /// Stamps go on rising even if the file with this one cannot be read and the clock goes back.
     pub(crate) last_stamp: u64,
+    /// World files that this process has left unreferenced, and has not removed yet.
+    pub(crate) released: BTreeSet<SharedFile>,
+    /// Each commit of a world holds a clone while it writes its files.
+    pub(crate) commits: Arc<()>,
 }
 
 /// What is remembered of a game since it was started or loaded.
@@ -54,6 +60,7 @@ impl Store {
             autosaves_kept: DEFAULT_AUTOSAVES_KEPT,
             writer: None,
             session: memory.get(),
+            games: memory.get(),
             memory,
         }
     }

@@ -17,6 +17,25 @@ pub(crate) struct Writing<'s> {
     pub(crate) session: MutexGuard<'s, Session>,
 }
 
+impl Store {
+    /// Runs `change`, and then removes the world files that it has left unreferenced.
+    pub(crate) fn writing<T>(
+        &self,
+        change: impl FnOnce(&mut Writing<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut writing = Writing::begin(self)?;
+        if writing.listing.world_files.is_empty() {
+            return change(&mut writing);
+        }
+        // What a slot refers to cannot be read once it has been removed.
+        Listing::read_headers(writing.listing.files());
+        let changed = change(&mut writing)?;
+        // The change has succeeded. Whatever stays now is met again after the next.
+        writing.collect_world_files().ok();
+        Ok(changed)
+    }
+}
+
 impl<'s> Writing<'s> {
     pub(crate) fn begin(store: &'s Store) -> Result<Self, Error> {
         let session = store.session.lock();

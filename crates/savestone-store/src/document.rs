@@ -4,6 +4,7 @@ use savestone_disk::{Disk, DiskFile, Staged, stage};
 use savestone_record::{Fault, FaultKind};
 
 use crate::pack::{self, BELIEVABLE_RATIO, Envelope, Frame, Index, Label, Level};
+use crate::world_file::WorldFile;
 use crate::{Damage, Details, Error, Header, Limits, Part, parallel};
 
 /// The most JSON in one frame. Frames are the unit of parallel work, and larger ones hardly
@@ -45,7 +46,13 @@ impl Document {
         index.extend(pack::spare_header(label, &details.title)?);
         let envelope = Envelope::new(label, details, stored_bytes(&self.frames), &index)?;
         let parts = [&envelope.head].into_iter().chain(&self.stored).chain([&envelope.tail]);
-        stage(disk, name, &parts.map(Vec::as_slice).collect::<Vec<_>>()).map_err(Error::Unwritable)
+        let parts: Vec<_> = parts.map(Vec::as_slice).collect();
+        match label.world {
+            // The slot is then one of a world's files, and heals like the others.
+            Some(_) => WorldFile::stage(disk, name, &parts.concat()).map(|(staged, _)| staged),
+            None => stage(disk, name, &parts),
+        }
+        .map_err(Error::Unwritable)
     }
 }
 

@@ -25,6 +25,12 @@ pub enum Error {
     /// The stored bytes are not those that were written, and there is no older copy to use.
     #[error("the save is damaged: {0}")]
     Damaged(Damage),
+    /// The save is a world, and one of its files is not there. A cloud drive may yet bring it.
+    #[error("the save lacks its file {file}, which may not have arrived yet")]
+    Missing {
+        /// The first such file.
+        file: String,
+    },
     /// A later release of Savestone wrote the file. Update the game.
     #[error("the save has file format {format} with codec {codec}, which is newer than this build")]
     NewerFormat {
@@ -126,6 +132,7 @@ impl Clone for Error {
             Self::BadName(problem) => Self::BadName(problem),
             Self::NameTaken { existing } => Self::NameTaken { existing: existing.clone() },
             Self::Damaged(damage) => Self::Damaged(*damage),
+            Self::Missing { file } => Self::Missing { file: file.clone() },
             &Self::NewerFormat { format, codec } => Self::NewerFormat { format, codec },
             Self::TooNew(fault) => Self::TooNew(fault.clone()),
             Self::TooOld(fault) => Self::TooOld(fault.clone()),
@@ -186,6 +193,9 @@ pub enum Damage {
     /// A checksum holds, over bytes that no release writes.
     #[error("the {0} is malformed")]
     Malformed(Part),
+    /// Some bytes had changed, and the file's parity has undone that. Nothing is lost.
+    #[error("some bytes have changed, and were healed from the file's parity")]
+    Healed,
 }
 
 /// A part of a pack that has a checksum of its own.

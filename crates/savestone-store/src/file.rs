@@ -8,7 +8,8 @@ use savestone_record::{Fault, NoRules, Record, Rules};
 
 use crate::document::{StoredDocument, header_from_index};
 use crate::pipeline::{self, Decoded};
-use crate::{Details, Error, Header, Limits, pack};
+use crate::world_file::WorldFile;
+use crate::{Damage, Details, Error, Header, Limits, pack};
 
 /// One save file, opened read-only: a slot, a backup, or a copy from a bug report.
 ///
@@ -67,18 +68,27 @@ impl SaveFile {
 
     fn new(opened: io::Result<Box<dyn DiskFile>>) -> Result<Self, Error> {
         let file = opened.map_err(Error::opening)?;
-        let header = match Header::read(&*file) {
-            Err(Error::Damaged(damage)) => match header_from_index(&*file) {
-                Ok(mut spare) => {
-                    spare.damage = Some(damage);
-                    spare
-                }
-                Err(Error::Damaged(_)) => return Err(damage.into()),
-                Err(error) => return Err(error),
-            },
-            header => header?,
+        let damage = match Header::read(&*file) {
+            Ok(header) => return Ok(Self { file, header, limits: Limits::default() }),
+            Err(Error::Damaged(damage)) => damage,
+            Err(error) => return Err(error),
         };
-        Ok(Self { file, header, limits: Limits::default() })
+        // A slot whose state is a world is longer than its header says, by its parity.
+        let file = WorldFile::of(file)?;
+        let (mut header, damage) = match Header::read(&file) {
+            Ok(header) if header.world.is_some() => {
+                (header, file.is_healed().then_some(Damage::Healed))
+            }
+            Ok(header) if header.role.has_spare_index() => (header, None),
+            Ok(_) => return Err(damage.into()),
+            Err(Error::Damaged(_)) => match header_from_index(&file) {
+                Err(Error::Damaged(_)) => return Err(damage.into()),
+                spare => (spare?, Some(damage)),
+            },
+            Err(error) => return Err(error),
+        };
+        header.damage = damage;
+        Ok(Self { file: Box::new(file), header, limits: Limits::default() })
     }
 
     /// Reads under other limits than the default ones.
@@ -102,7 +112,7 @@ impl SaveFile {
     /// # Errors
     /// When they are damaged or unreadable. That never stops the state from loading.
     pub fn details(&self) -> Result<Details, Error> {
-        self.header.damage.map_or(Ok(()), Err)?;
+        self.header.damage.filter(|it| *it != Damage::Healed).map_or(Ok(()), Err)?;
         let thumbnail = pack::read_thumbnail(&*self.file, &self.header)?;
         let Header { title, summary, .. } = self.header.clone();
         Ok(Details { title, summary, thumbnail })

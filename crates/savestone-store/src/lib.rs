@@ -14,6 +14,7 @@ pub mod retention;
 mod text;
 pub mod versions;
 mod worker;
+pub mod world_file;
 
 pub use details::Details;
 pub use document::Document;
@@ -25,7 +26,7 @@ pub use pack::{Header, Role};
 pub use report::{Fork, ForkCause, Recovered};
 pub use text::json_text;
 pub use versions::Versions;
-pub use worker::{Pending, Worker};
+pub use worker::{Pending, Queue, Worker};
 
 /// The lock that a writer of a folder holds. The file is never renamed or removed.
 pub const LOCK_FILE: &str = ".savestone-lock";

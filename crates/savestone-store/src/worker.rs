@@ -20,13 +20,22 @@ const MAX_WAITING_SAVES: usize = 4;
 /// A queue of jobs and the thread that runs them, which starts with the first job. Dropping the
 /// worker finishes every job that it has accepted.
 pub struct Worker<E: fmt::Display = Error> {
-    thread: OnceLock<Option<JoinHandle<()>>>,
-    queue: Arc<Watched<Queue>>,
+    queue: Queue,
     unclaimed: Arc<Unclaimed<E>>,
 }
 
+/// The jobs and the thread of a [`Worker`]. Clones share them, and the thread ends with the last.
+#[derive(Clone, Default)]
+pub struct Queue(Arc<Thread>);
+
 #[derive(Default)]
-struct Queue {
+struct Thread {
+    handle: OnceLock<Option<JoinHandle<()>>>,
+    jobs: Arc<Watched<Jobs>>,
+}
+
+#[derive(Default)]
+struct Jobs {
     waiting: VecDeque<Job>,
     is_running: bool,
     is_closed: bool,
@@ -42,7 +51,7 @@ struct Job {
 
 impl<E: fmt::Display> Default for Worker<E> {
     fn default() -> Self {
-        Self { thread: OnceLock::new(), queue: Arc::default(), unclaimed: Arc::default() }
+        Self::on(Queue::default())
     }
 }
 
@@ -70,19 +79,19 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
     ) -> Pending<T, E> {
         let (pending, reply) = Pending::new(&self.unclaimed);
         let mut replies = Vec::new();
-        if let Some(replaced) = self.queue.change(|queue| queue.take_replaceable(&target)) {
+        if let Some(replaced) = self.queue.0.jobs.change(|queue| queue.take_replaceable(&target)) {
             replies = replaced.replies.downcast().map_or(replies, |earlier| *earlier);
             replies.retain(Reply::is_awaited);
         }
         replies.push(reply);
-        drop(self.queue.wait_while(|queue| queue.waiting_saves() >= MAX_WAITING_SAVES));
+        drop(self.queue.0.jobs.wait_while(|queue| queue.waiting_saves() >= MAX_WAITING_SAVES));
         self.push(Job::new(Some(target), replies, job, move |it| Some(for_replaced(it))));
         pending
     }
 
     fn push(&self, job: Job) {
-        match self.thread.get_or_init(|| start_thread(self.queue.clone())) {
-            Some(_) => self.queue.change(|queue| queue.waiting.push_back(job)),
+        match self.queue.0.handle.get_or_init(|| start_thread(self.queue.0.jobs.clone())) {
+            Some(_) => self.queue.0.jobs.change(|queue| queue.waiting.push_back(job)),
             // On a system without threads the game waits, and still saves.
             None => (job.run)(job.replies),
         }
@@ -90,9 +99,19 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
 }
 
 impl<E: fmt::Display> Worker<E> {
-    /// Waits until every accepted job has finished.
+    /// A worker that takes turns with the others on `queue`, and whose failures are its own.
+    pub fn on(queue: Queue) -> Self {
+        Self { queue, unclaimed: Arc::default() }
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &Queue {
+        &self.queue
+    }
+
+    /// See [`Queue::wait`].
     pub fn wait(&self) {
-        drop(self.queue.wait_while(|queue| queue.is_running || !queue.waiting.is_empty()));
+        self.queue.wait();
     }
 
     /// The oldest failure whose [`Pending`] was dropped without being looked at.
@@ -112,10 +131,42 @@ impl<E: fmt::Display> Worker<E> {
 
 impl<E: fmt::Display> Drop for Worker<E> {
     fn drop(&mut self) {
-        if let Some(thread) = self.thread.take().flatten() {
-            self.queue.change(|queue| queue.is_closed = true);
+        self.wait();
+    }
+}
+
+impl Queue {
+    /// Waits until every accepted job has finished. A job that calls this has its turn already.
+    pub fn wait(&self) {
+        if !self.0.is_current() {
+            drop(self.0.jobs.wait_while(|jobs| jobs.is_running || !jobs.waiting.is_empty()));
+        }
+    }
+}
+
+impl Thread {
+    fn is_current(&self) -> bool {
+        self.handle
+            .get()
+            .and_then(Option::as_ref)
+            .is_some_and(|it| it.thread().id() == thread::current().id())
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        self.jobs.change(|jobs| jobs.is_closed = true);
+        if !self.is_current()
+            && let Some(thread) = self.handle.take().flatten()
+        {
             thread.join().ok();
         }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue").finish_non_exhaustive()
     }
 }
 
@@ -125,7 +176,7 @@ impl<E: fmt::Display> fmt::Debug for Worker<E> {
     }
 }
 
-impl Queue {
+impl Jobs {
     fn waiting_saves(&self) -> usize {
         self.waiting.iter().filter(|job| job.target.is_some()).count()
     }
@@ -168,7 +219,7 @@ fn panicked(payload: &(dyn Any + Send)) -> Error {
     Error::Panicked(message.unwrap_or("no message").to_owned())
 }
 
-fn start_thread(queue: Arc<Watched<Queue>>) -> Option<JoinHandle<()>> {
+fn start_thread(queue: Arc<Watched<Jobs>>) -> Option<JoinHandle<()>> {
     let next = move || {
         queue.change(|queue| queue.is_running = false);
         drop(queue.wait_while(|queue| queue.waiting.is_empty() && !queue.is_closed));

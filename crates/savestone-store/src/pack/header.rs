@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::checked::{self, Tag};
 use super::{format_1, read_range};
 use crate::versions::check_readable;
+use crate::world_file::WorldReference;
 use crate::{Damage, Details, Error, Lineage, Part, Versions};
 
 pub(super) const SIGNATURE: &[u8] = b"Savestone";
@@ -62,13 +63,15 @@ pub struct Label {
     pub slot: String,
     /// A fingerprint of each slot that is too damaged to tell its age, and is now known to be older.
     pub damage_seen: Vec<[u8; 8]>,
+    /// See [`Header::world`].
+    pub world: Option<WorldReference>,
 }
 
 impl Label {
     /// A label that says nothing more than this.
     pub fn new(role: Role, lineage: Lineage) -> Self {
-        let (kind, versions, build, slot, damage_seen) = Default::default();
-        Self { role, lineage, kind, versions, build, slot, damage_seen }
+        let (kind, versions, build, slot, damage_seen, world) = Default::default();
+        Self { role, lineage, kind, versions, build, slot, damage_seen, world }
     }
 }
 
@@ -114,14 +117,16 @@ pub struct Header {
     pub summary: Option<Opaque>,
     /// The length of the file.
     pub file_bytes: u64,
+    /// Set if the state is a world, whose files are beside the slot.
+    pub world: Option<WorldReference>,
     /// See [`Label::slot`].
     #[doc(hidden)]
     pub slot: String,
     /// See [`Label::damage_seen`].
     #[doc(hidden)]
     pub damage_seen: Vec<[u8; 8]>,
-    /// What is wrong with the header itself, if this comes from its spare copy.
-    #[doc(hidden)]
+    /// What is wrong with the file, if this comes from the spare header or from parity. The
+    /// state loads all the same.
     pub damage: Option<Damage>,
     header_bytes: u64,
     lengths: Lengths,
@@ -157,7 +162,8 @@ impl<'a> Fields<'a> {
 
     fn into_header(self, header_bytes: u64) -> Result<Header, Damage> {
         let Self { label, lengths, title, summary } = self;
-        let Label { role, lineage, kind, versions, build, slot, damage_seen } = label.into_owned();
+        let Label { role, lineage, kind, versions, build, slot, damage_seen, world } =
+            label.into_owned();
         let spare = if role.has_spare_index() { lengths.index } else { 0 };
         let parts = [lengths.thumbnail, spare, lengths.body, lengths.index];
         Ok(Header {
@@ -176,6 +182,7 @@ impl<'a> Fields<'a> {
                 .ok_or(MALFORMED)?,
             slot,
             damage_seen,
+            world,
             damage: None,
             header_bytes,
             lengths,
@@ -197,7 +204,12 @@ impl Header {
         }
     }
 
-    pub(crate) fn read_at_any_length(file: &dyn DiskFile) -> Result<Self, Error> {
+    /// [`read`](Self::read), whatever has become of the rest of the file.
+    ///
+    /// # Errors
+    /// When the header is damaged, in a newer format or unreadable.
+    #[doc(hidden)]
+    pub fn read_at_any_length(file: &dyn DiskFile) -> Result<Self, Error> {
         let mut first = [0; FIRST_READ_BYTES];
         let len = usize::try_from(file.len()).map_or(first.len(), |len| len.min(first.len()));
         let first = &mut first[..len];
@@ -224,6 +236,13 @@ impl Header {
         let lengths =
             Lengths { thumbnail: 0, body: body.end - body.start, index: file_bytes - body.end };
         Ok(Fields { lengths, ..fields }.into_header(body.start)?)
+    }
+
+    /// What it takes to write the same header again.
+    #[doc(hidden)]
+    pub fn into_label(self) -> Label {
+        let Self { role, lineage, kind, versions, build, slot, damage_seen, world, .. } = self;
+        Label { role, lineage, kind, versions, build, slot, damage_seen, world }
     }
 
     /// Whether the save's kind and version are ones that this build reads as a `T`.

@@ -1,7 +1,7 @@
 //! The pack: the one container of slots and generations.
 //!
 //! ```text
-//! header | thumbnail? | spare index? | zstd frames … | index
+//! header | thumbnail? | spare index? | zstd frames … | index | parity?
 //! ```
 //!
 //! Everything but the frames is a zstd skippable frame with its own CRC-32, and the index holds
@@ -12,6 +12,7 @@ mod checked;
 mod format_1;
 mod frame;
 mod header;
+pub(crate) mod parity;
 
 use savestone_disk::DiskFile;
 

@@ -1,0 +1,285 @@
+//! One file of a world, open for reading. It heals itself from its parity, and outlasts its removal.
+
+mod in_use;
+mod inventory;
+mod reference;
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::RwLock;
+use savestone_disk::{Disk, DiskFile, Staged, stage};
+
+pub use self::in_use::FilesInUse;
+pub use self::inventory::{Holdings, Inventory};
+pub use self::reference::{SharedFile, WorldReference};
+use crate::pack::parity::{self, Checked};
+use crate::pack::read_range;
+use crate::{Error, Header, parallel};
+
+/// A file up to this size is held in memory, and so takes none of the process's file handles.
+const SMALL_FILE_BYTES: u64 = 64 << 10;
+/// With a world's own files, this leaves the game most of the 256 that macOS lets it have open.
+const MAX_HELD_OPEN: usize = 8;
+
+/// The pack in a file of a world. As a [`DiskFile`] it ends where the parity begins.
+#[derive(Debug)]
+pub struct WorldFile {
+    source: RwLock<Source>,
+    pack_bytes: u64,
+    /// Files from format 1 have none.
+    has_parity: AtomicBool,
+    /// Whether the file on disk is damaged, and what is read comes from its parity.
+    is_healed: AtomicBool,
+    is_beyond_healing: AtomicBool,
+}
+
+#[derive(Debug)]
+enum Source {
+    Open(Box<dyn DiskFile>),
+    /// The pack, without its parity.
+    InMemory(Vec<u8>),
+    /// It is opened for each read.
+    Closed {
+        disk: Arc<dyn Disk>,
+        name: String,
+    },
+}
+
+impl WorldFile {
+    /// Opens the file `name`. Damage to a small file or to a file's length is healed at once.
+    ///
+    /// # Errors
+    /// When it is missing or cannot be read.
+    pub fn open(disk: &dyn Disk, name: &str) -> Result<Self, Error> {
+        Self::of(savestone_disk::open(disk, name).map_err(Error::opening)?)
+    }
+
+    pub(crate) fn of(file: Box<dyn DiskFile>) -> Result<Self, Error> {
+        let len = file.len();
+        if len > SMALL_FILE_BYTES {
+            let footer = read_range(&*file, len - parity::FOOTER_BYTES as u64..len)?;
+            if let Some(pack_bytes) = parity::pack_bytes(&footer, len) {
+                return Ok(Self::new(Source::Open(file), pack_bytes, true));
+            }
+            // Any other large file is not read whole, since it may be anything.
+            let has_had_parity = parity::is_footer(&footer)
+                || match Header::read_at_any_length(&*file) {
+                    Ok(header) => {
+                        header.file_bytes < len
+                            && (header.role.has_spare_index() || header.world.is_some())
+                    }
+                    Err(error @ Error::Unreadable(_)) => return Err(error),
+                    Err(_) => false,
+                };
+            if !has_had_parity {
+                return Ok(Self::new(Source::Open(file), len, false));
+            }
+        }
+        let mut bytes = read_range(&*file, 0..len)?;
+        let (pack_bytes, has_parity) = match check(&bytes) {
+            Checked::Healed(pack) => {
+                let healed = Self::in_memory(pack, true);
+                healed.is_healed.store(true, Ordering::Relaxed);
+                return Ok(healed);
+            }
+            Checked::Intact(pack_bytes) | Checked::Lost(pack_bytes) => {
+                (pack_bytes.min(bytes.len()), true)
+            }
+            Checked::NoParity => (bytes.len(), false),
+        };
+        if len > SMALL_FILE_BYTES {
+            return Ok(Self::new(Source::Open(file), pack_bytes as u64, has_parity));
+        }
+        bytes.truncate(pack_bytes);
+        Ok(Self::in_memory(bytes, has_parity))
+    }
+
+    /// The file `name`, which has just been published with this `pack`.
+    pub fn written(disk: &Arc<dyn Disk>, name: String, pack: Vec<u8>) -> Self {
+        let pack_bytes = pack.len() as u64;
+        if pack_bytes <= SMALL_FILE_BYTES {
+            return Self::in_memory(pack, true);
+        }
+        let closed = |_| Source::Closed { disk: disk.clone(), name: name.clone() };
+        Self::new(disk.open(&name).map_or_else(closed, Source::Open), pack_bytes, true)
+    }
+
+    /// Writes `pack` with its parity under a temporary name, and gives the length of that file.
+    ///
+    /// # Errors
+    /// As [`stage`].
+    pub fn stage<'d>(disk: &'d dyn Disk, name: &str, pack: &[u8]) -> io::Result<(Staged<'d>, u64)> {
+        let parity = parity::of(pack);
+        Ok((stage(disk, name, &[pack, &parity])?, (pack.len() + parity.len()) as u64))
+    }
+
+    /// The whole file as it should be: the pack, healed if need be, and its parity.
+    ///
+    /// # Errors
+    /// When the file cannot be read.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        self.heal()?;
+        let mut bytes = read_range(self, 0..self.pack_bytes)?;
+        bytes.extend(parity::of(&bytes));
+        Ok(bytes)
+    }
+
+    /// Runs `read`, and if that meets damage which the parity undoes, runs it again.
+    ///
+    /// # Errors
+    /// Those of `read`, and when the file cannot be read.
+    pub fn healing<T>(&self, read: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+        match read() {
+            Err(Error::Damaged(_)) if self.heal()? => read(),
+            result => result,
+        }
+    }
+
+    /// Checks every byte against the parity, and says whether the file has been healed.
+    ///
+    /// # Errors
+    /// When the file cannot be read.
+    pub fn heal(&self) -> Result<bool, Error> {
+        if !self.has_parity() || self.is_beyond_healing.load(Ordering::Relaxed) {
+            return Ok(false);
+        }
+        let whole = |file: &dyn DiskFile| read_range(file, 0..file.len());
+        let bytes = match &*self.source.read() {
+            Source::InMemory(_) => return Ok(self.is_healed()),
+            Source::Open(file) => whole(&**file)?,
+            Source::Closed { disk, name } => {
+                whole(&*savestone_disk::open(&**disk, name).map_err(Error::Unreadable)?)?
+            }
+        };
+        match check(&bytes) {
+            Checked::Healed(pack) if pack.len() as u64 == self.pack_bytes => {
+                *self.source.write() = Source::InMemory(pack);
+                self.is_healed.store(true, Ordering::Relaxed);
+            }
+            Checked::Intact(_) => {}
+            _ => self.is_beyond_healing.store(true, Ordering::Relaxed),
+        }
+        Ok(self.is_healed())
+    }
+
+    /// Whether the file on disk is damaged, and has not been mended yet.
+    pub fn is_healed(&self) -> bool {
+        self.is_healed.load(Ordering::Relaxed)
+    }
+
+    /// Makes `to` a sound file with this content and its parity. It is linked to `from`, the name
+    /// that this file was opened under, where that can be done and will do. Give the same name twice
+    /// to mend a file, or to bring back one that has been removed.
+    ///
+    /// # Errors
+    /// When the file cannot be read, or the new one cannot be written.
+    pub fn store_as(&self, disk: &dyn Disk, from: &str, to: &str) -> Result<(), Error> {
+        let is_sound = self.has_parity() && !self.is_healed();
+        if is_sound && from != to && disk.hard_link(from, to).is_ok() {
+            return Ok(());
+        }
+        let bytes = self.to_bytes()?;
+        stage(disk, to, &[&bytes]).and_then(Staged::publish).map_err(Error::Unwritable)?;
+        if self.pack_bytes > SMALL_FILE_BYTES
+            && let Ok(file) = disk.open(to)
+        {
+            *self.source.write() = Source::Open(file);
+        }
+        self.has_parity.store(true, Ordering::Relaxed);
+        self.is_healed.store(false, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// Gives up the file handle. Whoever still reads the file opens it as `name` each time.
+    pub fn close(&self, disk: &Arc<dyn Disk>, name: String) {
+        let mut source = self.source.write();
+        if let Source::Open(_) = *source {
+            *source = Source::Closed { disk: disk.clone(), name };
+        }
+    }
+
+    fn has_parity(&self) -> bool {
+        self.has_parity.load(Ordering::Relaxed)
+    }
+
+    fn is_open(&self) -> bool {
+        matches!(*self.source.read(), Source::Open(_))
+    }
+
+    fn is_closed(&self) -> bool {
+        matches!(*self.source.read(), Source::Closed { .. })
+    }
+
+    fn in_memory(pack: Vec<u8>, has_parity: bool) -> Self {
+        let pack_bytes = pack.len() as u64;
+        Self::new(Source::InMemory(pack), pack_bytes, has_parity)
+    }
+
+    fn new(source: Source, pack_bytes: u64, has_parity: bool) -> Self {
+        let (has_parity, (is_healed, is_beyond_healing)) = (has_parity.into(), Default::default());
+        Self { source: RwLock::new(source), pack_bytes, has_parity, is_healed, is_beyond_healing }
+    }
+}
+
+/// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it, stays.
+pub fn remove_all(disk: &dyn Disk, names: &[String]) {
+    // Unix frees a file's blocks when it is last closed, which can take longer than a small commit.
+    // So some of the files are held open across their removal, and closed on another thread.
+    let held = names.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
+    let held: Vec<_> = held.filter_map(|name| disk.open(name).ok()).collect();
+    for name in names {
+        disk.remove(name).ok();
+    }
+    if !held.is_empty() {
+        parallel::drop_elsewhere(held);
+    }
+}
+
+/// Where the parity itself is damaged, the header still tells where the pack ends.
+fn check(file: &[u8]) -> Checked {
+    match parity::check(file) {
+        Checked::NoParity => {
+            let pack_bytes = Header::read_at_any_length(&InMemory(file))
+                .ok()
+                .and_then(|it| it.file_bytes.try_into().ok());
+            let pack = pack_bytes.filter(|len| *len < file.len()).map(|len| file[..len].to_vec());
+            pack.map_or(Checked::NoParity, Checked::Healed)
+        }
+        checked => checked,
+    }
+}
+
+#[derive(Debug)]
+struct InMemory<'a>(&'a [u8]);
+
+impl DiskFile for InMemory<'_> {
+    fn len(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
+        let rest = usize::try_from(offset).ok().and_then(|start| self.0.get(start..));
+        into.copy_from_slice(
+            rest.and_then(|rest| rest.get(..into.len())).ok_or(ErrorKind::UnexpectedEof)?,
+        );
+        Ok(())
+    }
+}
+
+impl DiskFile for WorldFile {
+    fn len(&self) -> u64 {
+        self.pack_bytes
+    }
+
+    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
+        match &*self.source.read() {
+            Source::Open(file) => file.read_at(offset, into),
+            Source::InMemory(pack) => InMemory(pack).read_at(offset, into),
+            Source::Closed { disk, name } => {
+                savestone_disk::open(&**disk, name)?.read_at(offset, into)
+            }
+        }
+    }
+}
