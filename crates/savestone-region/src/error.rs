@@ -6,7 +6,7 @@ use crate::{Generation, Key, Notice, StoreError};
 
 /// Why a world did not open, or a chunk was not read or written. Nothing on disk has changed,
 /// except after [`StoreError::NotDurable`], and changes that were not committed are still pending.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// Trouble with the world as a whole: locked, too new, another world, a full disk.
@@ -49,6 +49,9 @@ pub enum Error {
     /// The rescue file's changes belong on top of an earlier generation.
     #[error("the rescued changes follow generation {0}: roll back to it first")]
     RescueIsBehind(Generation),
+    /// The call is for saved games, and the world is saved in place, or the other way round.
+    #[error("this needs a world that was opened with `World::{0}`")]
+    OpenedOtherwise(&'static str),
     /// The key cannot be stored.
     #[error("the key is not allowed: {0}")]
     BadKey(&'static str),

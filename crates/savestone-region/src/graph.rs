@@ -108,6 +108,21 @@ impl Graph {
         self.needed_by.contains_key(key)
     }
 
+    /// The chunks that have a link to `key` which no longer holds. `exists` says whether `key` does.
+    pub(crate) fn let_down_by(&self, key: &Key, exists: bool) -> Vec<Key> {
+        let is_broken = |needer: &Key, link: &Link| match link {
+            Link::RefersTo(other) => other == key && !exists,
+            Link::Holds(group) => group == key && (!exists || self.check_place(key).is_err()),
+            Link::HeldBy(place) => place == key && (!exists || self.check_place(needer).is_err()),
+            _ => false,
+        };
+        let needers = self.needed_by.get(key).into_iter().flatten();
+        needers
+            .filter(|it| self.links_of(it).iter().any(|link| is_broken(it, link)))
+            .cloned()
+            .collect()
+    }
+
     /// Checks all that can have gone wrong by the change of `key`, whose links were `before`.
     pub(crate) fn check(
         &self,

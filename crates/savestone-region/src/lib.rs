@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bundle;
 mod error;
 mod graph;
 mod key;
@@ -7,6 +8,7 @@ mod kinds;
 mod links;
 mod options;
 mod report;
+mod saved_games;
 mod scan;
 mod state;
 mod stored;
@@ -19,8 +21,9 @@ pub use error::Error;
 pub use key::{Class, Key};
 pub use kinds::Chunk;
 pub use links::{ChunkRules, Links};
-pub use options::{Options, Progress};
+pub use options::{InPlace, Options, Progress};
 pub use report::{Committed, Fork, GenerationInfo, Notice, OpenReport, Recovered};
+pub use saved_games::InSlots;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
 pub use savestone_store::{

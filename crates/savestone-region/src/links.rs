@@ -78,6 +78,16 @@ pub(crate) enum Link {
     },
 }
 
+impl Link {
+    /// The chunk that it needs.
+    pub(crate) fn target(&self) -> Option<&Key> {
+        match self {
+            Self::RefersTo(key) | Self::Holds(key) | Self::HeldBy(key) => Some(key),
+            _ => None,
+        }
+    }
+}
+
 /// A chunk's links, sorted. Most worlds have many chunks with none.
 pub(crate) type LinkSet = Option<Arc<Vec<Link>>>;
 
@@ -135,11 +145,8 @@ impl Links {
         links.sort_unstable();
         // Holding a group twice is a fault to be found. Saying anything else twice is not.
         links.dedup_by(|a, b| a == b && !matches!(a, Link::Holds(_)));
-        for link in &links {
-            if let Link::RefersTo(key) | Link::Holds(key) | Link::HeldBy(key) = link {
-                key.check()
-                    .map_err(|bad| Fault::new(FaultKind::DanglingReference, bad.to_string()))?;
-            }
+        for key in links.iter().filter_map(Link::target) {
+            key.check().map_err(|bad| Fault::new(FaultKind::DanglingReference, bad.to_string()))?;
         }
         Ok(link_set(links))
     }

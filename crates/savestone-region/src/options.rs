@@ -4,16 +4,18 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use savestone_disk::Disk;
+use savestone_disk::{Disk, Lock, Memory};
 use savestone_record::{Fault, FaultKind, NoRules};
 use savestone_store::versions::check_not_ahead;
-use savestone_store::{Limits, Writer};
+use savestone_store::world_file::FilesInUse;
+use savestone_store::{Limits, Worker, Writer};
 
 use crate::graph::Graph;
 use crate::kinds::Kinds;
 use crate::scan::{self, Generations, Listing, Scan};
 use crate::state::State;
 use crate::stored::{Manifest, Opened, Pointer};
+use crate::writer::{self, Home, Shared};
 use crate::{
     Chunk, ChunkRules, Error, Generation, GenerationInfo, Notice, OpenReport, StoreError, View,
     World,
@@ -22,11 +24,13 @@ use crate::{
 const DEFAULT_GENERATIONS_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 
 /// A world that has not been opened yet: where it is, and what this build knows about it. It comes
-/// from [`World::at`] or [`World::on`].
+/// from [`World::at`] or [`World::on`], or from [`World::in_slots`] for the player's saved games.
 #[derive(Clone)]
-#[must_use = "end with `open` or `view`"]
-pub struct Options {
+#[must_use = "end with `open`, `load` or `view`"]
+pub struct Options<Home = InPlace> {
+    pub(crate) home: Home,
     pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) files_in_use: Arc<FilesInUse>,
     pub(crate) kinds: Kinds,
     pub(crate) scope: String,
     pub(crate) build: String,
@@ -37,6 +41,10 @@ pub struct Options {
     pub(crate) on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
+/// Marks the [`Options`] of a world that has its folder to itself, and is saved there by each commit.
+#[derive(Clone, Copy, Debug)]
+pub struct InPlace;
+
 /// How far a commit, a migration, a compaction or a verification has come, in chunks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -46,21 +54,7 @@ pub struct Progress {
     pub total: usize,
 }
 
-impl Options {
-    pub(crate) fn new(disk: Arc<dyn Disk>) -> Self {
-        Self {
-            disk,
-            kinds: Kinds::default(),
-            scope: String::new(),
-            build: String::new(),
-            writer: None,
-            limits: Limits::default(),
-            generations_kept: DEFAULT_GENERATIONS_KEPT,
-            event_segments_kept: None,
-            on_progress: Arc::new(|_| {}),
-        }
-    }
-
+impl<Home> Options<Home> {
     /// Declares a type of chunk. A world in which it has a later version is too new to open.
     pub fn kind<T: Chunk>(self) -> Self {
         self.kind_with::<T>(NoRules)
@@ -75,6 +69,57 @@ impl Options {
     /// The world's id. A new world takes it, and one that has another does not open.
     pub fn scope(self, world: impl Into<String>) -> Self {
         Self { scope: world.into(), ..self }
+    }
+
+    /// Drops the oldest event segments beyond this many, as part of each commit. One that a chunk
+    /// refers to stays, with all after it. Without this, every segment is kept.
+    pub fn event_segments_kept(self, count: NonZeroUsize) -> Self {
+        Self { event_segments_kept: Some(count), ..self }
+    }
+
+    /// Calls `report` now and then during long work, on the thread that does the work.
+    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Arc::new(report), ..self }
+    }
+
+    /// The same settings, for a world that is kept at `home`.
+    pub(crate) fn kept<Other>(&self, home: Other) -> Options<Other> {
+        Options {
+            home,
+            disk: self.disk.clone(),
+            files_in_use: self.files_in_use.clone(),
+            kinds: self.kinds.clone(),
+            scope: self.scope.clone(),
+            build: self.build.clone(),
+            writer: self.writer,
+            limits: self.limits,
+            generations_kept: self.generations_kept,
+            event_segments_kept: self.event_segments_kept,
+            on_progress: self.on_progress.clone(),
+        }
+    }
+
+    /// The settings alone, as an open world or a view has them.
+    pub(crate) fn plain(&self) -> Options {
+        self.kept(InPlace)
+    }
+}
+
+impl Options {
+    pub(crate) fn new(disk: Arc<dyn Disk>, memory: &Memory) -> Self {
+        Self {
+            home: InPlace,
+            disk,
+            files_in_use: memory.get(),
+            kinds: Kinds::default(),
+            scope: String::new(),
+            build: String::new(),
+            writer: None,
+            limits: Limits::default(),
+            generations_kept: DEFAULT_GENERATIONS_KEPT,
+            event_segments_kept: None,
+            on_progress: Arc::new(|_| {}),
+        }
     }
 
     /// Marks each generation with the build that wrote it.
@@ -99,17 +144,6 @@ impl Options {
         Self { generations_kept: count, ..self }
     }
 
-    /// Drops the oldest event segments beyond this many, as part of each commit. One that a chunk
-    /// refers to stays, with all after it. Without this, every segment is kept.
-    pub fn event_segments_kept(self, count: NonZeroUsize) -> Self {
-        Self { event_segments_kept: Some(count), ..self }
-    }
-
-    /// Calls `report` now and then during long work, on the thread that does the work.
-    pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { on_progress: Arc::new(report), ..self }
-    }
-
     /// Opens the newest complete generation as the world's one writer, or starts a new world in an
     /// empty folder. No chunk is read.
     ///
@@ -121,7 +155,7 @@ impl Options {
         let scan = Scan::of(self)?;
         let graph = self.check(&scan.state)?;
         let report = self.report(&scan);
-        Ok((World::new(Arc::new(self.clone()), lock, scan, graph)?, report))
+        Ok((self.world(lock, scan, graph)?, report))
     }
 
     /// Opens the world and rolls it back to `generation`, even if its newest generation is too new
@@ -132,7 +166,7 @@ impl Options {
     pub fn open_at(&self, generation: Generation) -> Result<World, Error> {
         let lock = savestone_store::lock(&*self.disk)?;
         let scan = Scan::of(self)?;
-        let mut world = World::new(Arc::new(self.clone()), lock, scan, Graph::default())?;
+        let mut world = self.world(lock, scan, Graph::default())?;
         world.roll_back(generation).map(|_| world)
     }
 
@@ -223,12 +257,11 @@ impl Options {
     }
 
     pub(crate) fn checked(&self, generation: Generation) -> Result<(State, Graph), Error> {
-        let state =
-            State::open(&*self.disk, generation, &self.limits).map_err(|(_, error)| error)?;
+        let state = State::open(self, generation.file()).map_err(|(_, error)| error)?;
         self.check(&state).map(|graph| (state, graph))
     }
 
-    fn check(&self, state: &State) -> Result<Graph, Error> {
+    pub(crate) fn check(&self, state: &State) -> Result<Graph, Error> {
         self.check_versions(&state.manifest).map_err(StoreError::from)?;
         let stored = &state.manifest.scope;
         if !self.scope.is_empty() && !stored.is_empty() && *stored != self.scope {
@@ -252,12 +285,18 @@ impl Options {
         OpenReport { generation, recovered, forks, notices: notices.collect() }
     }
 
-    fn viewing(&self, state: State) -> View {
+    fn world(&self, lock: Lock, scan: Scan, graph: Graph) -> Result<World, StoreError> {
+        let home = Home::InPlace(Box::new(writer::InPlace::new(self, lock, &scan)?));
+        let shared = Shared::new(Arc::new(self.clone()), scan.state, graph, home);
+        Ok(World::new(shared, Worker::default()))
+    }
+
+    pub(crate) fn viewing(&self, state: State) -> View {
         View { options: Arc::new(self.clone()), state: Arc::new(state) }
     }
 }
 
-impl fmt::Debug for Options {
+impl<Home> fmt::Debug for Options<Home> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Options").field("disk", &self.disk).finish_non_exhaustive()
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use savestone_store::Versions;
 
-use crate::{Damage, Generation, Header, Lineage};
+use crate::{Damage, Generation, Header, Key, Lineage};
 
 /// Progress that the open generation does not include. [`settle`](crate::World::settle) keeps the
 /// open side, and [`roll_back`](crate::World::roll_back) to its `place` takes the other.
@@ -57,6 +57,9 @@ pub enum Notice {
     },
     /// This is the other side of a [`Fork`], or one in a newer file format.
     Fork(Generation),
+    /// Some bytes of this file had changed, and its parity has undone that. The next commit mends
+    /// the file.
+    Healed(String),
     /// One copy of this file's index is damaged, and the other was used.
     SpareIndexUsed(String),
     /// The world holds chunks of a kind that was not declared. They are carried along untouched.
@@ -76,6 +79,7 @@ impl fmt::Display for Notice {
                 write!(f, "generation {} needs {file}, and {damage}", generation.sequence())
             }
             Self::Fork(other) => write!(f, "the world has forked: the other side is {other}"),
+            Self::Healed(file) => write!(f, "{file} was damaged, and has been healed"),
             Self::SpareIndexUsed(file) => write!(f, "the spare index of {file} had to be used"),
             Self::UnknownKind(kind) => {
                 write!(
@@ -105,6 +109,11 @@ pub struct Committed {
     /// Whether old files are being kept because a generation that may need them is missing or cannot
     /// be read.
     pub is_pruning_paused: bool,
+    /// The damaged files that were written again as they first were.
+    pub mended: Vec<String>,
+    /// The chunks of undeclared kinds, such as an absent mod's, that were linked to something which
+    /// the game has removed or moved. They are kept as they are, without those links.
+    pub unlinked: Vec<Key>,
 }
 
 /// A complete generation that can be viewed or rolled back to.

@@ -65,14 +65,14 @@ impl Scan {
         for generation in self.generations.newest_first(self.pointer.generation()) {
             // A world that has lost a file is not read again for each generation that shares the file.
             let shares_a_bad_file = !bad_files.is_empty()
-                && Opened::generation(disk, generation).is_ok_and(|(_, it, _)| {
+                && Opened::with_manifest(disk, generation.file()).is_ok_and(|(_, it, _)| {
                     it.files.iter().any(|file| bad_files.contains(&file.id))
                 });
             if shares_a_bad_file {
                 self.passed_over.push(generation);
                 continue;
             }
-            match State::open(disk, generation, &options.limits) {
+            match State::open(options, generation.file()) {
                 Ok(state) => {
                     self.state = state;
                     break;
@@ -111,8 +111,7 @@ impl Scan {
     /// Numbers tell nothing between two writers: ten commits on one machine may well come after
     /// eighty on another. Those in format 1 have no writer, and come before all others.
     fn is_its_writers_last(&self, generation: Generation) -> bool {
-        let is_later =
-            |other: Generation| other.has_the_writer_of(generation) && other > generation;
+        let is_later = |other: Generation| other.is_by(generation.writer()) && other > generation;
         self.state.manifest.lineage.as_ref().is_some_and(|head| {
             !head.is_format_1() && head.reach(Writer::FORMAT_1) < generation.sequence()
         }) && self.state.manifest.parent != Some(generation)
@@ -167,8 +166,7 @@ impl Scan {
             Pointer::At(_) | Pointer::New => Some(Notice::PointerStale),
         };
         self.notices.extend(pointer_notice);
-        let worn = self.state.files.values().filter(|it| it.file.used_spare);
-        self.notices.extend(worn.map(|it| Notice::SpareIndexUsed(it.file.reference.id.name())));
+        self.notices.extend(self.state.notices());
         Ok(self)
     }
 }

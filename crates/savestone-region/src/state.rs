@@ -8,19 +8,19 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use savestone_disk::Disk;
 use savestone_record::{Fault, FaultKind};
 use savestone_store::pack::Dictionary;
-use savestone_store::{Damage, Header, Limits, Part};
+use savestone_store::world_file::FilesInUse;
+use savestone_store::{Damage, Details, Limits, Part};
 
 use self::build::{Built, IndexBuilder};
-use crate::stored::{ContentId, FileId, FileRef, Manifest, Opened, PackFile, Profile, StoredChunk};
-use crate::{Generation, Key, StoreError};
+use crate::stored::{
+    ContentId, ENTRY_BYTES, FileId, FileRef, Manifest, Opened, PackFile, Profile, StoredChunk,
+};
+use crate::{Generation, Key, Notice, Options, StoreError};
 
 /// A commit copies only the shards that it changes, and only while a reader shares them.
 const SHARDS: usize = 256;
-/// About what a key costs in a file's two indexes.
-const ENTRY_BYTES: u64 = 80;
 
 /// A file's place in its generation: a higher one hides a lower one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +34,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// The bytes that the entry keeps in use in its file. Never 0.
+    /// About the bytes that the entry keeps in use in its file. Never 0.
     pub(crate) fn weight(&self) -> u64 {
         ENTRY_BYTES + self.chunk.as_ref().map_or(0, |chunk| chunk.frame.stored_bytes.into())
     }
@@ -55,7 +55,8 @@ pub(crate) struct InUse {
 pub(crate) struct State {
     /// `None` before the first commit.
     pub(crate) generation: Option<Generation>,
-    pub(crate) header: Option<Header>,
+    /// Those of a saved game, which are in its slot. Any other world has them in its files.
+    pub(crate) details: Option<Arc<Details>>,
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
     pub(crate) json_bytes: u64,
@@ -70,7 +71,7 @@ impl State {
     pub(crate) fn empty() -> Self {
         Self {
             generation: None,
-            header: None,
+            details: None,
             manifest: Arc::default(),
             files: BTreeMap::new(),
             json_bytes: 0,
@@ -79,27 +80,47 @@ impl State {
         }
     }
 
-    /// Reads the index of every file of `generation`.
-    pub(crate) fn open(
-        disk: &dyn Disk,
-        generation: Generation,
-        limits: &Limits,
-    ) -> Result<Self, FileTrouble> {
-        let own = |error| (generation.file(), error);
-        let (opened, manifest, header) = Opened::generation(disk, generation).map_err(own)?;
-        limits.check_chunk_count(manifest.key_count).map_err(own)?;
+    /// Reads the index of every file of the generation whose manifest is in `last`.
+    pub(crate) fn open(options: &Options, last: FileId) -> Result<Self, FileTrouble> {
+        let (disk, own) = (&*options.disk, |error| (last, error));
+        let (opened, manifest, _) = Opened::with_manifest(disk, last).map_err(own)?;
+        options.limits.check_chunk_count(manifest.key_count).map_err(own)?;
         let others = manifest.files.iter().rev().map(|listed| {
             let opened = Opened::new(disk, listed.id).map_err(|error| (listed.id, error))?;
-            listed.check_length(&*opened.handle).map_err(|damage| (listed.id, damage.into()))?;
+            listed.check_length(&opened.handle).map_err(|damage| (listed.id, damage.into()))?;
             Ok(opened)
         });
-        let state = Self::of_files([Ok(opened)].into_iter().chain(others), manifest.key_count)?;
+        let mut state = Self::of_files([Ok(opened)].into_iter().chain(others), manifest.key_count)?;
         let lacks = |id: &FileId| !state.dictionaries.contains_key(&id.content());
         let profiles = state.files.values().flat_map(|it| &it.file.profiles);
         if profiles.filter_map(|it| it.dictionary).chain(manifest.dictionary).any(|id| lacks(&id)) {
             return Err(own(Damage::Malformed(Part::Index).into()));
         }
-        Ok(Self { generation: Some(generation), header, manifest: Arc::new(manifest), ..state })
+        state.share_files(&options.files_in_use);
+        Ok(Self { generation: Some(last.stem()), manifest: Arc::new(manifest), ..state })
+    }
+
+    /// Notes each file as being in use under the name that it has now.
+    pub(crate) fn share_files(&mut self, in_use: &FilesInUse) {
+        for InUse { file, .. } in self.files.values_mut() {
+            let handle = in_use.share(file.name(), file.handle.clone());
+            if !Arc::ptr_eq(&handle, &file.handle) {
+                Arc::make_mut(file).handle = handle;
+            }
+        }
+    }
+
+    /// Oldest first.
+    pub(crate) fn packs(&self) -> impl DoubleEndedIterator<Item = &PackFile> {
+        self.files.values().map(|it| &*it.file)
+    }
+
+    /// The damage that has been met in the files, and has cost nothing.
+    pub(crate) fn notices(&self) -> impl Iterator<Item = Notice> {
+        self.packs().flat_map(|file| {
+            let healed = file.handle.is_healed().then(|| Notice::Healed(file.name()));
+            healed.into_iter().chain(file.used_spare.then(|| Notice::SpareIndexUsed(file.name())))
+        })
     }
 
     /// The state that these files make, given newest first.
@@ -216,15 +237,16 @@ pub(crate) struct Located<'s> {
 }
 
 impl Located<'_> {
-    pub(crate) fn is_intact(&self, disk: &dyn Disk) -> bool {
-        self.file.read(disk, self.chunk).is_ok_and(|stored| self.chunk.frame.check(&stored).is_ok())
+    pub(crate) fn is_intact(&self) -> bool {
+        self.file.read_intact(self.chunk).is_ok()
     }
 
-    pub(crate) fn json(&self, disk: &dyn Disk, limits: &Limits) -> Result<String, StoreError> {
+    pub(crate) fn json(&self, limits: &Limits) -> Result<String, StoreError> {
         limits.check_chunk_bytes(self.chunk.frame.json_bytes.into())?;
         let dictionary = self.profile.dictionary.and_then(|id| self.state.dictionary(id));
-        let stored = self.file.read(disk, self.chunk)?;
-        let json = self.chunk.frame.decompress(&stored, dictionary.map(|it| &**it))?;
+        let json = self.file.read(self.chunk, |stored| {
+            Ok(self.chunk.frame.decompress(&stored, dictionary.map(|it| &**it))?)
+        })?;
         String::from_utf8(json).map_err(|_| Fault::new(FaultKind::Syntax, "it is not UTF-8").into())
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use savestone_record::Digest;
-use savestone_store::pack::{Index, read_thumbnail};
-use savestone_store::{Damage, Header, Part, parallel};
+use savestone_store::pack::Index;
+use savestone_store::{Damage, Part, parallel};
 
 use crate::scan::Listing;
 use crate::stored::{Catalog, Opened, PackFile};
@@ -19,8 +19,8 @@ const BATCH_CHUNKS: usize = 1024;
 pub struct Problem {
     /// The file.
     pub file: String,
-    /// The chunk that is lost by it. `None` if the damage is to a spare copy, a header or an
-    /// outdated chunk, and costs the generation nothing.
+    /// The chunk that is lost by it. `None` if the damage costs the generation nothing: it was
+    /// healed, or is to a spare copy, a header or an outdated chunk.
     pub key: Option<Key>,
     /// What is wrong.
     pub cause: StoreError,
@@ -30,6 +30,9 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.key {
             Some(key) => write!(f, "chunk `{key}` in {}: {}", self.file, self.cause),
+            None if matches!(self.cause, StoreError::Damaged(Damage::Healed)) => {
+                write!(f, "{}: {}", self.file, Damage::Healed)
+            }
             None => write!(f, "{}, outside any chunk in use: {}", self.file, self.cause),
         }
     }
@@ -40,8 +43,8 @@ impl View {
     /// a declared kind is also loaded, with its rules.
     pub fn verify(&self) -> Vec<Problem> {
         let mut problems = Vec::new();
-        for in_use in self.state.files.values() {
-            let (file, found) = (in_use.file.reference.id.name(), self.verify_file(&in_use.file));
+        for pack in self.state.packs() {
+            let (file, found) = (pack.name(), self.verify_file(pack));
             problems.extend(found.err().map(|cause| Problem { file, key: None, cause }));
         }
         let mut keys: Vec<_> = self.state.chunks().collect();
@@ -76,10 +79,17 @@ impl View {
 
     /// Checks everything in a file but the chunks that are in use.
     fn verify_file(&self, file: &PackFile) -> Result<(), StoreError> {
-        let disk = &*self.options.disk;
-        let handle = file.handle(disk)?;
-        let header = Header::read(handle)?;
-        read_thumbnail(handle, &header)?;
+        let handle = &*file.handle;
+        let is_healed = match handle.heal_as(&*self.options.disk, &file.name()) {
+            // A view outlasts the removal of its files.
+            Err(StoreError::NotFound) => handle.heal(),
+            is_healed => is_healed,
+        };
+        if is_healed? {
+            return Err(Damage::Healed.into());
+        }
+        let header = file.header()?;
+        file.thumbnail()?;
         let index = Index::read(handle)?;
         if index.bytes() != Index::read_spare(handle, &header)?.bytes() {
             return Err(Damage::Malformed(Part::Index).into());
@@ -89,13 +99,13 @@ impl View {
             let in_use = self.state.locate(&key).is_some_and(|it| std::ptr::eq(it.file, file));
             outdated.extend(chunk.filter(|_| !in_use));
         })?;
-        outdated.iter().try_for_each(|chunk| Ok(chunk.frame.check(&file.read(disk, chunk)?)?))
+        outdated.iter().try_for_each(|chunk| file.read_intact(chunk).map(drop))
     }
 
     fn verify_chunk(&self, key: &Key) -> Option<Problem> {
         let located = self.state.locate(key)?;
         let codec = self.options.limits.codec();
-        let checked = located.json(&*self.options.disk, &self.options.limits).and_then(|json| {
+        let checked = located.json(&self.options.limits).and_then(|json| {
             if Digest::of(json.as_bytes()) != located.chunk.digest {
                 return Err(Damage::Malformed(Part::Body).into());
             }
@@ -104,7 +114,7 @@ impl View {
                 None => Ok(codec.canonicalise(&json).map(drop)?),
             }
         });
-        let file = || located.file.reference.id.name();
+        let file = || located.file.name();
         checked.err().map(|cause| Problem { file: file(), key: Some(key.clone()), cause })
     }
 }

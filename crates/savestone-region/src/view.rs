@@ -5,13 +5,13 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use savestone_record::Digest;
+use savestone_store::Details;
 use savestone_store::versions::check_readable;
-use savestone_store::{Details, Header, pack};
 
 use crate::scan::Listing;
 use crate::state::{Located, State};
-use crate::stored::Opened;
-use crate::{Chunk, Error, Generation, Key, Options, StoreError};
+use crate::stored::{FileId, Opened};
+use crate::{Chunk, Error, Generation, Key, Notice, Options, StoreError};
 
 /// One generation of a world, for reading. It is cheap to clone, threads may share it, and it stays
 /// the same through any later commit, rollback or compaction.
@@ -75,22 +75,31 @@ impl View {
     /// # Errors
     /// When the file cannot be read.
     pub fn details(&self) -> Result<Details, Error> {
-        let own = self.state.files.values().next_back();
-        let Some(own) = own.filter(|_| self.generation().is_some()) else {
+        if let Some(details) = &self.state.details {
+            return Ok(Details::clone(details));
+        }
+        let Some(own) = self.state.packs().next_back().filter(|_| self.generation().is_some())
+        else {
             return Ok(Details::default());
         };
-        let file = own.file.handle(&*self.options.disk)?;
-        // The header is also unknown if a read failed just after the commit.
-        let header = match self.state.header.clone().map_or_else(|| Header::read(file), Ok) {
-            Err(StoreError::Damaged(_)) => return Ok(Details::default()),
-            header => header?,
+        let (title, summary) = match own.header() {
+            Err(StoreError::Damaged(_)) => Default::default(),
+            header => header.map(|it| (it.title, it.summary))?,
         };
-        let thumbnail = match pack::read_thumbnail(file, &header) {
+        // In format 1, each generation has the thumbnail in its own file.
+        let part = self.state.manifest.thumbnail.map(FileId::content);
+        let part = self.state.packs().find(|file| Some(file.reference.id.content()) == part);
+        let thumbnail = match part.unwrap_or(own).thumbnail() {
             Err(StoreError::Damaged(_)) => Vec::new(),
             thumbnail => thumbnail?,
         };
-        let Header { title, summary, .. } = header;
         Ok(Details { title, summary, thumbnail })
+    }
+
+    /// The damage that has been met so far in the generation's files, and has cost nothing. Opening
+    /// reads only the indexes, so more may come as chunks are read.
+    pub fn notices(&self) -> Vec<Notice> {
+        self.state.notices().collect()
     }
 
     /// Every chunk, in the order of the keys.
@@ -167,7 +176,11 @@ impl View {
         let disk = &*self.options.disk;
         let Some(current) = self.state.locate(key) else { return Ok(None) };
         let written_at = current.file.reference.id.stem().sequence();
-        let all = Listing::of(disk)?.packs;
+        // The other files in a folder of slots may be those of another game.
+        let all = match current.file.reference.id {
+            FileId::Shared(_) => self.state.packs().map(|file| file.reference.id).collect(),
+            _ => Listing::of(disk)?.packs,
+        };
         let mut older: Vec<_> = all.iter().filter(|id| id.stem().sequence() < written_at).collect();
         older.sort_by_key(|id| std::cmp::Reverse(id.stem()));
         for &id in older {
@@ -200,9 +213,7 @@ impl View {
     }
 
     pub(crate) fn json_at(&self, key: &Key, located: Located<'_>) -> Result<String, Error> {
-        located
-            .json(&*self.options.disk, &self.options.limits)
-            .map_err(|it| Error::in_chunk(key, it))
+        located.json(&self.options.limits).map_err(|it| Error::in_chunk(key, it))
     }
 
     fn load<T: Chunk>(&self, key: &Key, located: Located<'_>) -> Result<T, Error> {

@@ -155,6 +155,11 @@ impl WorldSlots {
         }
     }
 
+    /// The rescue file that this game has in `slot`.
+    pub fn rescue_of(&self, slot: &str) -> Option<String> {
+        self.store.games.lock().get(KIND)?.rescues.get(slot).cloned()
+    }
+
     /// Forgets this game's rescue files, so that they are neither replaced nor removed.
     pub fn take_rescues(&self) -> Vec<String> {
         self.store.games.lock().entry(KIND).or_default().rescues.drain().map(|it| it.1).collect()

@@ -49,7 +49,7 @@ impl Document {
         let parts: Vec<_> = parts.map(Vec::as_slice).collect();
         match label.world {
             // The slot is then one of a world's files, and heals like the others.
-            Some(_) => WorldFile::stage(disk, name, &parts.concat()).map(|(staged, _)| staged),
+            Some(_) => WorldFile::stage(disk, name, &parts.concat()),
             None => stage(disk, name, &parts),
         }
         .map_err(Error::Unwritable)

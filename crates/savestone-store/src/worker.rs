@@ -62,7 +62,7 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         job: impl FnOnce() -> Result<T, E> + Send + 'static,
     ) -> Pending<T, E> {
         let (pending, reply) = Pending::new(&self.unclaimed);
-        self.push(Job::new(None, vec![reply], job, |_| None));
+        self.queue.push(Job::new(None, vec![reply], job, |_| None));
         pending
     }
 
@@ -85,16 +85,8 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         }
         replies.push(reply);
         drop(self.queue.0.jobs.wait_while(|queue| queue.waiting_saves() >= MAX_WAITING_SAVES));
-        self.push(Job::new(Some(target), replies, job, move |it| Some(for_replaced(it))));
+        self.queue.push(Job::new(Some(target), replies, job, move |it| Some(for_replaced(it))));
         pending
-    }
-
-    fn push(&self, job: Job) {
-        match self.queue.0.handle.get_or_init(|| start_thread(self.queue.0.jobs.clone())) {
-            Some(_) => self.queue.0.jobs.change(|queue| queue.waiting.push_back(job)),
-            // On a system without threads the game waits, and still saves.
-            None => (job.run)(job.replies),
-        }
     }
 }
 
@@ -136,6 +128,24 @@ impl<E: fmt::Display> Drop for Worker<E> {
 }
 
 impl Queue {
+    /// [`Worker::submit`], for a job whose failure matters only to whoever holds its handle.
+    pub fn submit<T: Send + 'static, E: fmt::Display + From<Error> + Send + 'static>(
+        &self,
+        job: impl FnOnce() -> Result<T, E> + Send + 'static,
+    ) -> Pending<T, E> {
+        let (pending, reply) = Pending::new(&Arc::default());
+        self.push(Job::new(None, vec![reply], job, |_| None));
+        pending
+    }
+
+    fn push(&self, job: Job) {
+        match self.0.handle.get_or_init(|| start_thread(self.0.jobs.clone())) {
+            Some(_) => self.0.jobs.change(|queue| queue.waiting.push_back(job)),
+            // On a system without threads the game waits, and still saves.
+            None => (job.run)(job.replies),
+        }
+    }
+
     /// Waits until every accepted job has finished. A job that calls this has its turn already.
     pub fn wait(&self) {
         if !self.0.is_current() {

@@ -15,7 +15,7 @@ pub use self::in_use::FilesInUse;
 pub use self::inventory::{Holdings, Inventory};
 pub use self::reference::{SharedFile, WorldReference};
 use crate::pack::parity::{self, Checked};
-use crate::pack::read_range;
+use crate::pack::{Index, read_range};
 use crate::{Error, Header, parallel};
 
 /// A file up to this size is held in memory, and so takes none of the process's file handles.
@@ -106,13 +106,17 @@ impl WorldFile {
         Self::new(disk.open(&name).map_or_else(closed, Source::Open), pack_bytes, true)
     }
 
-    /// Writes `pack` with its parity under a temporary name, and gives the length of that file.
+    /// Writes `pack` with its parity under a temporary name.
     ///
     /// # Errors
     /// As [`stage`].
-    pub fn stage<'d>(disk: &'d dyn Disk, name: &str, pack: &[u8]) -> io::Result<(Staged<'d>, u64)> {
-        let parity = parity::of(pack);
-        Ok((stage(disk, name, &[pack, &parity])?, (pack.len() + parity.len()) as u64))
+    pub fn stage<'d>(disk: &'d dyn Disk, name: &str, pack: &[u8]) -> io::Result<Staged<'d>> {
+        stage(disk, name, &[pack, &parity::of(pack)])
+    }
+
+    /// The length of the file that holds a pack of this length.
+    pub fn bytes_with_parity(pack_bytes: usize) -> u64 {
+        (pack_bytes + parity::bytes_for(pack_bytes)) as u64
     }
 
     /// The whole file as it should be: the pack, healed if need be, and its parity.
@@ -121,9 +125,13 @@ impl WorldFile {
     /// When the file cannot be read.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         self.heal()?;
-        let mut bytes = read_range(self, 0..self.pack_bytes)?;
-        bytes.extend(parity::of(&bytes));
-        Ok(bytes)
+        read_range(self, 0..self.pack_bytes).map(Self::with_parity)
+    }
+
+    /// The file that holds `pack`.
+    pub fn with_parity(mut pack: Vec<u8>) -> Vec<u8> {
+        pack.extend(parity::of(&pack));
+        pack
     }
 
     /// Runs `read`, and if that meets damage which the parity undoes, runs it again.
@@ -164,6 +172,19 @@ impl WorldFile {
         Ok(self.is_healed())
     }
 
+    /// [`heal`](Self::heal), from what is on disk as `name` now, even if this file is held in memory.
+    ///
+    /// # Errors
+    /// When that file is missing or cannot be read.
+    pub fn heal_as(&self, disk: &dyn Disk, name: &str) -> Result<bool, Error> {
+        let stored = Self::open(disk, name)?;
+        if stored.heal()? && stored.pack_bytes == self.pack_bytes {
+            *self.source.write() = stored.source.into_inner();
+            self.is_healed.store(true, Ordering::Relaxed);
+        }
+        Ok(self.is_healed())
+    }
+
     /// Whether the file on disk is damaged, and has not been mended yet.
     pub fn is_healed(&self) -> bool {
         self.is_healed.load(Ordering::Relaxed)
@@ -193,7 +214,7 @@ impl WorldFile {
     }
 
     /// Gives up the file handle. Whoever still reads the file opens it as `name` each time.
-    pub fn close(&self, disk: &Arc<dyn Disk>, name: String) {
+    fn close(&self, disk: &Arc<dyn Disk>, name: String) {
         let mut source = self.source.write();
         if let Source::Open(_) = *source {
             *source = Source::Closed { disk: disk.clone(), name };
@@ -244,8 +265,9 @@ fn check(file: &[u8]) -> Checked {
             let pack_bytes = Header::read_at_any_length(&InMemory(file))
                 .ok()
                 .and_then(|it| it.file_bytes.try_into().ok());
-            let pack = pack_bytes.filter(|len| *len < file.len()).map(|len| file[..len].to_vec());
-            pack.map_or(Checked::NoParity, Checked::Healed)
+            let pack = pack_bytes.filter(|len| *len < file.len()).map(|len| &file[..len]);
+            let pack = pack.filter(|pack| Index::read(&InMemory(pack)).is_ok());
+            pack.map_or(Checked::NoParity, |pack| Checked::Healed(pack.to_vec()))
         }
         checked => checked,
     }

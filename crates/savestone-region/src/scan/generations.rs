@@ -34,10 +34,10 @@ impl Description {
     fn read(disk: &dyn Disk, generation: Generation) -> Result<Self, StoreError> {
         let file =
             savestone_disk::open(disk, &generation.file().name()).map_err(StoreError::opening)?;
-        match Header::read(&*file) {
+        match Header::read_at_any_length(&*file) {
             Ok(Header { lineage, versions, .. }) => Ok(Self { lineage, versions }),
             Err(damage @ StoreError::Damaged(_)) => {
-                Self::of(&Opened::generation(disk, generation)?.1).ok_or(damage)
+                Self::of(&Opened::with_manifest(disk, generation.file())?.1).ok_or(damage)
             }
             Err(error) => Err(error),
         }
@@ -93,8 +93,8 @@ pub(crate) fn complete(
     disk: &dyn Disk,
     generation: Generation,
 ) -> Result<(Manifest, Option<Header>), FileTrouble> {
-    let (_, manifest, header) =
-        Opened::generation(disk, generation).map_err(|error| (generation.file(), error))?;
+    let (_, manifest, header) = Opened::with_manifest(disk, generation.file())
+        .map_err(|error| (generation.file(), error))?;
     for file in &manifest.files {
         file.check_presence(disk).map_err(|error| (file.id, error))?;
     }

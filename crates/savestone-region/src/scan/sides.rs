@@ -135,7 +135,7 @@ impl Scan {
         let own = self.listing.generations().rev().filter(|it| it.is_by(writer));
         let mut in_rotation = BTreeSet::new();
         for kept in own.take(options.generations_kept.get().max(2)) {
-            match Opened::generation(disk, kept) {
+            match Opened::with_manifest(disk, kept.file()) {
                 Ok((_, its, _)) if its.parent == Some(pointed) && !pointed.is_by(writer) => {
                     return Ok(None);
                 }

@@ -68,6 +68,11 @@ impl<'a> Catalog<'a> {
         postcard::from_bytes(index).map_err(|_| MALFORMED)
     }
 
+    /// The bytes that the entries take in a file, which has its index twice.
+    pub(crate) fn entry_bytes(&self) -> u64 {
+        self.body_bytes.saturating_add(2 * self.entries.len() as u64)
+    }
+
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>, Damage> {
         postcard::to_extend(self, Vec::with_capacity(self.entries.len() + 8192))
             .map_err(|_| MALFORMED)

@@ -1,53 +1,65 @@
 //! One file of a world, open for reading.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use savestone_disk::{Disk, DiskFile};
-use savestone_store::pack::{Dictionary, Index, read_range};
+use savestone_store::pack::{Dictionary, Index, read_range, read_thumbnail};
+use savestone_store::world_file::WorldFile;
 use savestone_store::{Damage, Header, Part};
 
 use super::{
-    Catalog, Content, FileId, FileRef, Format1Manifest, Generation, Manifest, Profile, StoredChunk,
+    Catalog, Content, FileId, FileRef, Format1Manifest, Generation, Manifest, Owner, Profile,
+    StoredChunk,
 };
 use crate::StoreError;
 
 const MALFORMED: Damage = Damage::Malformed(Part::Index);
 /// Far above any that we train.
 const MAX_DICTIONARY_BYTES: u32 = 16 << 20;
+/// About what a key costs in a file's two indexes.
+pub(crate) const ENTRY_BYTES: u64 = 80;
 
 /// A file whose index has passed its checksum and matches its name.
 pub(crate) struct Opened {
     pub(crate) id: FileId,
-    pub(crate) handle: Box<dyn DiskFile>,
+    pub(crate) handle: WorldFile,
     index: Index,
     pub(crate) used_spare: bool,
 }
 
 impl Opened {
     pub(crate) fn new(disk: &dyn Disk, id: FileId) -> Result<Self, StoreError> {
-        let handle = open(disk, id)?;
-        let (index, used_spare) = read_index(&*handle, id)?;
+        Self::of(WorldFile::open(disk, &id.name())?, id)
+    }
+
+    fn of(handle: WorldFile, id: FileId) -> Result<Self, StoreError> {
+        let (index, used_spare) = read_index(&handle, id)?;
         Ok(Self { id, handle, index, used_spare })
     }
 
     /// Opens a generation's last file, and gives its manifest and, unless that is damaged, its header.
-    pub(crate) fn generation(
+    pub(crate) fn with_manifest(
         disk: &dyn Disk,
-        generation: Generation,
+        id: FileId,
     ) -> Result<(Self, Manifest, Option<Header>), StoreError> {
+        let handle = WorldFile::open(disk, &id.name())?;
         // The header comes first, since a newer format may have any index.
-        let header = match Header::read(&*open(disk, generation.file())?) {
+        let header = match handle.healing(|| Header::read(&handle)) {
             Err(StoreError::Damaged(_)) => None,
             header => Some(header?),
         };
-        let opened = Self::new(disk, generation.file())?;
-        match opened.catalog()?.content {
-            Content::ChunksAndManifest(manifest) => Ok((opened, *manifest, header)),
-            Content::ChunksAndFormat1Manifest(manifest) => {
-                Ok((opened, manifest.into_manifest(generation.sequence()), header))
-            }
-            Content::Chunks | Content::Dictionary(..) => Err(MALFORMED.into()),
+        let opened = Self::of(handle, id)?;
+        let mut manifest = match opened.catalog()?.content {
+            Content::ChunksAndManifest(manifest) => *manifest,
+            Content::ChunksAndFormat1Manifest(it) => it.into_manifest(id.stem().sequence()),
+            Content::Chunks | Content::Dictionary(..) => return Err(MALFORMED.into()),
+        };
+        // A saved game's files are all one writer's, whoever first wrote them.
+        if let FileId::Shared(stem) = id {
+            let owner = Owner { writer: stem.writer(), is_in_slots: true };
+            manifest.files.iter_mut().for_each(|file| file.id = file.id.renamed_for(owner));
         }
+        Ok((opened, manifest, header))
     }
 
     pub(crate) fn format_1_manifest(
@@ -78,11 +90,15 @@ impl Opened {
     #[inline]
     pub(crate) fn into_file(
         self,
-        each: impl FnMut(crate::Key, Option<StoredChunk>),
+        mut each: impl FnMut(crate::Key, Option<StoredChunk>),
     ) -> Result<PackFile, Damage> {
         let catalog = self.catalog()?;
         let body_offset = self.index.body_offset(self.handle.len(), catalog.body_bytes)?;
-        catalog.each_entry(each)?;
+        let mut weight = catalog.body_bytes;
+        catalog.each_entry(|key, chunk| {
+            weight += ENTRY_BYTES;
+            each(key, chunk);
+        })?;
         let dictionary = match catalog.content {
             Content::Dictionary(frame, _) if frame.json_bytes > MAX_DICTIONARY_BYTES => {
                 return Err(MALFORMED);
@@ -95,39 +111,39 @@ impl Opened {
         Ok(PackFile {
             reference: FileRef { id: self.id, bytes: self.handle.len() },
             body_offset,
+            weight,
+            entry_bytes: catalog.entry_bytes(),
             profiles: catalog.profiles,
             dictionary: dictionary.map(Arc::new),
             used_spare: self.used_spare,
-            handle: Arc::<dyn DiskFile>::from(self.handle).into(),
+            handle: Arc::new(self.handle),
         })
     }
 }
 
-/// A file of an open generation. It stays open, so its readers outlast its removal.
+/// A file of an open generation. Its readers outlast its removal.
 #[derive(Clone)]
 pub(crate) struct PackFile {
     pub(crate) reference: FileRef,
     pub(crate) body_offset: u64,
+    /// Of all its entries, hidden or not.
+    pub(crate) weight: u64,
+    /// What those really take: their frames, and their part of both indexes.
+    pub(crate) entry_bytes: u64,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) dictionary: Option<Arc<Dictionary>>,
     pub(crate) used_spare: bool,
-    /// Empty only if the file could not be opened just after it was written.
-    pub(crate) handle: OnceLock<Arc<dyn DiskFile>>,
+    pub(crate) handle: Arc<WorldFile>,
 }
 
 impl PackFile {
-    pub(crate) fn handle(&self, disk: &dyn Disk) -> Result<&dyn DiskFile, StoreError> {
-        if let Some(handle) = self.handle.get() {
-            return Ok(&**handle);
-        }
-        let handle = savestone_disk::open(disk, &self.reference.id.name())
-            .map_err(StoreError::Unreadable)?;
-        Ok(&**self.handle.get_or_init(|| handle.into()))
+    pub(crate) fn name(&self) -> String {
+        self.reference.id.name()
     }
 
     /// The keys that the file describes, in the order of their frames.
-    pub(crate) fn keys(&self, disk: &dyn Disk) -> Result<Vec<crate::Key>, StoreError> {
-        let (index, _) = read_index(self.handle(disk)?, self.reference.id)?;
+    pub(crate) fn keys(&self) -> Result<Vec<crate::Key>, StoreError> {
+        let (index, _) = read_index(&self.handle, self.reference.id)?;
         let mut keys = Vec::new();
         Catalog::parse(index.bytes())?.each_entry(|key, _| keys.push(key))?;
         Ok(keys)
@@ -136,18 +152,36 @@ impl PackFile {
     /// Writes a dictionary's file again from its intact index, as it first was. Compaction replaces
     /// any other file that has lost an index, but chunks name their dictionary by its file.
     pub(crate) fn mend_index(&self, disk: &dyn Disk) -> Result<(), StoreError> {
-        let handle = self.handle(disk)?;
-        let tail = read_index(handle, self.reference.id)?.0.to_last_part()?;
-        let head =
-            read_range(handle, 0..handle.len().checked_sub(tail.len() as u64).ok_or(MALFORMED)?)?;
-        let staged = savestone_disk::stage(disk, &self.reference.id.name(), &[&head, &tail]);
+        let tail = read_index(&self.handle, self.reference.id)?.0.to_last_part()?;
+        let head_bytes = self.handle.len().checked_sub(tail.len() as u64).ok_or(MALFORMED)?;
+        let pack = [read_range(&*self.handle, 0..head_bytes)?, tail].concat();
+        let staged = WorldFile::stage(disk, &self.name(), &pack);
         staged.and_then(|staged| staged.publish()).map_err(StoreError::Unwritable)
     }
 
-    /// A chunk's stored bytes, not yet checked.
-    pub(crate) fn read(&self, disk: &dyn Disk, chunk: &StoredChunk) -> Result<Vec<u8>, StoreError> {
+    pub(crate) fn header(&self) -> Result<Header, StoreError> {
+        self.handle.healing(|| Header::read(&*self.handle))
+    }
+
+    pub(crate) fn thumbnail(&self) -> Result<Vec<u8>, StoreError> {
+        let header = self.header()?;
+        self.handle.healing(|| read_thumbnail(&*self.handle, &header))
+    }
+
+    /// What `check` makes of a chunk's stored bytes, which are healed if it finds them damaged.
+    pub(crate) fn read<T>(
+        &self,
+        chunk: &StoredChunk,
+        check: impl Fn(Vec<u8>) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
         let start = self.body_offset + u64::from(chunk.offset);
-        read_range(self.handle(disk)?, start..start + u64::from(chunk.frame.stored_bytes))
+        let range = start..start + u64::from(chunk.frame.stored_bytes);
+        self.handle.healing(|| check(read_range(&*self.handle, range.clone())?))
+    }
+
+    /// A chunk's stored bytes, which have passed their checksum.
+    pub(crate) fn read_intact(&self, chunk: &StoredChunk) -> Result<Vec<u8>, StoreError> {
+        self.read(chunk, |stored| Ok(chunk.frame.check(&stored).map(|()| stored)?))
     }
 
     pub(crate) fn profile(&self, chunk: &StoredChunk) -> &Profile {
@@ -158,10 +192,10 @@ impl PackFile {
 impl FileRef {
     /// Checks that the file is there at its length.
     pub(crate) fn check_presence(&self, disk: &dyn Disk) -> Result<(), StoreError> {
-        Ok(self.check_length(&*open(disk, self.id)?)?)
+        Ok(self.check_length(&WorldFile::open(disk, &self.id.name())?)?)
     }
 
-    pub(crate) fn check_length(&self, file: &dyn DiskFile) -> Result<(), Damage> {
+    pub(crate) fn check_length(&self, file: &WorldFile) -> Result<(), Damage> {
         match file.len().cmp(&self.bytes) {
             std::cmp::Ordering::Less => Err(Damage::CutShort),
             std::cmp::Ordering::Equal => Ok(()),
@@ -171,8 +205,8 @@ impl FileRef {
 }
 
 /// The index, and whether it is the spare.
-fn read_index(handle: &dyn DiskFile, id: FileId) -> Result<(Index, bool), StoreError> {
-    let (index, used_spare) = match Index::read(handle) {
+fn read_index(handle: &WorldFile, id: FileId) -> Result<(Index, bool), StoreError> {
+    let (index, used_spare) = match handle.healing(|| Index::read(handle)) {
         Err(StoreError::Damaged(_)) => (Index::read_spare(handle, &Header::read(handle)?)?, true),
         index => (index?, false),
     };
@@ -180,8 +214,4 @@ fn read_index(handle: &dyn DiskFile, id: FileId) -> Result<(Index, bool), StoreE
         return Err(MALFORMED.into());
     }
     Ok((index, used_spare))
-}
-
-fn open(disk: &dyn Disk, id: FileId) -> Result<Box<dyn DiskFile>, StoreError> {
-    savestone_disk::open(disk, &id.name()).map_err(StoreError::opening)
 }

@@ -50,6 +50,7 @@ impl Format1Manifest {
             rolled_back_at: self.rolled_back_at,
             lineage: Some(Lineage::of_sequence(sequence)),
             undecided: Vec::new(),
+            thumbnail: None,
         }
     }
 

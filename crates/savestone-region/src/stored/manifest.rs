@@ -27,15 +27,19 @@ pub(crate) struct Manifest {
     pub(crate) restored: Option<Generation>,
     /// The sequence number of the latest rollback, or 0.
     pub(crate) rolled_back_at: u64,
-    /// The same as in the header, which may be damaged. `None` before the first commit.
+    /// The same as in the header, which may be damaged. `None` before the first commit, and in a
+    /// saved game, whose slot has it.
     pub(crate) lineage: Option<Lineage>,
     /// The other sides that the game has been told of, and has not yet picked or settled.
     pub(crate) undecided: Vec<Side>,
+    /// The part that holds the thumbnail, so that it is written only when it changes.
+    pub(crate) thumbnail: Option<FileId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FileRef {
     pub(crate) id: FileId,
+    /// Without its parity.
     pub(crate) bytes: u64,
 }
 
@@ -47,6 +51,12 @@ pub(crate) struct Side {
 }
 
 impl Manifest {
+    /// The same content, with nothing of where it came from.
+    pub(crate) fn without_history(self) -> Self {
+        let undecided = Vec::new();
+        Self { parent: None, restored: None, rolled_back_at: 0, lineage: None, undecided, ..self }
+    }
+
     /// Every file that `own`, the generation with this manifest, needs.
     pub(crate) fn needs(&self, own: Generation) -> Vec<FileId> {
         self.files.iter().map(|file| file.id).chain([own.file()]).collect()

@@ -12,9 +12,9 @@ mod names;
 mod pointer;
 
 pub(crate) use self::catalog::{Catalog, Content, EntryWriter, Profile, StoredChunk};
-pub(crate) use self::file::{Opened, PackFile};
+pub(crate) use self::file::{ENTRY_BYTES, Opened, PackFile};
 pub(crate) use self::format_1::Format1Manifest;
 pub(crate) use self::manifest::{FileRef, Manifest, Side};
 pub use self::names::Generation;
-pub(crate) use self::names::{ContentId, FileId, Name, rescue_name};
-pub(crate) use self::pointer::Pointer;
+pub(crate) use self::names::{ContentId, FileId, Name, Owner, rescue_name};
+pub(crate) use self::pointer::{NAME as POINTER_FILE, Pointer};

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use savestone_record::Digest;
+use savestone_store::world_file::SharedFile;
 use savestone_store::{SaveId, Writer};
 use serde::{Deserialize, Serialize};
 
@@ -36,12 +37,13 @@ impl Generation {
         self
     }
 
-    pub(crate) fn is_by(self, writer: Writer) -> bool {
-        self.hash_starts_with(&writer.to_bytes())
+    pub(crate) fn writer(self) -> Writer {
+        let [a, b, c, d, ..] = self.hash;
+        Writer::from_bytes([a, b, c, d])
     }
 
-    pub(crate) fn has_the_writer_of(self, other: Self) -> bool {
-        self.hash_starts_with(&other.hash[..WRITER_BYTES])
+    pub(crate) fn is_by(self, writer: Writer) -> bool {
+        self.writer() == writer
     }
 
     pub(crate) fn hash_starts_with(self, bytes: &[u8]) -> bool {
@@ -86,6 +88,15 @@ pub(crate) enum FileId {
     Manifest(Generation),
     /// Any other. It is named like a generation, and is none.
     Part(Generation),
+    /// Any file of the saved games in a folder of slots. There, publishing a slot is the commit.
+    Shared(Generation),
+}
+
+/// Whose files a world writes, and where.
+#[derive(Clone, Copy)]
+pub(crate) struct Owner {
+    pub(crate) writer: Writer,
+    pub(crate) is_in_slots: bool,
 }
 
 /// What all the names of one file's content have in common.
@@ -98,14 +109,36 @@ impl FileId {
     }
 
     pub(crate) fn stem(self) -> Generation {
-        let (Self::Manifest(stem) | Self::Part(stem)) = self;
+        let (Self::Manifest(stem) | Self::Part(stem) | Self::Shared(stem)) = self;
         stem
+    }
+
+    /// The name of this content as a file of `owner`'s.
+    pub(crate) fn renamed_for(self, owner: Owner) -> Self {
+        let stem = self.stem().renamed_for(owner.writer);
+        match self {
+            _ if owner.is_in_slots => Self::Shared(stem),
+            Self::Manifest(_) => Self::Manifest(stem),
+            Self::Part(_) | Self::Shared(_) => Self::Part(stem),
+        }
+    }
+
+    pub(crate) fn of_shared(file: SharedFile, owner: Writer) -> Self {
+        let mut hash = [0; 16];
+        hash[WRITER_BYTES..].copy_from_slice(&file.hash);
+        Self::Shared(Generation { sequence: file.sequence, hash }.renamed_for(owner))
+    }
+
+    pub(crate) fn as_shared(self) -> SharedFile {
+        let Generation { sequence, hash: [_, _, _, _, hash @ ..] } = self.stem();
+        SharedFile { sequence, hash }
     }
 
     pub(crate) fn name(self) -> String {
         match self {
             Self::Manifest(stem) => format!("{stem}.gen"),
             Self::Part(stem) => format!("{stem}.part"),
+            Self::Shared(stem) => self.as_shared().name(stem.writer()),
         }
     }
 }
@@ -121,6 +154,9 @@ impl Name {
     pub(crate) fn parse(name: &str) -> Option<Self> {
         if savestone_disk::is_temporary(name) {
             return Some(Self::Temporary);
+        }
+        if let Some((file, owner)) = SharedFile::parse(name) {
+            return Some(Self::Pack(FileId::of_shared(file, owner)));
         }
         match name.rsplit_once('.')? {
             (stem, "gen") => Some(Self::Pack(FileId::Manifest(stem.parse().ok()?))),

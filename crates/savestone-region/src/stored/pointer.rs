@@ -9,7 +9,7 @@ use savestone_store::pack::read_range;
 use super::Generation;
 use crate::StoreError;
 
-const NAME: &str = "CURRENT";
+pub(crate) const NAME: &str = "CURRENT";
 const NO_GENERATION: &str = "none";
 const MAX_BYTES: u64 = 128;
 
@@ -47,7 +47,11 @@ impl Pointer {
     }
 
     pub(crate) fn point_at(disk: &dyn Disk, generation: Generation) -> io::Result<()> {
-        disk.write_hint(NAME, line(&generation.to_string()).as_bytes())
+        disk.write_hint(NAME, Self::text(generation).as_bytes())
+    }
+
+    pub(crate) fn text(generation: Generation) -> String {
+        line(&generation.to_string())
     }
 
     /// Writes [`Pointer::New`], durably.

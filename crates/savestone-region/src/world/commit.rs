@@ -1,12 +1,15 @@
 //! Handing the game's changes to the writer.
 
 use super::World;
-use crate::writer::{Prepared, Work};
+use crate::writer::{Prepared, Request, Work};
 use crate::{Committed, Error, Pending, Stub};
 
 impl World {
     /// Makes every change and removal so far durable, all or none, as one new generation. Inactive
     /// and unchanged chunks are carried forward without being read.
+    ///
+    /// In a world from [`in_slots`](Self::in_slots) this only frees memory. No saved game changes
+    /// until the next [`save_as`](Self::save_as) or [`autosave`](Self::autosave).
     ///
     /// # Errors
     /// After any error the changes are still pending, so the next commit tries them again.
@@ -22,9 +25,8 @@ impl World {
     /// Commits that wait behind another are merged into one, and so are the changes of one that has
     /// failed. None is ever dropped, and none lands without those before it.
     pub fn commit_in_background(&mut self) -> Pending<Committed, Error> {
-        self.hand_over();
-        let shared = self.shared.clone();
-        self.worker.submit(move || shared.commit(Work::Changes))
+        let (ticket, shared) = (*self.hand_over(), self.shared.clone());
+        self.worker.submit(move || shared.commit(Work::Changes, ticket))
     }
 
     /// The chunks that are stored at an earlier version than this build's. Each steps up when it is
@@ -93,25 +95,26 @@ impl World {
     #[doc(hidden)]
     pub fn prepare(&mut self) -> Result<Prepared<'_>, Error> {
         self.worker.wait();
-        self.hand_over();
-        self.shared.prepare(Work::Changes)
+        let ticket = *self.hand_over();
+        self.shared.prepare(Work::Changes, ticket)
     }
 
     fn commit_now(&mut self, work: Work) -> Result<Committed, Error> {
         self.worker.wait();
-        self.hand_over();
-        let committed = self.shared.commit(work);
+        let ticket = *self.hand_over();
+        let committed = self.shared.commit(work, ticket);
         self.release();
         committed
     }
 
-    fn hand_over(&mut self) {
+    pub(super) fn hand_over(&mut self) -> Request {
         self.release();
         let changed = self.dirty.drain(..).filter_map(|key| {
             let content = self.held.get(&key)?.content.clone();
             Some((key, content))
         });
-        self.shared.hand_over(changed, self.details.take(), self.ticket);
+        let request = self.shared.hand_over(changed.collect(), self.details.take(), self.ticket);
         self.ticket = self.ticket.next();
+        request
     }
 }

@@ -1,8 +1,12 @@
 //! Going back: rollbacks, forks and rescue files.
 
 use super::World;
-use crate::{Committed, Error, Generation, GenerationInfo, Writer};
+use crate::stored::rescue_name;
+use crate::writer::Change;
+use crate::{Committed, Error, Generation, GenerationInfo, Key, StoreError, Writer};
 
+/// These are for a world that is saved in place. For a saved game, whose history is its slot's,
+/// they give [`Error::OpenedOtherwise`].
 impl World {
     /// See [`Options::generations`](crate::Options::generations).
     ///
@@ -10,6 +14,7 @@ impl World {
     /// When the folder or a file in it cannot be read.
     pub fn generations(&self) -> Result<Vec<GenerationInfo>, Error> {
         self.worker.wait();
+        self.shared.check_in_place()?;
         self.shared.options.generations()
     }
 
@@ -49,19 +54,19 @@ impl World {
     /// Each of the [`generations`](Self::generations) names its writer.
     ///
     /// # Errors
-    /// [`StoreError::NotFound`](crate::StoreError::NotFound) if that writer has no file, `BadName`
+    /// [`StoreError::NotFound`] if that writer has no file, `BadName`
     /// if it is this one, and the disk's errors.
     pub fn forget_writer(&mut self, writer: Writer) -> Result<Committed, Error> {
         self.worker.wait();
         self.shared.forget_writer(writer)
     }
 
-    /// Takes up the changes of the commit that was last refused, in an earlier run. `repair` gets
+    /// Takes up the changes of the commit that was last refused on the open generation. `repair` gets
     /// the world with those changes pending and unchecked, and they are then committed like any
     /// others. Changes that were pending before are forgotten.
     ///
     /// # Errors
-    /// [`StoreError::NotFound`](crate::StoreError::NotFound) if there is no rescue file, and
+    /// [`StoreError::NotFound`] if there is no rescue file, and
     /// [`Error::RescueIsBehind`] if the world has gone on since. If `repair` or the commit fails,
     /// the world is as it was and the rescue file stays.
     pub fn load_rescue(
@@ -71,11 +76,36 @@ impl World {
         self.worker.wait();
         let (id, changes) = self.shared.read_rescue()?;
         self.discard_changes();
+        self.take_up(changes);
+        self.shared.take_up_rescue(id)?;
+        repair(self).and_then(|()| self.commit()).inspect_err(|_| self.discard_changes())
+    }
+
+    /// The names of the rescue files, newest first. Each keeps the generation that it follows.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn rescues(&self) -> Result<Vec<String>, Error> {
+        self.worker.wait();
+        Ok(self.shared.rescues()?.into_iter().map(rescue_name).collect())
+    }
+
+    /// Removes one of the [`rescues`](Self::rescues). The next commit lets go of its generation.
+    ///
+    /// # Errors
+    /// [`StoreError::NotFound`] if there is no such rescue file, and the disk's errors.
+    pub fn discard_rescue(&mut self, name: &str) -> Result<(), Error> {
+        self.rescues()?.iter().find(|it| *it == name).ok_or(StoreError::NotFound)?;
+        let disk = &*self.shared.options.disk;
+        savestone_disk::remove(disk, name).map_err(StoreError::Unwritable)?;
+        Ok(disk.sync().map_err(StoreError::NotDurable)?)
+    }
+
+    /// Makes a rescue file's changes the pending ones.
+    pub(crate) fn take_up(&mut self, changes: Vec<(Key, Change)>) {
         for (key, change) in changes {
             self.stale.remove(&key);
             self.change(key, change);
         }
-        self.shared.take_up_rescue(id);
-        repair(self).and_then(|()| self.commit()).inspect_err(|_| self.discard_changes())
     }
 }

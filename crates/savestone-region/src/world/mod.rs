@@ -2,18 +2,17 @@
 
 mod commit;
 mod history;
+mod save;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use savestone_disk::{Disk, Folder, Lock};
+use savestone_disk::{Disk, Folder};
 use savestone_store::Worker;
 
-use crate::graph::Graph;
 use crate::kinds::{downcast, not_a};
-use crate::scan::Scan;
 use crate::writer::{Change, Shared, Ticket};
 use crate::{Chunk, Details, Error, Key, Loaded, Options, View};
 
@@ -55,25 +54,21 @@ impl World {
 
     /// The world on any [`Disk`], such as a console's save storage or a simulated one.
     pub fn on(disk: impl Disk) -> Options {
-        Options::new(Arc::new(disk))
+        let memory = disk.memory();
+        Options::new(Arc::new(disk), &memory)
     }
 
-    pub(crate) fn new(
-        options: Arc<Options>,
-        lock: Lock,
-        scan: Scan,
-        graph: Graph,
-    ) -> Result<Self, Error> {
-        Ok(Self {
-            worker: Worker::default(),
-            shared: Arc::new(Shared::new(options, lock, scan, graph)?),
+    pub(crate) fn new(shared: Shared, worker: Worker<Error>) -> Self {
+        Self {
+            worker,
+            shared: Arc::new(shared),
             held: HashMap::default(),
             dirty: Vec::new(),
             leaving: Vec::new(),
             ticket: Ticket::DURABLE.next(),
             details: None,
             stale: HashSet::default(),
-        })
+        }
     }
 
     /// The generation that was last committed, for its stubs or for other threads to read.
@@ -222,7 +217,8 @@ impl World {
         }
     }
 
-    /// Sets the title, summary and thumbnail, from the next commit on.
+    /// Sets the title, summary and thumbnail, from the next commit on. A saved game is given its own
+    /// with each save.
     pub fn set_details(&mut self, details: Details) {
         self.details = Some(details);
     }

@@ -4,15 +4,13 @@
 use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
+use savestone_store::Writer;
 use savestone_store::retention::Policy;
-use savestone_store::{Writer, parallel};
+use savestone_store::world_file::{FilesInUse, remove_all};
 
 use crate::scan::{Description, Generations, Listing};
 use crate::stored::{FileId, Manifest, Opened};
 use crate::{Generation, StoreError};
-
-/// Beside a world's own files, this stays under the 256 that macOS lets a process have open.
-const MAX_HELD_OPEN: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Collector {
@@ -29,6 +27,7 @@ pub(super) struct Folder<'a> {
     pub(super) writer: Writer,
     pub(super) listing: &'a Listing,
     pub(super) generations: &'a Generations,
+    pub(super) in_use: &'a FilesInUse,
 }
 
 impl Folder<'_> {
@@ -46,7 +45,7 @@ impl Folder<'_> {
     fn understands(&self, file: FileId) -> bool {
         match file {
             FileId::Manifest(generation) => self.generations.get(generation).is_some(),
-            FileId::Part(_) => Opened::new(self.disk, file).is_ok(),
+            FileId::Part(_) | FileId::Shared(_) => Opened::new(self.disk, file).is_ok(),
         }
     }
 }
@@ -70,14 +69,16 @@ impl Collector {
         kept: &[Generation],
         awaited: &[Generation],
     ) {
-        let Folder { disk, writer, listing, generations } = folder;
+        let Folder { disk, writer, listing, generations, in_use } = folder;
         let unknown =
             generations.not_understood().filter(|(_, why)| !matches!(why, StoreError::Damaged(_)));
         let mut unknown: Vec<_> = unknown.map(|(generation, _)| generation).collect();
         let mut known = std::mem::take(&mut self.needs);
         for &generation in kept.iter().chain(awaited).filter(|it| it.is_by(writer)) {
-            let read =
-                || Opened::generation(disk, generation).map(|(_, it, _)| it.needs(generation));
+            let read = || {
+                Opened::with_manifest(disk, generation.file())
+                    .map(|(_, it, _)| it.needs(generation))
+            };
             match known.remove(&generation).map_or_else(read, Ok) {
                 Ok(needs) => _ = self.needs.insert(generation, needs),
                 Err(StoreError::NotFound | StoreError::Damaged(_))
@@ -93,22 +94,9 @@ impl Collector {
             file.stem().is_by(writer)
                 && !needed.contains(file)
                 && Some(file.stem().sequence()) > self.unknown_needs_up_to
+                && !in_use.needs_on_disk(&file.name())
                 && folder.understands(**file)
         });
-        remove(disk, &Vec::from_iter(garbage.map(|file| file.name())));
-    }
-}
-
-/// A file that cannot be removed, as while a scanner holds it, is met again after the next commit.
-fn remove(disk: &dyn Disk, names: &[String]) {
-    // Unix frees a file's blocks when it is last closed, which can take longer than a small commit.
-    // So the files are held open across their removal, and closed on another thread.
-    let held = names.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
-    let held: Vec<_> = held.filter_map(|name| disk.open(name).ok()).collect();
-    for name in names {
-        disk.remove(name).ok();
-    }
-    if !held.is_empty() {
-        parallel::drop_elsewhere(held);
+        remove_all(disk, &Vec::from_iter(garbage.map(|file| file.name())));
     }
 }

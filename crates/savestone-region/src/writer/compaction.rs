@@ -1,15 +1,18 @@
 //! Moving the chunks that are still in use out of old files, so that those can go.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::collections::btree_map::Entry as Slot;
+use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_store::pack::Level;
 use savestone_store::parallel;
+use savestone_store::world_file::SharedFile;
 
 use super::dictionary::Compressor;
 use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Text};
 use super::layout::PART_BYTES;
 use crate::state::{Entry, FileNo, Located};
+use crate::stored::PackFile;
 use crate::{Error, Progress, StoreError, View};
 
 /// With the files that earlier generations keep, a world stays under 128.
@@ -29,13 +32,17 @@ const LEAST_BUDGET_BYTES: u64 = 4 << 20;
 pub(super) type Usage = BTreeMap<FileNo, u64>;
 
 /// Adds to `items` the entries that this commit moves, and takes them out of `usage`.
-///
-/// Chunks are moved as they are, checksum and all, so a damaged one stays recognisably damaged.
-pub(super) fn add_moves(view: &View, usage: &mut Usage, items: &mut Items) {
+/// The `lasting` files stay for a saved game anyway, so they count as having no waste.
+pub(super) fn add_moves(
+    view: &View,
+    lasting: &BTreeSet<SharedFile>,
+    usage: &mut Usage,
+    items: &mut Items,
+) {
     let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
-    for (number, mut allowance) in allowances(view, usage, new_bytes) {
+    for (number, mut allowance) in allowances(view, lasting, usage, new_bytes) {
         // What cannot be read now stays where it is, and so does its file.
-        let keys = view.state.files[&number].file.keys(&*view.options.disk).unwrap_or_default();
+        let keys = view.state.files[&number].file.keys().unwrap_or_default();
         for key in keys {
             let in_use = view.state.entry(&key).filter(|entry| entry.file == number);
             let (Some(entry), Slot::Vacant(slot)) = (in_use, items.entry(key)) else { continue };
@@ -51,7 +58,7 @@ pub(super) fn add_moves(view: &View, usage: &mut Usage, items: &mut Items) {
 }
 
 /// How many bytes to move out of which files.
-fn allowances(view: &View, usage: &Usage, new_bytes: u64) -> Usage {
+fn allowances(view: &View, lasting: &BTreeSet<SharedFile>, usage: &Usage, new_bytes: u64) -> Usage {
     let file_of = |number: &FileNo| &view.state.files[number].file;
     let mut files: Vec<_> =
         usage.iter().filter(|(_, live)| **live > 0).map(|(it, live)| (*it, *live)).collect();
@@ -78,14 +85,18 @@ fn allowances(view: &View, usage: &Usage, new_bytes: u64) -> Usage {
     }
 
     // Too much space: empty the files that are least in use. So too one that has lost an index.
-    let waste =
-        |(number, live): &(FileNo, u64)| file_of(number).reference.bytes.saturating_sub(*live);
-    let allowed_waste =
-        (new_bytes + usage.values().sum::<u64>()) * (MAX_QUARTERS - 4) / 4 + SLACK_BYTES;
+    let bytes_in_use = |(number, live): &(FileNo, u64)| share_of(file_of(number), *live);
+    let waste = |file: &(FileNo, u64)| match file_of(&file.0).reference {
+        it if lasting.contains(&it.id.as_shared()) => 0,
+        it => it.bytes - bytes_in_use(file),
+    };
+    let all_in_use = new_bytes + files.iter().map(bytes_in_use).sum::<u64>();
+    let allowed_waste = all_in_use * (MAX_QUARTERS - 4) / 4 + SLACK_BYTES;
     files.retain(|(number, _)| !allowances.contains_key(number));
     let mut all_waste: u64 = files.iter().map(waste).sum();
-    files.sort_by_key(|(number, live)| {
-        (!file_of(number).used_spare, (live << 16) / file_of(number).reference.bytes.max(1))
+    files.sort_by_key(|file| {
+        let pack = file_of(&file.0);
+        (!pack.used_spare, Reverse((waste(file) << 16) / pack.reference.bytes.max(1)))
     });
     for file @ (number, live) in &files {
         if budget == 0 || (all_waste <= allowed_waste && !file_of(number).used_spare) {
@@ -98,13 +109,15 @@ fn allowances(view: &View, usage: &Usage, new_bytes: u64) -> Usage {
     allowances
 }
 
+/// The bytes of `file` that go with entries of this weight. Long keys and links make an index far
+/// larger than the weights say, so what all entries take is shared out in proportion.
+fn share_of(file: &PackFile, weight: u64) -> u64 {
+    let share = u128::from(file.entry_bytes) * u128::from(weight) / u128::from(file.weight.max(1));
+    u64::try_from(share).unwrap_or(u64::MAX).min(file.reference.bytes)
+}
+
 fn as_stored(view: &View, entry: &Entry) -> Result<Option<NewChunk>, StoreError> {
-    let Some(Located { file, chunk, profile, .. }) = view.state.locate_entry(entry) else {
-        return Ok(None);
-    };
-    let stored = file.read(&*view.options.disk, chunk)?;
-    let (frame, digest, links) = (chunk.frame, chunk.digest, chunk.links.clone());
-    Ok(Some(NewChunk { profile: profile.clone(), frame, stored, digest, links }))
+    view.state.locate_entry(entry).map(NewChunk::copy_of).transpose()
 }
 
 /// Every entry of the world, compressed again with a new dictionary.
@@ -137,7 +150,7 @@ fn compressed_again(
     compressor: &Compressor,
 ) -> Result<Option<NewChunk>, StoreError> {
     let Some(located) = view.state.locate_entry(entry) else { return Ok(None) };
-    let json = match located.json(&*view.options.disk, &view.options.limits) {
+    let json = match located.json(&view.options.limits) {
         Ok(json) => json,
         Err(error @ StoreError::Unreadable(_)) => return Err(error),
         Err(_) => return as_stored(view, entry),

@@ -81,7 +81,7 @@ impl Compressor {
             let sequence = view.generation().map_or(0, |it| it.sequence()).saturating_add(1);
             let dictionary = Arc::new(dictionary);
             let file = NewFile::of_dictionary(sequence, dictionary.clone())?;
-            self.dictionary = Some((file.pack.reference.id, dictionary));
+            self.dictionary = Some((file.reference.id, dictionary));
             self.new_file = Some(file);
         }
         Ok(())

@@ -48,6 +48,20 @@ pub(super) struct Text {
     pub(super) links: LinkSet,
 }
 
+impl NewChunk {
+    /// A stored chunk as it is, checksum and all, so that one beyond healing stays recognisably
+    /// damaged.
+    pub(super) fn copy_of(located: Located<'_>) -> Result<Self, StoreError> {
+        let Located { file, chunk, profile, .. } = located;
+        let stored = match file.read_intact(chunk) {
+            Err(StoreError::Damaged(_)) => file.read(chunk, Ok),
+            stored => stored,
+        }?;
+        let (frame, digest, links) = (chunk.frame, chunk.digest, chunk.links.clone());
+        Ok(Self { profile: profile.clone(), frame, stored, digest, links })
+    }
+}
+
 impl Text {
     pub(super) fn compress(self, compressor: &Compressor) -> Result<NewChunk, StoreError> {
         let Self { json, kind, version, digest, links } = self;
@@ -181,7 +195,7 @@ fn unless_stored(
         (stored.chunk.digest, &stored.chunk.links) == (text.digest, &text.links)
             && stored.profile.kind == text.kind
             // The game's good copy must not be dropped in favour of one that has rotted.
-            && stored.is_intact(&*view.options.disk)
+            && stored.is_intact()
     });
     Ok((!is_stored).then_some(text))
 }

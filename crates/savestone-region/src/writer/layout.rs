@@ -1,15 +1,18 @@
 //! Laying chunks out as the bytes of new files.
 
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
+use std::sync::Arc;
 
-use savestone_disk::{Disk, Staged, stage};
+use savestone_disk::{Disk, Staged};
 use savestone_record::Digest;
 use savestone_store::pack::{self, Dictionary, Envelope, Label, Level};
-use savestone_store::{Details, Lineage, Role, Writer};
+use savestone_store::world_file::WorldFile;
+use savestone_store::{Details, Lineage, Role};
 
 use super::encode::{Items, NewChunk};
 use crate::stored::{
-    Catalog, Content, EntryWriter, FileId, FileRef, Manifest, PackFile, Profile, StoredChunk,
+    Catalog, Content, ENTRY_BYTES, EntryWriter, FileId, FileRef, Manifest, Owner, PackFile,
+    Profile, StoredChunk,
 };
 use crate::{Generation, Key, StoreError};
 
@@ -28,10 +31,14 @@ pub(super) struct Body {
 
 /// A file that is ready to be written.
 pub(super) struct NewFile {
-    pub(super) pack: PackFile,
-    pub(super) entries: Vec<(Key, Option<StoredChunk>)>,
-    envelope: Envelope,
-    frames: Vec<Vec<u8>>,
+    pub(super) reference: FileRef,
+    /// Without its parity.
+    pack: Vec<u8>,
+    body: Range<u64>,
+    entry_bytes: u64,
+    profiles: Vec<Profile>,
+    dictionary: Option<Arc<Dictionary>>,
+    entries: Vec<(Key, Option<StoredChunk>)>,
 }
 
 impl Body {
@@ -75,8 +82,13 @@ impl NewFile {
         let (frame, stored) = pack::compress(dictionary.bytes(), Level::Smallest, None)?;
         let content = Content::Dictionary(frame, &stored);
         let mut file = Self::new(sequence, content, Body::default(), "", &Details::default())?;
-        file.pack.dictionary = Some(dictionary);
+        file.dictionary = Some(dictionary);
         Ok(file)
+    }
+
+    pub(super) fn of_thumbnail(sequence: u64, thumbnail: Vec<u8>) -> Result<Self, StoreError> {
+        let details = Details { thumbnail, ..Details::default() };
+        Self::new(sequence, Content::Chunks, Body::default(), "", &details)
     }
 
     pub(super) fn generation(
@@ -135,30 +147,58 @@ impl NewFile {
 
         let envelope = Envelope::new(&label, details, body_bytes, &index)?;
         let body_offset = envelope.head.len() as u64;
-        let pack = PackFile {
+        let parts = [envelope.head].into_iter().chain(frames).chain([envelope.tail]);
+        let pack = Vec::from_iter(parts).concat();
+        Ok(Self {
             reference: FileRef {
                 id: id(Generation::of(sequence, &index)),
-                bytes: body_offset + body_bytes + envelope.tail.len() as u64,
+                bytes: pack.len() as u64,
             },
-            body_offset,
+            pack,
+            body: body_offset..body_offset + body_bytes,
+            entry_bytes: catalog.entry_bytes(),
             profiles: catalog.profiles,
             dictionary: None,
-            used_spare: false,
-            handle: OnceLock::new(),
-        };
-        Ok(Self { pack, entries, envelope, frames })
+            entries,
+        })
     }
 
-    /// Makes the file's name one of `writer`'s.
-    pub(super) fn name_for(&mut self, writer: Writer) {
-        let (FileId::Manifest(stem) | FileId::Part(stem)) = &mut self.pack.reference.id;
-        *stem = stem.renamed_for(writer);
+    /// Makes the file's name one of `owner`'s.
+    pub(super) fn named_for(mut self, owner: Owner) -> Self {
+        self.reference.id = self.reference.id.renamed_for(owner);
+        self
+    }
+
+    pub(super) fn bytes_on_disk(&self) -> u64 {
+        WorldFile::bytes_with_parity(self.pack.len())
     }
 
     /// Writes the file under a temporary name, and syncs it.
     pub(super) fn stage<'d>(&self, disk: &'d dyn Disk) -> std::io::Result<Staged<'d>> {
-        let parts =
-            [&self.envelope.head].into_iter().chain(&self.frames).chain([&self.envelope.tail]);
-        stage(disk, &self.pack.reference.id.name(), &parts.map(Vec::as_slice).collect::<Vec<_>>())
+        WorldFile::stage(disk, &self.reference.id.name(), &self.pack)
+    }
+
+    /// The file with its parity, for storing elsewhere than on a disk.
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        WorldFile::with_parity(self.pack)
+    }
+
+    /// The file once it has been published, and its entries.
+    pub(super) fn opened(
+        self,
+        disk: &Arc<dyn Disk>,
+    ) -> (PackFile, Vec<(Key, Option<StoredChunk>)>) {
+        let Self { reference, pack, body, entry_bytes, profiles, dictionary, entries } = self;
+        let file = PackFile {
+            reference,
+            body_offset: body.start,
+            weight: body.end - body.start + ENTRY_BYTES * entries.len() as u64,
+            entry_bytes,
+            profiles,
+            dictionary,
+            used_spare: false,
+            handle: Arc::new(WorldFile::written(disk, reference.id.name(), pack)),
+        };
+        (file, entries)
     }
 }

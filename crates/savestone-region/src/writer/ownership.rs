@@ -1,35 +1,62 @@
-//! Making sure that a new generation depends only on files of its own writer's.
+//! Making sure that a new generation depends only on sound files of its own writer's.
 //!
 //! A sync service carries deletions both ways, so any other writer's file may vanish.
 
-use savestone_disk::{Disk, duplicate};
-use savestone_store::Writer;
+use savestone_disk::Disk;
 
-use crate::StoreError;
-use crate::scan::Listing;
+use super::Surroundings;
 use crate::stored::{FileId, FileRef, PackFile};
+use crate::{StoreError, View};
 
-/// The name under which `writer` has the content of `file`. If it has none, one is made, from the
+impl Surroundings {
+    /// Whether the file is this writer's, and is there.
+    pub(super) fn owns(&self, file: FileId) -> bool {
+        file.stem().is_by(self.owner.writer) && self.listing.contains(file)
+    }
+
+    /// Whether `view` needs a new generation even if no chunk has changed.
+    pub(super) fn lacks_a_file_of(&self, view: &View) -> bool {
+        let mut files = view.state.packs();
+        match self.owner.is_in_slots {
+            // It may be saved next.
+            true => view.generation().is_none() || files.any(|it| !self.owns(it.reference.id)),
+            false => {
+                files.any(|it| !self.listing.contains(it.reference.id) || it.handle.is_healed())
+            }
+        }
+    }
+
+    /// Writes this writer's healed files again, and gives their names. One that cannot be written
+    /// now is met again at the next commit.
+    pub(super) fn mend(&self, view: &View) -> Vec<String> {
+        let healed = view.state.packs().filter(|it| it.handle.is_healed());
+        let mended = healed.filter(|it| self.owns(it.reference.id)).filter_map(|file| {
+            let name = file.name();
+            file.handle.store_as(&*view.options.disk, &name, &name).ok().map(|()| name)
+        });
+        mended.collect()
+    }
+}
+
+/// The name under which the writer has the content of `file`. If it has none, one is made, from the
 /// open file if need be: the file is another writer's, or has been removed during play.
 pub(super) fn own_copy(
     disk: &dyn Disk,
-    listing: &Listing,
-    writer: Writer,
+    around: &Surroundings,
     file: &PackFile,
 ) -> Result<FileRef, StoreError> {
     let FileRef { id, bytes } = file.reference;
-    if id.stem().is_by(writer) && listing.packs.contains(&id) {
+    if around.owns(id) {
         return Ok(file.reference);
     }
-    let stem = id.stem().renamed_for(writer);
-    let held = [FileId::Manifest(stem), FileId::Part(stem)].map(|id| FileRef { id, bytes });
-    let is_there = |it: &FileRef| listing.packs.contains(&it.id) && it.check_presence(disk).is_ok();
-    if let Some(held) = held.into_iter().find(is_there) {
+    let held = [FileId::Manifest(id.stem()), FileId::Part(id.stem())];
+    let [as_manifest, as_part] = held.map(|id| FileRef { id: id.renamed_for(around.owner), bytes });
+    let is_there = |it: &FileRef| around.owns(it.id) && it.check_presence(disk).is_ok();
+    if let Some(held) = [as_manifest, as_part].into_iter().find(is_there) {
         return Ok(held);
     }
     // Another writer's generation is only a part to this one, so that it is never opened as its own.
-    let copy = if stem == id.stem() { id } else { FileId::Part(stem) };
-    duplicate(disk, file.handle(disk)?, &id.name(), &copy.name())
-        .map_err(StoreError::Unwritable)?;
-    Ok(FileRef { id: copy, bytes })
+    let copy = if id.stem().is_by(around.owner.writer) { file.reference } else { as_part };
+    file.handle.store_as(disk, &id.name(), &copy.id.name())?;
+    Ok(copy)
 }

@@ -8,10 +8,10 @@ use savestone_store::pack::Label;
 use savestone_store::{Details, Document, Lineage, Role, SaveFile, SaveId};
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Committer, Shared};
+use super::{Change, InPlace, Shared};
 use crate::scan::Listing;
 use crate::stored::rescue_name;
-use crate::{Error, Generation, Key, StoreError, View};
+use crate::{Error, Generation, Key, Options, StoreError, View};
 
 /// The levels that a rescue file puts around a chunk.
 const ENVELOPE_DEPTH: u32 = 4;
@@ -67,28 +67,23 @@ impl Rescues {
     }
 }
 
-impl Committer {
-    /// If `error` is a refusal, writes `changes` to a rescue file and names that in the error.
-    pub(super) fn keep_refused(
+impl InPlace {
+    /// Keeps `changes` in a rescue file, and gives that file's name.
+    pub(super) fn rescue(
         &mut self,
         view: &View,
         changes: &BTreeMap<Key, Change>,
-        error: Error,
-    ) -> Error {
-        let Error::Refused { key, fault, .. } = error else { return error };
+    ) -> Option<String> {
         let (rescues, disk) = (&mut self.rescues, &*view.options.disk);
         if rescues.is_under_repair {
-            return Error::Refused { key, fault, rescue: rescues.own.map(rescue_name) };
+            return rescues.own.map(rescue_name);
         }
-        let written = Listing::of(disk).and_then(|listing| {
-            let highest_stamp = listing.rescues.last().map_or(0, |last| last.stamp);
-            let lineage = self.history.ancestry.next(self.writer, highest_stamp, disk.now());
-            let id = rescues.own.unwrap_or(lineage.id);
-            write(view, id, lineage, changes).map(|()| id)
-        });
-        let written = written.ok();
-        rescues.own = written.or(rescues.own);
-        Error::Refused { key, fault, rescue: written.map(rescue_name) }
+        let highest_stamp = Listing::of(disk).ok()?.rescues.last().map_or(0, |last| last.stamp);
+        let lineage = self.history.ancestry.next(self.writer, highest_stamp, disk.now());
+        let id = rescues.own.unwrap_or(lineage.id);
+        write(view, id, lineage, changes).ok()?;
+        rescues.own = Some(id);
+        Some(rescue_name(id))
     }
 }
 
@@ -98,11 +93,23 @@ fn write(
     lineage: Lineage,
     changes: &BTreeMap<Key, Change>,
 ) -> Result<(), StoreError> {
-    let (disk, codec) = (&*view.options.disk, view.options.limits.codec());
+    let disk = &*view.options.disk;
+    let label = Label { build: view.options.build.clone(), ..Label::new(Role::Rescue, lineage) };
+    let details =
+        Details::titled(view.generation().map(|base| base.to_string()).unwrap_or_default());
+    let document = Document::compress(&to_json(&view.options, changes)?)?;
+    let staged = document.stage(disk, &rescue_name(id), &label, &details)?;
+    staged.publish().and_then(|()| disk.sync()).map_err(StoreError::Unwritable)
+}
+
+/// The body of a rescue file.
+pub(super) fn to_json(options: &Options, changes: &BTreeMap<Key, Change>) -> Result<String, Fault> {
     let mut rescued = BTreeMap::new();
     for (key, change) in changes {
         let (kind, json) = match change {
-            Change::Put(value, kind) => (Some(kind.name().to_owned()), kind.encode(codec, value)?),
+            Change::Put(value, kind) => {
+                (Some(kind.name().to_owned()), kind.encode(options.limits.codec(), value)?)
+            }
             Change::Json(json) => (None, json.to_string()),
             Change::Upgrade(_) => continue,
             Change::Remove => {
@@ -112,51 +119,77 @@ fn write(
         };
         rescued.insert(key, Rescued::Put { kind, chunk: Opaque::parse(&json)? });
     }
-    let label = Label { build: view.options.build.clone(), ..Label::new(Role::Rescue, lineage) };
-    let details =
-        Details::titled(view.generation().map(|base| base.to_string()).unwrap_or_default());
-    let document = Document::compress(&savestone_record::encode(&rescued)?)?;
-    let staged = document.stage(disk, &rescue_name(id), &label, &details)?;
-    staged.publish().and_then(|()| disk.sync()).map_err(StoreError::Unwritable)
+    savestone_record::encode(&rescued)
+}
+
+/// The changes in the body of a rescue file, decoded and not validated.
+pub(crate) fn parse(options: &Options, json: &str) -> Result<Vec<(Key, Change)>, Error> {
+    let deeper = Codec::with_max_depth(options.limits.max_depth.saturating_add(ENVELOPE_DEPTH));
+    let rescued: BTreeMap<Key, Rescued> = deeper.decode(json).map_err(StoreError::from)?;
+    let change = |rescued| -> Result<Change, Fault> {
+        let Rescued::Put { kind, chunk } = rescued else { return Ok(Change::Remove) };
+        let json = chunk.json().text();
+        Ok(match kind.and_then(|name| options.kinds.named(&name)) {
+            Some(kind) => Change::Put(kind.decode(options.limits.codec(), json)?, kind.clone()),
+            None => Change::Json(json.into()),
+        })
+    };
+    let changes = rescued.into_iter().map(|(key, rescued)| match change(rescued) {
+        Ok(change) => Ok((key, change)),
+        Err(fault) => Err(Error::in_chunk(&key, fault)),
+    });
+    changes.collect()
 }
 
 impl Shared {
-    /// The newest rescue file's id and changes, decoded and not validated.
+    /// The rescue files, newest first.
+    pub(crate) fn rescues(&self) -> Result<Vec<SaveId>, Error> {
+        self.check_in_place()?;
+        Ok(Listing::of(&*self.options.disk)?.rescues.into_iter().rev().collect())
+    }
+
+    /// The id and the changes of the newest rescue file that is intact and follows the open
+    /// generation. If there is none, the error is that of the newest.
     pub(crate) fn read_rescue(&self) -> Result<(SaveId, Vec<(Key, Change)>), Error> {
-        let (options, view) = (&self.options, self.view());
-        let id = *Listing::of(&*options.disk)?.rescues.last().ok_or(StoreError::NotFound)?;
-        let base = rescue_base(&*options.disk, id)?;
-        if base.is_none() && view.generation().is_some() {
-            let message = "the rescued changes start a world, and another has been begun since";
-            return Err(StoreError::from(Fault::new(FaultKind::WrongScope, message)).into());
+        let mut first_error = None;
+        for id in self.rescues()? {
+            match self.rescued_json(id) {
+                Ok(json) => return Ok((id, parse(&self.options, &json)?)),
+                Err(
+                    error @ (Error::RescueIsBehind(_)
+                    | Error::Store(StoreError::Damaged(_) | StoreError::WrongWorld(_))),
+                ) => {
+                    // A damaged file hides no other's error either.
+                    first_error.take_if(|it| matches!(it, Error::Store(StoreError::Damaged(_))));
+                    first_error.get_or_insert(error);
+                }
+                Err(error) => return Err(error),
+            }
         }
-        if let Some(base) = base
-            .filter(|&it| ![view.generation(), view.state.manifest.restored].contains(&Some(it)))
-        {
-            return Err(Error::RescueIsBehind(base));
+        Err(first_error.unwrap_or(StoreError::NotFound.into()))
+    }
+
+    fn rescued_json(&self, id: SaveId) -> Result<String, Error> {
+        let (disk, view) = (&*self.options.disk, self.view());
+        let json = SaveFile::on(disk, &rescue_name(id))?.with_limits(self.options.limits).json()?;
+        match rescue_base(disk, id)? {
+            None if view.generation().is_some() => {
+                let message = "the rescued changes start a world, and another has been begun since";
+                Err(StoreError::from(Fault::new(FaultKind::WrongScope, message)).into())
+            }
+            Some(base)
+                if ![view.generation(), view.state.manifest.restored].contains(&Some(base)) =>
+            {
+                Err(Error::RescueIsBehind(base))
+            }
+            _ => Ok(json),
         }
-        let json =
-            SaveFile::on(&*options.disk, &rescue_name(id))?.with_limits(options.limits).json()?;
-        let deeper = Codec::with_max_depth(options.limits.max_depth.saturating_add(ENVELOPE_DEPTH));
-        let rescued: BTreeMap<Key, Rescued> = deeper.decode(&json).map_err(StoreError::from)?;
-        let change = |rescued| -> Result<Change, Fault> {
-            let Rescued::Put { kind, chunk } = rescued else { return Ok(Change::Remove) };
-            let json = chunk.json().text();
-            Ok(match kind.and_then(|name| options.kinds.named(&name)) {
-                Some(kind) => Change::Put(kind.decode(options.limits.codec(), json)?, kind.clone()),
-                None => Change::Json(json.into()),
-            })
-        };
-        let changes = rescued.into_iter().map(|(key, rescued)| match change(rescued) {
-            Ok(change) => Ok((key, change)),
-            Err(fault) => Err(Error::in_chunk(&key, fault)),
-        });
-        Ok((id, changes.collect::<Result<_, _>>()?))
     }
 
     /// Notes that the pending changes are those of this rescue file.
-    pub(crate) fn take_up_rescue(&self, id: SaveId) {
-        let rescues = &mut self.committer.lock().rescues;
-        (rescues.own, rescues.is_under_repair) = (Some(id), true);
+    pub(crate) fn take_up_rescue(&self, id: SaveId) -> Result<(), Error> {
+        let mut committer = self.committer.lock();
+        committer.in_place()?.rescues = Rescues { own: Some(id), is_under_repair: true };
+        Ok(())
     }
 }

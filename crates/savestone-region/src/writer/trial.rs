@@ -1,9 +1,11 @@
 //! Checking a commit across chunks before anything is written.
 
-use super::encode::Items;
+use std::collections::BTreeMap;
+
+use super::encode::{Items, NewChunk};
 use crate::graph::{Context, Graph, Presence};
-use crate::links::{Link, each_link};
-use crate::state::State;
+use crate::links::{Link, each_link, link_set};
+use crate::state::{Located, State};
 use crate::stored::Manifest;
 use crate::{Error, Key, View};
 
@@ -14,16 +16,18 @@ pub(super) struct Trial<'g> {
 }
 
 impl Trial<'_> {
-    /// Applies `items` and event retention, which may add to them, and checks the result.
+    /// Applies `items` and event retention, which may add to them, and checks the result. Gives the
+    /// chunks that were [unlinked](Self::unlink_the_undeclared).
     pub(super) fn run(
         &mut self,
         base: &View,
         manifest: &mut Manifest,
         items: &mut Items,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<Key>, Error> {
         for (key, chunk) in items.iter() {
             self.set(&base.state, key, chunk.as_ref().map(|chunk| chunk.links.clone()));
         }
+        let unlinked = self.unlink_the_undeclared(base, items)?;
         while let Some(kept) = base.options.event_segments_kept
             && self.graph.segments().len() > kept.get()
             && let Some(oldest) = self.graph.segments().first().map(|&first| Key::events(first))
@@ -51,7 +55,38 @@ impl Trial<'_> {
                 .check(key, before, &context)
                 .map_err(|(key, fault)| Error::refused(&key, fault))?;
         }
-        Ok(())
+        Ok(unlinked)
+    }
+
+    /// A game cannot mend a chunk whose kind it does not know, such as an absent mod's. So where
+    /// `items` break such a chunk's links, it is stored again without them.
+    fn unlink_the_undeclared(&mut self, base: &View, items: &mut Items) -> Result<Vec<Key>, Error> {
+        let kinds = &base.options.kinds;
+        let mut broken = BTreeMap::<Key, Vec<Key>>::new();
+        // A tool declares no kind, and may break no link.
+        for (key, chunk) in items.iter().filter(|_| !kinds.is_empty()) {
+            for needer in self.graph.let_down_by(key, chunk.is_some()) {
+                broken.entry(needer).or_default().push(key.clone());
+            }
+        }
+        let mut unlinked = Vec::new();
+        for (key, targets) in broken {
+            let is_undeclared = |it: &Located<'_>| {
+                it.profile.kind.as_deref().is_some_and(|name| kinds.named(name).is_none())
+            };
+            let Some(stored) = base.state.locate(&key).filter(is_undeclared) else { continue };
+            if items.contains_key(&key) {
+                continue;
+            }
+            let mut chunk = NewChunk::copy_of(stored).map_err(|it| Error::in_chunk(&key, it))?;
+            let mut links = each_link(&chunk.links).to_vec();
+            links.retain(|link| link.target().is_none_or(|it| !targets.contains(it)));
+            chunk.links = link_set(links);
+            self.set(&base.state, &key, Some(chunk.links.clone()));
+            items.insert(key.clone(), Some(chunk));
+            unlinked.push(key);
+        }
+        Ok(unlinked)
     }
 
     fn set(&mut self, state: &State, key: &Key, presence: Presence) {

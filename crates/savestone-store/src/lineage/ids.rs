@@ -37,6 +37,12 @@ impl Writer {
     pub fn to_bytes(self) -> [u8; 4] {
         self.0
     }
+
+    /// The inverse of [`to_bytes`](Self::to_bytes).
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: [u8; 4]) -> Self {
+        Self(bytes)
+    }
 }
 
 /// Names one save among all those of every machine. It prints and parses as `<stamp>-<writer>`,

@@ -52,6 +52,11 @@ pub(crate) fn of(pack: &[u8]) -> Vec<u8> {
     encode(pack).unwrap_or_default()
 }
 
+/// The length of [`of`].
+pub(crate) fn bytes_for(pack_bytes: usize) -> usize {
+    Shards::of(pack_bytes).parity_bytes()
+}
+
 fn encode(pack: &[u8]) -> Option<Vec<u8>> {
     let shards = Shards::of(pack.len());
     let mut encoder =

@@ -1,12 +1,15 @@
 //! Which of a folder's world files this process is reading.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use savestone_disk::DiskFile;
+use savestone_disk::{Disk, DiskFile};
 
 use super::WorldFile;
+
+/// This leaves the game more than half of the 256 that macOS lets a process have open.
+const MAX_HANDLES: usize = 116;
 
 /// The files that worlds and views of this process have open in one folder, by name. It lives in
 /// the disk's `Memory`.
@@ -37,6 +40,22 @@ impl FilesInUse {
     /// Whether some view has given up its handle to the file `name`, and needs it to stay.
     pub fn needs_on_disk(&self, name: &str) -> bool {
         self.any(name, |file| file.is_closed())
+    }
+
+    /// If too many files are open, closes those that `can_stay_on_disk`, given their names. Views
+    /// of earlier generations then open them for each read.
+    pub fn save_handles(&self, disk: &Arc<dyn Disk>, can_stay_on_disk: impl Fn(&str) -> bool) {
+        self.tidy();
+        let by_name = self.0.lock();
+        let all = by_name.iter().flat_map(|(name, files)| {
+            files.iter().filter_map(Weak::upgrade).map(move |file| (name, file))
+        });
+        let open: Vec<_> = all.filter(|(_, file)| file.is_open()).collect();
+        let handles: HashSet<_> = open.iter().map(|(_, file)| Arc::as_ptr(file)).collect();
+        if handles.len() > MAX_HANDLES {
+            let closable = open.iter().filter(|(name, _)| can_stay_on_disk(name));
+            closable.for_each(|(name, file)| file.close(disk, (*name).clone()));
+        }
     }
 
     /// Forgets the names that nothing has open any more.

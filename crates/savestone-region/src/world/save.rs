@@ -1,0 +1,80 @@
+//! Saving a world as one of the player's saved games.
+
+use savestone_slots::__private::{Replacing, Target};
+use savestone_slots::Saved;
+
+use super::World;
+use crate::{Details, Error, Pending};
+
+/// These are for a world from [`World::in_slots`]. For any other they give
+/// [`Error::OpenedOtherwise`].
+impl World {
+    /// Commits, and saves the world in `slot`, as [`Slots::save`](savestone_slots::Slots::save) does
+    /// a document. It costs what has changed: saved games share every other chunk.
+    ///
+    /// # Errors
+    /// As [`commit`](Self::commit) and `Slots::save`. Nothing is lost from the running world.
+    pub fn save_as(&mut self, slot: &str, details: &Details) -> Result<Saved, Error> {
+        self.save(Target::Slot(slot, Replacing::Understood), details)
+    }
+
+    /// [`save_as`](Self::save_as), only if the slot has no save yet.
+    ///
+    /// # Errors
+    /// As `save_as`, and [`StoreError::NameTaken`](crate::StoreError::NameTaken).
+    pub fn create(&mut self, slot: &str, details: &Details) -> Result<Saved, Error> {
+        self.save(Target::Slot(slot, Replacing::Nothing), details)
+    }
+
+    /// [`save_as`](Self::save_as), even over a save from a later build or of another kind, which
+    /// stays in the slot's history.
+    ///
+    /// # Errors
+    /// As `save_as`.
+    pub fn overwrite(&mut self, slot: &str, details: &Details) -> Result<Saved, Error> {
+        self.save(Target::Slot(slot, Replacing::Anything), details)
+    }
+
+    /// Commits, and saves the world as the next autosave of `series`, as
+    /// [`Slots::autosave`](savestone_slots::Slots::autosave) does a document.
+    ///
+    /// # Errors
+    /// As [`save_as`](Self::save_as).
+    pub fn autosave(&mut self, series: &str, details: &Details) -> Result<Saved, Error> {
+        self.save(Target::Series(series), details)
+    }
+
+    /// [`save_as`](Self::save_as) on another thread. It saves the world exactly as it is now. One
+    /// that is still waiting when a newer one for its slot is handed in gets the newer one's result.
+    pub fn save_in_background(&mut self, slot: &str, details: Details) -> Pending<Saved, Error> {
+        let (request, shared, name) = (self.hand_over(), self.shared.clone(), slot.to_owned());
+        let save =
+            move || shared.save(*request, Target::Slot(&name, Replacing::Understood), &details);
+        self.worker.submit_save(self.queue_target(slot), save, Result::clone)
+    }
+
+    /// [`autosave`](Self::autosave) on another thread. One that is still waiting when a newer one of
+    /// its series is handed in is skipped, and its result is `Ok(None)`.
+    pub fn autosave_in_background(
+        &mut self,
+        series: &str,
+        details: Details,
+    ) -> Pending<Option<Saved>, Error> {
+        let (request, shared, name) = (self.hand_over(), self.shared.clone(), series.to_owned());
+        let save = move || shared.save(*request, Target::Series(&name), &details).map(Some);
+        self.worker.submit_save(self.queue_target(&format!("{series}/")), save, |_| Ok(None))
+    }
+
+    fn save(&mut self, target: Target<'_>, details: &Details) -> Result<Saved, Error> {
+        self.worker.wait();
+        let ticket = *self.hand_over();
+        let saved = self.shared.save(ticket, target, details);
+        self.release();
+        saved
+    }
+
+    /// The queue is shared with other games, whose saves this one's must not replace.
+    fn queue_target(&self, name: &str) -> String {
+        format!("{:p}/{name}", self.shared)
+    }
+}
