@@ -22,6 +22,9 @@ use crate::{
 };
 
 const DEFAULT_GENERATIONS_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
+/// The frames of one file, unless a single one is larger. Small files suit cloud saves, and can be
+/// emptied by a few commits.
+pub(crate) const PART_BYTES: u64 = 32 << 20;
 
 /// A world that has not been opened yet: where it is, and what this build knows about it. It comes
 /// from [`World::at`] or [`World::on`], or from [`World::in_slots`] for the player's saved games.
@@ -38,6 +41,7 @@ pub struct Options<Home = InPlace> {
     pub(crate) limits: Limits,
     pub(crate) generations_kept: NonZeroUsize,
     pub(crate) event_segments_kept: Option<NonZeroUsize>,
+    pub(crate) part_bytes: u64,
     pub(crate) on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
@@ -82,6 +86,12 @@ impl<Home> Options<Home> {
         Self { on_progress: Arc::new(report), ..self }
     }
 
+    /// Splits commits into files of this size, so that a sweep reaches that with a few chunks.
+    #[doc(hidden)]
+    pub fn part_bytes(self, part_bytes: u64) -> Self {
+        Self { part_bytes, ..self }
+    }
+
     /// The same settings, for a world that is kept at `home`.
     pub(crate) fn kept<Other>(&self, home: Other) -> Options<Other> {
         Options {
@@ -95,6 +105,7 @@ impl<Home> Options<Home> {
             limits: self.limits,
             generations_kept: self.generations_kept,
             event_segments_kept: self.event_segments_kept,
+            part_bytes: self.part_bytes,
             on_progress: self.on_progress.clone(),
         }
     }
@@ -118,6 +129,7 @@ impl Options {
             limits: Limits::default(),
             generations_kept: DEFAULT_GENERATIONS_KEPT,
             event_segments_kept: None,
+            part_bytes: PART_BYTES,
             on_progress: Arc::new(|_| {}),
         }
     }

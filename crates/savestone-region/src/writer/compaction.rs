@@ -10,7 +10,7 @@ use savestone_store::world_file::SharedFile;
 
 use super::dictionary::Compressor;
 use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Text};
-use super::layout::PART_BYTES;
+use crate::options::PART_BYTES;
 use crate::state::{Entry, FileNo, Located};
 use crate::stored::PackFile;
 use crate::{Error, Progress, StoreError, View};

@@ -16,10 +16,6 @@ use crate::stored::{
 };
 use crate::{Generation, Key, StoreError};
 
-/// The frames of one file, unless a single one is larger. Small files suit cloud saves, and can be
-/// emptied by a few commits.
-pub(super) const PART_BYTES: u64 = 32 << 20;
-
 /// The chunks of one file to be.
 #[derive(Default)]
 pub(super) struct Body {
@@ -43,11 +39,11 @@ pub(super) struct NewFile {
 
 impl Body {
     /// Splits `items` into the full parts, and what is left for the manifest's own file.
-    pub(super) fn split(items: Items) -> (Vec<Self>, Self) {
+    pub(super) fn split(items: Items, part_bytes: u64) -> (Vec<Self>, Self) {
         let (mut full, mut body) = (Vec::new(), Self::default());
         for (key, chunk) in items {
             let size = chunk.as_ref().map_or(0, |chunk| chunk.stored.len() as u64);
-            if body.bytes > 0 && u64::from(body.bytes) + size > PART_BYTES {
+            if body.bytes > 0 && u64::from(body.bytes) + size > part_bytes {
                 full.push(std::mem::take(&mut body));
             }
             let chunk = chunk.map(|chunk| body.add(chunk));

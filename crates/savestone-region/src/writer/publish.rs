@@ -41,7 +41,7 @@ impl Committer {
             Home::InSlots(_) => head.generation().map_or(0, |it| it.sequence()).saturating_add(1),
         };
 
-        let (full, last) = Body::split(items);
+        let (full, last) = Body::split(items, shared.options.part_bytes);
         let is_live = |number: &FileNo| usage.get(number).is_some_and(|live| *live > 0);
         let live = base.state.files.iter().filter(|(number, _)| is_live(number));
         let profiles = live.flat_map(|(_, it)| &it.file.profiles);

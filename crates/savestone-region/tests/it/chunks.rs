@@ -43,12 +43,12 @@ fn a_change_outlives_unloading_and_memory_is_freed_once_it_is_durable() {
     let disk = SimDisk::new();
     let mut world = open(&disk);
     commit(&mut world, &[("a", "1")]);
-    world.get_mut::<Tile>(&at("a")).unwrap().unwrap().0 = "2".into();
+    world.get_mut::<Tile>(&at("a")).unwrap().unwrap().0 = noise(2, 100_000);
     world.unload(&at("a"));
     assert!(world.loaded::<Tile>(&at("a")).is_none());
     world.commit().unwrap();
     let reads = disk.counters().bytes_read;
-    assert_eq!(world.get::<Tile>(&at("a")).unwrap().unwrap().0, "2");
+    assert_eq!(world.get::<Tile>(&at("a")).unwrap().unwrap().0, noise(2, 100_000));
     assert!(disk.counters().bytes_read > reads);
 }
 

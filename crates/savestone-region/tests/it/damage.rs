@@ -1,10 +1,11 @@
-//! Files that have rotted, been cut short, or cannot be read.
+//! Files that have rotted or been cut short beyond what parity heals, or cannot be read.
 
 use savestone_disk::{Disk, SimDisk, Trouble};
 use savestone_region::{Error, Notice, StoreError};
 
 use crate::game::{
-    Tile, at, commit, fill_with_prose, noise, open, options, packs, rot, tile, tiles,
+    Tile, at, commit, fill_with_prose, noise, open, options, packs, rot_beyond_healing,
+    strip_parity, tile, tiles,
 };
 
 fn is_damage(error: &Error) -> bool {
@@ -17,7 +18,7 @@ fn a_damaged_chunk_is_named_and_an_older_copy_is_used_only_on_request() {
     let mut world = open(&disk);
     commit(&mut world, &[("a", "older"), ("b", "fine")]);
     let file = commit(&mut world, &[("a", "rotten"), ("c", "fine")]);
-    rot(&disk, &file, "rotten");
+    rot_beyond_healing(&disk, &file, "rotten");
 
     let (view, report) = options(&disk).view().unwrap();
     assert_eq!((report.generation, report.notices), (world.view().generation(), vec![]));
@@ -34,7 +35,7 @@ fn a_damaged_chunk_is_named_and_an_older_copy_is_used_only_on_request() {
 fn a_good_value_is_written_over_its_rotten_twin() {
     let disk = SimDisk::new();
     let file = commit(&mut open(&disk), &[("a", "precious")]);
-    rot(&disk, &file, "precious");
+    rot_beyond_healing(&disk, &file, "precious");
     let mut world = open(&disk);
     commit(&mut world, &[("a", "precious")]);
     assert_eq!(tile(&world.view(), "a"), "precious");
@@ -45,7 +46,7 @@ fn compaction_keeps_a_damaged_chunk_damaged_and_still_frees_its_file() {
     for is_full in [false, true] {
         let disk = SimDisk::new();
         let file = commit(&mut open(&disk), &[("a", "rotten"), ("big", &noise(0, 600_000))]);
-        rot(&disk, &file, "rotten");
+        rot_beyond_healing(&disk, &file, "rotten");
         let mut world = open(&disk);
         if is_full {
             world.compact().unwrap();
@@ -64,6 +65,7 @@ fn a_flipped_bit_in_a_dictionary_or_an_index_costs_nothing() {
     let whole = tiles(&world.view());
     assert_eq!(packs(&disk).iter().filter(|name| name.ends_with(".part")).count(), 1);
     for name in packs(&disk) {
+        strip_parity(&disk, &name);
         for from_the_end in [false, true] {
             let (copy, mut bytes) = (disk.fork(), disk.get(&name).unwrap());
             let place = if from_the_end { bytes.len() - 500 } else { 500 };
@@ -84,6 +86,7 @@ fn a_flipped_bit_in_a_dictionary_or_an_index_costs_nothing() {
 fn a_file_that_has_lost_an_index_is_replaced_before_it_loses_the_other() {
     let disk = SimDisk::new();
     let file = commit(&mut open(&disk), &[("a", "1")]);
+    strip_parity(&disk, &file);
     let mut bytes = disk.get(&file).unwrap();
     *bytes.last_mut().unwrap() ^= 1;
     disk.put(&file, bytes);
@@ -98,7 +101,9 @@ fn a_dictionary_that_has_lost_a_copy_is_mended_by_the_next_writer() {
     fill_with_prose(&mut open(&disk));
     let name = packs(&disk).into_iter().find(|name| name.ends_with(".part")).unwrap();
     let intact = disk.get(&name).unwrap();
-    disk.put(&name, [&intact[..intact.len() - 100], &[0; 100]].concat());
+    strip_parity(&disk, &name);
+    let pack = disk.get(&name).unwrap();
+    disk.put(&name, [&pack[..pack.len() - 100], &[0; 100]].concat());
     drop(open(&disk));
     assert!(disk.get(&name).unwrap() == intact);
 }
@@ -111,6 +116,7 @@ fn every_flipped_bit_and_every_truncation_gives_a_true_state_or_a_typed_error() 
     let older = tiles(&world.view());
     let newest_file = commit(&mut world, &[("a", "three")]);
     let newest = tiles(&world.view());
+    packs(&disk).iter().for_each(|name| strip_parity(&disk, name));
 
     for (name, bytes) in disk.files() {
         for bit in 0..bytes.len() * 8 {

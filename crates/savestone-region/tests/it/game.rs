@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use savestone_disk::SimDisk;
 use savestone_migrate::record;
-use savestone_region::{ChunkRules, Fault, FaultKind, Key, Links, Options, Rules, View, World};
+use savestone_region::{
+    ChunkRules, Fault, FaultKind, InSlots, Key, Links, Options, Rules, View, World,
+};
+use savestone_slots::Slots;
 use serde::{Deserialize, Serialize};
 
 #[record(kind = "tile")]
@@ -55,6 +58,10 @@ pub(crate) fn options(disk: &SimDisk) -> Options {
     World::on(disk.clone()).kind::<Tile>().kind_with::<Piece>(PieceRules)
 }
 
+pub(crate) fn games(disk: &SimDisk) -> Options<InSlots> {
+    World::in_slots(&Slots::on(disk.clone())).kind::<Tile>().kind_with::<Piece>(PieceRules)
+}
+
 pub(crate) fn open(disk: &SimDisk) -> World {
     options(disk).open().unwrap().0
 }
@@ -99,6 +106,19 @@ pub(crate) fn rot(disk: &SimDisk, file: &str, needle: &str) {
     let place = bytes.windows(needle.len()).position(|it| it == needle.as_bytes()).unwrap();
     bytes[place] ^= 1;
     disk.put(file, bytes);
+}
+
+/// Cuts the parity off a file, which leaves it as Savestone 0.1.0 would have.
+pub(crate) fn strip_parity(disk: &SimDisk, file: &str) {
+    let bytes = disk.get(file).unwrap();
+    let footer = bytes.last_chunk::<16>().unwrap();
+    let pack_bytes = u64::from_le_bytes(*footer.first_chunk().unwrap());
+    disk.put(file, &bytes[..pack_bytes.try_into().unwrap()]);
+}
+
+pub(crate) fn rot_beyond_healing(disk: &SimDisk, file: &str, needle: &str) {
+    strip_parity(disk, file);
+    rot(disk, file, needle);
 }
 
 pub(crate) fn packs(disk: &SimDisk) -> Vec<String> {

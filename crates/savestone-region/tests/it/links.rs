@@ -3,7 +3,7 @@
 use savestone_disk::SimDisk;
 use savestone_region::{Error, FaultKind, Key, StoreError, World};
 
-use crate::game::{Piece, at, commit, open, options};
+use crate::game::{Piece, Tile, at, commit, open, options};
 
 fn caravan() -> Key {
     Key::group("caravan")
@@ -121,4 +121,28 @@ fn refused_changes_can_be_repaired_in_a_later_run_however_far_the_world_went_on(
     world.load_rescue(repair).unwrap();
     assert_eq!(world.view().read::<Piece>(&at("mill")).unwrap().unwrap().gold, 500);
     assert!(matches!(world.load_rescue(|_| Ok(())), Err(Error::Store(StoreError::NotFound))));
+}
+
+#[test]
+fn an_absent_mods_chunk_is_kept_when_the_game_removes_what_it_is_linked_to() {
+    let disk = SimDisk::new();
+    let mut world = open(&disk);
+    ["mill", "ford"].into_iter().for_each(|it| world.put(at(it), Tile(it.into())).unwrap());
+    let shrine = Piece { needs: vec![at("ford"), at("mill")], ..Piece::default() };
+    world.put(at("shrine"), shrine.clone()).unwrap();
+    world.commit().unwrap();
+    drop(world);
+
+    let (mut tool, _) = World::on(disk.fork()).open().unwrap();
+    tool.remove(&at("mill"));
+    assert!(matches!(tool.commit(), Err(Error::Refused { .. })));
+
+    let (mut without_mod, _) = World::on(disk.clone()).kind::<Tile>().open().unwrap();
+    without_mod.remove(&at("mill"));
+    assert_eq!(without_mod.commit().unwrap().unlinked, [at("shrine")]);
+    drop(without_mod);
+    let mut world = open(&disk);
+    assert_eq!(world.require::<Piece>(&at("shrine")).unwrap(), &shrine);
+    world.remove(&at("ford"));
+    assert!(matches!(world.commit(), Err(Error::Refused { .. })));
 }

@@ -11,7 +11,7 @@ use crate::game::{Piece, Tile, at, commit, open, options, tile};
 
 #[record(kind = "tile", version = 2, steps = [|tile| tile.retype_value(|text: String| Ok([text]))])]
 #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
-struct Layers(Vec<String>);
+pub(crate) struct Layers(pub(crate) Vec<String>);
 
 fn first_release() -> SimDisk {
     let disk = SimDisk::new();
