@@ -50,6 +50,7 @@ fn scenarios(args: &Args) -> Vec<Scenario> {
     scenarios.push(Scenario::upgrade::<Simulation>("fixtures/village/v01.sav"));
     // Without optimisation, the village's chunks take too long for every run of the tests.
     scenarios.extend(if args.long { village_world() } else { Scenario::world(|it| it, Ok) });
+    scenarios.extend(Scenario::saved_worlds(|it| it, Ok));
     if args.long {
         scenarios.extend(Scenario::aged_world(|it| it, Ok));
     }

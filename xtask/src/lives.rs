@@ -37,9 +37,15 @@ struct Sweep {
 }
 
 /// The smallest of games tells the most stories in a given time, and the village shows real types.
-const SWEEPS: [Sweep; 4] = [
+const SWEEPS: [Sweep; 6] = [
     Sweep { name: "slots", play: Lives::in_slots::<Miner>, quick_lives: 200, long_lives: 60_000 },
     Sweep { name: "a world", play: Lives::in_world::<Mine>, quick_lives: 200, long_lives: 40_000 },
+    Sweep {
+        name: "saved worlds",
+        play: Lives::in_saved_worlds::<Mine>,
+        quick_lives: 100,
+        long_lives: 20_000,
+    },
     Sweep {
         name: "the village",
         play: Lives::in_slots::<Simulation>,
@@ -47,6 +53,12 @@ const SWEEPS: [Sweep; 4] = [
         long_lives: 300,
     },
     Sweep { name: "the region", play: Lives::in_world::<Region>, quick_lives: 2, long_lives: 100 },
+    Sweep {
+        name: "the saved region",
+        play: Lives::in_saved_worlds::<Region>,
+        quick_lives: 2,
+        long_lives: 100,
+    },
 ];
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {

@@ -125,6 +125,12 @@ impl Options<InSlots> {
         world.copy_into(&self.home.0.new_game(), Target::Slot(slot, Replacing::Nothing))
     }
 
+    /// Applies declarations that were written for [`World::at`], as the test kit's are.
+    #[doc(hidden)]
+    pub fn declared_by(self, declare: impl FnOnce(Options) -> Options) -> Self {
+        declare(self.plain()).kept(self.home)
+    }
+
     fn load_source(&self, source: Source<'_>) -> Result<(World, LoadReport), Error> {
         let options = self.plain();
         let (slots, (state, rescued), report) = self.home.0.load(source, |file| {

@@ -49,7 +49,7 @@ use crate::{Failure, Game, Outcome, WorldGame};
 /// # Ok::<(), savestone_testkit::Failure>(())
 /// ```
 #[derive(Clone, Debug)]
-#[must_use = "no life is played until `in_slots` or `in_world` is called"]
+#[must_use = "no life is played until `in_slots`, `in_world` or `in_saved_worlds` is called"]
 pub struct Lives {
     seeds: Range<u64>,
     left_out: Option<Rule>,
@@ -95,6 +95,14 @@ impl Lives {
     /// As [`in_slots`](Self::in_slots).
     pub fn in_world<G: WorldGame>(&self) -> Result<Lived, Failure> {
         self.play("a life in a world", world::live::<G>)
+    }
+
+    /// Plays the lives with `G`'s state in saved games that are worlds.
+    ///
+    /// # Errors
+    /// As [`in_slots`](Self::in_slots).
+    pub fn in_saved_worlds<G: WorldGame>(&self) -> Result<Lived, Failure> {
+        self.play("a life in saved worlds", slots::live::<slots::SavedWorld<G>>)
     }
 
     fn play(&self, name: &str, live: fn(&mut Home) -> Outcome) -> Result<Lived, Failure> {

@@ -1,52 +1,24 @@
-//! A world of 100,000 chunks that take 2 KB each when compressed.
+//! Committing to a world of 100,000 chunks, opening it and reading from it.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use savestone_migrate::record;
 use savestone_region::{Key, World};
-use serde::{Deserialize, Serialize};
 
+use crate::saved_games::size_of;
 use crate::scratch;
 use crate::stores::{Fjall, Redb, Sqlite, Store};
 use crate::table::{Table, Target};
+use crate::terrain::{CHUNKS, Commit, Data, Terrain, ZSTD_LEVEL, random_commit};
 use crate::timing::{race, time};
 
-const CHUNKS: usize = 100_000;
-/// How many different contents there are, made and compressed before any timing.
-const CONTENTS: usize = 5000;
 const SMALL_COMMITS: usize = 1000;
-/// As for a chunk of an ordinary commit.
-pub const ZSTD_LEVEL: i32 = 3;
-
-#[record(kind = "terrain")]
-#[derive(Serialize, Deserialize, Clone)]
-struct Terrain {
-    heights: Vec<u16>,
-}
-
-/// One commit: which content goes under which key.
-type Commit = Vec<(usize, usize)>;
-
-struct Data {
-    keys: Vec<Key>,
-    contents: Vec<(Terrain, Vec<u8>)>,
-}
-
 pub fn run(table: &mut Table, commits: usize) -> Result<()> {
     let (data, mut random) = (Data::new()?, Rng::with_seed(1));
     let mut plan = |commits, size, world_size| -> Vec<Commit> {
-        let mut one = |_| {
-            let mut picked = BTreeMap::new();
-            while picked.len() < size {
-                picked.insert(random.usize(..world_size), random.usize(..CONTENTS));
-            }
-            picked.into_iter().collect()
-        };
-        (0..commits).map(&mut one).collect()
+        (0..commits).map(|_| random_commit(&mut random, size, world_size)).collect()
     };
     let (large, small) = (plan(commits, CHUNKS / 100, CHUNKS), plan(SMALL_COMMITS, 10, CHUNKS));
     let small_in_a_tenth = plan(SMALL_COMMITS, 10, CHUNKS / 10);
@@ -57,8 +29,7 @@ pub fn run(table: &mut Table, commits: usize) -> Result<()> {
     let ours = data.commit_all(&mut world, &large)?;
     let stubs = world.view().stubs();
     let live_mb = stubs.iter().map(|stub| f64::from(stub.stored_bytes)).sum::<f64>() / 1e6;
-    let sizes = std::fs::read_dir(&folder)?.map(|entry| Ok(entry?.metadata()?.len() as f64 / 1e6));
-    let sizes: Vec<f64> = sizes.collect::<Result<_>>()?;
+    let (megabytes, file_count) = size_of(folder.path())?;
 
     let job = "commit 1% of 100,000 chunks, storing only";
     let peers = scratch()?;
@@ -92,16 +63,9 @@ pub fn run(table: &mut Table, commits: usize) -> Result<()> {
         1.6,
     );
     let after = format!("after {commits} such commits");
-    table.ratio(
-        &format!("size {after}"),
-        sizes.iter().sum(),
-        "live stored bytes",
-        live_mb,
-        "MB",
-        2.0,
-    );
-    let files = [&format!("files {after}"), &sizes.len().to_string(), "", "", ""];
-    table.row(files, Some(("at most 128".into(), sizes.len() <= 128)));
+    table.ratio(&format!("size {after}"), megabytes, "live stored bytes", live_mb, "MB", 2.0);
+    let files = [&format!("files {after}"), &file_count.to_string(), "", "", ""];
+    table.row(files, Some(("at most 128".into(), file_count <= 128)));
 
     drop(world);
     let around = &data.keys[50_000..50_009];
@@ -172,33 +136,15 @@ struct Means {
 }
 
 impl Data {
-    fn new() -> Result<Self> {
-        let mut random = Rng::with_seed(0);
-        let content = |_| {
-            let terrain = Terrain { heights: (0..780).map(|_| random.u16(..)).collect() };
-            let stored = zstd::bulk::compress(&serde_json::to_vec(&terrain)?, ZSTD_LEVEL)?;
-            Ok((terrain, stored))
-        };
-        let keys =
-            (0..CHUNKS).map(|n| Key::location(format_args!("{},{}", n / 316, n % 316))).collect();
-        Ok(Self { keys, contents: (0..CONTENTS).map(content).collect::<Result<_>>()? })
-    }
-
-    fn first_commit(size: usize) -> [Commit; 1] {
-        [(0..size).map(|key| (key, key % CONTENTS)).collect()]
-    }
-
     fn world(&self, folder: &Path, size: usize) -> Result<World> {
         let mut world = World::at(folder).kind::<Terrain>().open()?.0;
-        self.commit_all(&mut world, &Self::first_commit(size)).map(|_| world)
+        self.commit_all(&mut world, &[Self::first_commit(size)]).map(|_| world)
     }
 
     fn commit_all(&self, world: &mut World, commits: &[Commit]) -> Result<Means> {
         let (mut storing, mut whole, mut bytes) = (Duration::ZERO, Duration::ZERO, 0);
         for commit in commits {
-            for &(key, content) in commit {
-                world.put(self.keys[key].clone(), self.contents[content].0.clone())?;
-            }
+            self.put(world, commit)?;
             let start = Instant::now();
             let prepared = world.prepare()?;
             storing += time(|| prepared.store().map(|committed| bytes += committed.file_bytes))?;
@@ -213,20 +159,8 @@ impl Data {
     }
 
     fn fill_and_commit(&self, store: &mut impl Store, commits: &[Commit]) -> Result<Duration> {
-        self.commit_to(store, &Self::first_commit(CHUNKS))?;
+        self.commit_to(store, &[Self::first_commit(CHUNKS)])?;
         self.commit_to(store, commits)
-    }
-
-    fn commit_to(&self, store: &mut impl Store, commits: &[Commit]) -> Result<Duration> {
-        let mut total = Duration::ZERO;
-        for commit in commits {
-            let row = |&(key, content): &(usize, usize)| {
-                (self.keys[key].as_str(), self.contents[content].1.as_slice())
-            };
-            let rows: Vec<_> = commit.iter().map(row).collect();
-            total += time(|| store.commit(&rows))?;
-        }
-        Ok(total / u32::try_from(commits.len())?)
     }
 
     fn encoding_time(&self, count: usize) -> Result<Duration> {

@@ -7,9 +7,11 @@ mod features;
 mod memory;
 mod mirror;
 mod real;
+mod saved_games;
 mod slots;
 mod stores;
 mod table;
+mod terrain;
 mod timing;
 
 use std::path::PathBuf;
@@ -47,6 +49,7 @@ enum Part {
     Slots,
     Memory,
     Chunks,
+    SavedGames,
     Autosave,
     Real,
     Features,
@@ -75,6 +78,9 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     if wants(Part::Chunks) {
         chunks::run(&mut table, args.commits)?;
+    }
+    if wants(Part::SavedGames) {
+        saved_games::run(&mut table)?;
     }
     if wants(Part::Autosave) {
         autosave::run(&mut table)?;

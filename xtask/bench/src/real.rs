@@ -8,10 +8,10 @@ use anyhow::{Context, Result};
 use savestone_region::{Key, World};
 use walkdir::WalkDir;
 
-use crate::chunks::ZSTD_LEVEL;
 use crate::scratch;
 use crate::stores::{Sqlite, Store};
 use crate::table::{Table, Target};
+use crate::terrain::ZSTD_LEVEL;
 use crate::timing::{race, time};
 
 /// The JSON files of one save, by relative path.

@@ -22,6 +22,12 @@ impl Sqlite {
         Ok(Self(connection))
     }
 
+    /// The copy is synced, as a save is.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        self.0.execute("VACUUM INTO ?1", [path.to_str()])?;
+        Ok(std::fs::File::options().write(true).open(path)?.sync_all()?)
+    }
+
     pub fn read(&self, key: &str) -> Result<Vec<u8>> {
         let mut select = self.0.prepare_cached("SELECT data FROM chunks WHERE key = ?1")?;
         Ok(select.query_row([key], |row| row.get(0))?)

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
-use savestone_disk::SimDisk;
+use savestone_disk::{DiskFile, SimDisk};
 use savestone_record::Digest;
+use savestone_store::world_file::WorldFile;
 use zstd::zstd_safe::find_frame_compressed_size;
 
 /// A world's file names have the writer in place of the first bytes of the digest.
@@ -26,8 +27,11 @@ pub fn forge(disk: &SimDisk, edits: &[Edit<'_>]) -> SimDisk {
         (name.get(..10).is_none(), name.get(..10).map(str::to_owned), name.ends_with(".gen"))
     });
     let (forged, mut renamed) = (SimDisk::new(), Vec::<(Digest, Digest)>::new());
-    for (number, (name, good)) in files.iter().enumerate() {
-        let (mut name, mut bytes) = (name.clone(), good.clone());
+    for (number, (name, whole)) in files.iter().enumerate() {
+        // Parity would undo the edits, so it is made afresh.
+        let pack_bytes = WorldFile::open(disk, name).map_or(whole.len(), |it| it.len() as usize);
+        let good = &whole[..pack_bytes];
+        let (mut name, mut bytes) = (name.clone(), good.to_vec());
         for (old, new) in &renamed {
             replace(
                 good,
@@ -45,14 +49,15 @@ pub fn forge(disk: &SimDisk, edits: &[Edit<'_>]) -> SimDisk {
             mend_checksums(good, &mut bytes);
             // A world's file is named by the digest of its index.
             let [old, new] =
-                [good, &bytes].map(|it| Digest::of(&it[index.start + 8..index.end - 8]));
+                [good, &bytes[..]].map(|it| Digest::of(&it[index.start + 8..index.end - 8]));
             name = name.replace(&in_a_name(old), &in_a_name(new));
             renamed.push((old, new));
         } else {
             let target = &bytes[..bytes.len() - " checksum\n".len()];
             bytes = [target, format!(" {:08x}\n", crc32fast::hash(target)).as_bytes()].concat();
         }
-        forged.put(&name, bytes);
+        let has_parity = pack_bytes < whole.len();
+        forged.put(&name, if has_parity { WorldFile::with_parity(bytes) } else { bytes });
     }
     forged
 }

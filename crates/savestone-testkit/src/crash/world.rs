@@ -2,17 +2,19 @@
 
 mod aged;
 mod caravan;
+mod saved;
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
-use savestone_disk::{Disk, SimDisk};
+use savestone_disk::{Disk, DiskFile, SimDisk};
 use savestone_record::Digest;
 use savestone_region::{
     Details, Error, Generation, Key, Notice, Options, StoreError, World, Writer,
 };
 use savestone_slots::SaveFile;
+use savestone_store::world_file::WorldFile;
 
 use self::caravan::{OldRelic, key};
 use crate::{Outcome, Scenario};
@@ -23,12 +25,15 @@ const OTHER_MACHINE: &str = "the other machine";
 const DICTIONARY_CHUNKS: usize = 40;
 const DICTIONARY_BYTES: usize = 512 << 10;
 
+/// So small that each chunk of a commit gets a file of its own.
+const SMALL_PART_BYTES: u64 = 16;
+
 /// A step of a scenario.
 type Step = fn(&Play, &SimDisk) -> Outcome;
 
 impl Scenario {
     /// Every operation on a world of your game's chunks: the first commit, an ordinary one, one in
-    /// the background, and one that prunes, compacts a little or stores a dictionary; a rollback;
+    /// the background or in parts, and one that prunes, mends a file, compacts a little or stores a dictionary; a rollback;
     /// continuing from another machine, and forgetting it; settling a fork; a full compaction; a migration; and writing and repairing a rescue file.
     ///
     /// `declare` names the game's kinds of chunk. `turn` makes the game's next changes and gives
@@ -78,6 +83,8 @@ impl Scenario {
             play.scenario("commit for the first time", nothing, commit),
             play.scenario("commit", commit, commit),
             play.scenario("commit in the background", commit, Play::commit_in_background),
+            play.scenario("commit in parts", commit, Play::commit_in_parts),
+            play.scenario("commit and mend a file", Play::rot_a_file, commit),
             play.scenario("commit a dictionary", nothing, Play::commit_a_dictionary),
             play.scenario("commit and prune", Play::fill_the_rotation, commit),
             play.scenario("commit and compact a little", Play::wear_a_file, commit),
@@ -209,6 +216,14 @@ impl Play {
         Ok(world.flush()?)
     }
 
+    fn commit_in_parts(&self, disk: &SimDisk) -> Outcome {
+        let (world, _) = self.options(disk).part_bytes(SMALL_PART_BYTES).open()?;
+        let mut world = (self.turn)(world)?;
+        caravan::travel(&mut world)?;
+        world.set_details(Details { thumbnail: vec![1; 9], ..Details::default() });
+        Ok(world.commit().map(drop)?)
+    }
+
     fn commit_a_dictionary(&self, disk: &SimDisk) -> Outcome {
         let mut world = self.play(disk)?;
         for name in 0..DICTIONARY_CHUNKS {
@@ -224,13 +239,25 @@ impl Play {
         self.commit(disk).and_then(|()| self.pass_days(disk, 3))
     }
 
-    /// A file that has lost one of its two indexes is emptied by the next commit.
+    /// A file that has lost its parity and one of its two indexes is emptied by the next commit.
     fn wear_a_file(&self, disk: &SimDisk) -> Outcome {
+        self.damage_a_file(disk, |bytes, pack_bytes| {
+            bytes.truncate(pack_bytes);
+            bytes.last_mut().into_iter().for_each(|last| *last ^= 1);
+        })
+    }
+
+    fn rot_a_file(&self, disk: &SimDisk) -> Outcome {
+        self.damage_a_file(disk, |bytes, pack_bytes| bytes[pack_bytes / 2] ^= 1)
+    }
+
+    /// `damage` gets a file that stays in use, and its length without its parity.
+    fn damage_a_file(&self, disk: &SimDisk, damage: fn(&mut Vec<u8>, usize)) -> Outcome {
         let mut world = self.play(disk)?;
         world.import(key("bystander"), "0".to_owned())?;
         let name = format!("{}.gen", world.commit()?.generation.ok_or("nothing was committed")?);
         let mut bytes = disk.get(&name).ok_or("the generation has no file")?;
-        bytes.last_mut().into_iter().for_each(|last| *last ^= 1);
+        damage(&mut bytes, WorldFile::open(disk, &name)?.len().try_into()?);
         disk.put(&name, bytes);
         Ok(())
     }
@@ -280,11 +307,7 @@ impl Play {
     fn rescue(&self, disk: &SimDisk) -> Outcome {
         let mut world = self.play(disk)?;
         caravan::duplicate(&mut world)?;
-        match world.commit() {
-            Err(Error::Refused { rescue: Some(_), .. }) => Ok(()),
-            Err(error) => Err(error.into()),
-            Ok(_) => Err("a second sword was committed".into()),
-        }
+        expect_a_rescue(world.commit())
     }
 
     /// Only the rescue file keeps its generation beyond the next commit.
@@ -307,6 +330,14 @@ impl Play {
     }
 }
 
+fn expect_a_rescue<T>(result: Result<T, Error>) -> Outcome {
+    match result {
+        Err(Error::Refused { rescue: Some(_), .. }) => Ok(()),
+        Err(error) => Err(error.into()),
+        Ok(_) => Err("a second sword was committed".into()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -317,6 +348,8 @@ mod tests {
         let scenarios = Scenario::world(|options| options, Ok);
         let expected = [
             ("a dictionary", "create 0000000001-", ".part.savestone-tmp"),
+            ("in parts", "create 0000000002-", ".part.savestone-tmp"),
+            ("mend a file", "create 0000000001-", ".gen.savestone-tmp"),
             ("and prune", "remove 0000000002-", ".gen"),
             ("compact the world", "remove 0000000002-", ".gen"),
             ("repair", "remove ", ".rescue"),

@@ -83,6 +83,12 @@ impl Home {
         }
     }
 
+    pub(super) fn pass_a_month(&mut self) {
+        self.story.push("a month passes".to_owned());
+        self.machines.iter_mut().for_each(|it| it.clock += Duration::from_hours(31 * 24));
+        self.pass_time();
+    }
+
     pub(super) fn set_clock_back(&mut self, machine: usize) {
         let hours = self.random.u64(1..1000);
         self.machines[machine].clock -= Duration::from_secs(hours * 3600);

@@ -3,6 +3,7 @@
 mod document;
 mod loading;
 mod retention;
+mod saved_world;
 
 use savestone_disk::SimDisk;
 use savestone_migrate::record;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::document::Document;
 use self::retention::Aftermath;
+pub(super) use self::saved_world::SavedWorld;
 use super::home::Home;
 use super::record::{Position, Record, Serial};
 use super::require;
@@ -64,6 +66,8 @@ struct Visible {
     playthrough: Playthrough,
     place: Place,
     file_name: String,
+    /// Of a world: whether some of its files have not arrived.
+    lacks_files: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -138,6 +142,7 @@ pub(super) fn live<S: SavedGame>(home: &mut Home) -> Outcome {
         life.happen(machine, event)?;
     }
     life.check_all_in_step()?;
+    life.check_orphans_go()?;
     life.check_every_save_loads()
 }
 
@@ -173,7 +178,8 @@ impl<S: SavedGame> Life<'_, S> {
             Event::Sync => self.home.sync(machine)?,
             Event::SyncAll => self.check_all_in_step()?,
             Event::KeepOneSide => {
-                let kept: Vec<_> = self.visible(machine)?.iter().map(|it| it.serial).collect();
+                let whole = self.visible(machine)?.into_iter().filter(|it| !it.lacks_files);
+                let kept: Vec<_> = whole.map(|it| it.serial).collect();
                 for serial in self.record.serials().filter(|it| !kept.contains(it)) {
                     self.record.entry(serial).is_excused = true;
                 }
@@ -309,6 +315,8 @@ impl<S: SavedGame> Life<'_, S> {
         self.home.tell(machine, format_args!("renames `{}` to `{name}`", place.slot));
         match Slots::on(self.home.disk(machine)).rename(&place.slot, name) {
             Ok(()) | Err(Error::NameTaken { .. }) => {}
+            Err(Error::Missing { .. })
+                if before.iter().any(|it| it.place.slot == place.slot && it.lacks_files) => {}
             Err(error) => return Err(error.into()),
         }
         require!(self.visible(machine)?.len() == before.len(), "A file is gone.");
@@ -331,9 +339,32 @@ impl<S: SavedGame> Life<'_, S> {
         Ok(())
     }
 
+    /// After a month in which the machines are only switched on, every world file is some save's.
+    fn check_orphans_go(&mut self) -> Outcome {
+        if saved_world::world_files(&self.home.disk(0)).is_empty() {
+            return Ok(());
+        }
+        self.running.fill_with(|| None);
+        for _ in 0..2 {
+            self.home.pass_a_month();
+            for machine in 0..self.home.machines.len() {
+                self.happen(machine, Event::SaveSettings)?;
+                self.home.sync_all()?;
+            }
+        }
+        let mut orphans = saved_world::world_files(&self.home.disk(0));
+        let headers = Slots::on(self.home.disk(0)).files()?.into_iter().flat_map(|it| it.header);
+        for world in headers.filter_map(|header| header.world) {
+            orphans.retain(|(file, owner)| *owner != world.owner || !world.files.contains(file));
+        }
+        require!(orphans.is_empty(), "No save needs {orphans:?}.");
+        Ok(())
+    }
+
     /// The life's saves that `machine` has, in any slot or history.
     fn visible(&self, machine: usize) -> Outcome<Vec<Visible>> {
-        let mut visible = Vec::new();
+        let (mut visible, present) =
+            (Vec::new(), saved_world::world_files(&self.home.disk(machine)));
         for stored in Slots::on(self.home.disk(machine)).files()? {
             let header = stored.header.map_err(|error| format!("{}: {error}", stored.file_name))?;
             visible.extend(self.record.titled(&header.title).map(|serial| Visible {
@@ -342,6 +373,9 @@ impl<S: SavedGame> Life<'_, S> {
                 playthrough: header.lineage.playthrough,
                 place: Place { slot: stored.slot, standing: stored.standing },
                 file_name: stored.file_name,
+                lacks_files: header.world.is_some_and(|world| {
+                    world.files.iter().any(|file| !present.contains(&(*file, world.owner)))
+                }),
             }));
         }
         Ok(visible)

@@ -61,6 +61,13 @@ impl<S: SavedGame> Life<'_, S> {
                         Error::TooNew(_) => expected
                             .iter()
                             .any(|it| self.record[*it].build > self.build(machine).version),
+                        // A machine loses no file of its own save, unless that save has been given up.
+                        Error::Missing { .. } => visible.iter().any(|it| {
+                            let entry = &self.record[it.serial];
+                            it.lacks_files
+                                && expected.contains(&it.serial)
+                                && (entry.is_excused || entry.machine != machine)
+                        }),
                         _ => false,
                     };
                     require!(is_true, "That error is false.");
