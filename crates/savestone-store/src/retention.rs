@@ -19,7 +19,7 @@ const MAX_LINES: usize = 10;
 const NEWEST_LINES: usize = 3;
 
 /// What retention knows of a save.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Save<'a> {
     /// Where it comes from.
     pub lineage: &'a Lineage,
@@ -88,6 +88,9 @@ impl Policy {
     /// For each of the saves that are `stored` in one slot, series or world, the rule that keeps it
     /// once `new` is durable, or `None` if it may go. [`Rule::Recent`] is given only if no other
     /// rule applies. `present` is every save in the folder, and shows which forks are unreported.
+    ///
+    /// Copies of one save count once, and stay or go together. If only one stayed, two machines could
+    /// each keep another, and a sync would then remove both.
     pub fn decide(
         &self,
         new: Save<'_>,
@@ -107,6 +110,7 @@ impl Policy {
             }
         }
         followed.sort_by_key(|&index| Reverse(stored[index].lineage.id));
+        followed.dedup_by_key(|index| stored[*index]);
         let lineage = |index: &usize| stored[*index].lineage;
         let loaded_from =
             followed.iter().find(|it| Some(lineage(it).id) == new.lineage.loaded_from);
@@ -122,8 +126,11 @@ impl Policy {
             (Rule::Deepest, Vec::from_iter(deepest.copied())),
             (Rule::Recent, followed.iter().copied().take(self.recent).collect()),
         ] {
-            for index in kept.into_iter().filter(|_| self.has(rule)) {
-                verdicts[index].get_or_insert(rule);
+            let is_kept = |save: &Save<'_>| kept.iter().any(|&index| stored[index] == *save);
+            for (save, verdict) in stored.iter().zip(&mut verdicts) {
+                if self.has(rule) && is_kept(save) {
+                    verdict.get_or_insert(rule);
+                }
             }
         }
         verdicts

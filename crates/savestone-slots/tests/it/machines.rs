@@ -1,9 +1,9 @@
 //! Two machines that share a folder through a sync service.
 
 use savestone_disk::SimDisk;
-use savestone_slots::{Fork, ForkCause, Slots, Writer};
+use savestone_slots::{Fork, ForkCause, Slots, Standing, Writer};
 
-use crate::game::{Hero, files, names};
+use crate::game::{BetaHero, Hero, files, names};
 use crate::life::{Run, WAYS, Way};
 
 /// Both machines after a sync. Offline, the desktop saved twenty times and then the laptop ten.
@@ -130,4 +130,24 @@ fn new_games_push_out_no_side_of_a_fork_that_has_not_been_reported() {
         run = run.relaunch().play(game * 100..game * 100 + 5);
     }
     run.assert_keeps(&[2, 3]);
+}
+
+#[test]
+fn two_machines_do_not_each_remove_another_copy_of_a_save_that_both_keep() {
+    let first = Run::first(Way::Named).play([1]);
+    // One machine makes day 1 the backup, and another moves it to the history.
+    let base = first.relaunch().resumed(1).play([2]);
+    let updated = first.on_machine("office");
+    updated.slots.load::<BetaHero>("slot").unwrap();
+    updated.save(&BetaHero { day: 3, gold: 0 });
+    let (name, bytes) = files(&updated.disk).pop_last().unwrap();
+    base.disk.put(&name, bytes);
+
+    let new_game = base.on_machine("laptop").play([100]);
+    let office = base.on_machine("office");
+    office.slots.load_from::<BetaHero>("slot", Standing::Backup).unwrap();
+    office.save(&BetaHero { day: 4, gold: 0 });
+    assert!([&new_game, &office].iter().all(|run| run.disk.get(&name).is_some()));
+    office.sync_from(&new_game, &base);
+    office.assert_keeps(&[1, 2, 4, 100]);
 }

@@ -153,6 +153,16 @@ fn each_case_gets_its_verdicts() {
 }
 
 #[test]
+fn copies_of_a_save_count_once_and_get_one_verdict() {
+    for (case, recent) in CASES.iter().flat_map(|case| [(case, 1), (case, 2)]) {
+        let (story, policy) = (Story::of(case.steps), Policy { recent, left_out: None });
+        let stored = Vec::from_iter(0..story.saves.len() - 1);
+        let once = story.decide(&stored, policy);
+        assert_eq!(story.decide(&stored.repeat(2), policy), once.repeat(2), "{}", case.name);
+    }
+}
+
+#[test]
 fn each_rule_matters_in_some_case() {
     for rule in Rule::ALL {
         assert!(CASES.iter().any(|case| case.needs.contains(&rule)), "{rule:?}");
