@@ -11,12 +11,15 @@ use crate::save::Target;
 use crate::slot::{Slot, StoredFile, is_sound};
 use crate::standing::Suffix;
 use crate::store::Store;
-use crate::{Details, Error, Header, Role, Saved, Slots, name};
+use crate::{Details, Error, Header, Lineage, Role, Saved, Slots, name};
 
 impl<R> Slots<R> {
     /// Saves `state` in a new slot named `<series>-<id>`, and then removes this playthrough's older
-    /// autosaves in that series, down to the newest three intact ones. If the state is that of the
-    /// last autosave, nothing is written and that one is returned.
+    /// autosaves in that series, down to the newest three intact ones.
+    ///
+    /// If the state is that of the last autosave, nothing is written and that one is returned. With
+    /// a new title or summary, or a thumbnail where it had none, the new autosave takes that one's
+    /// place and pushes out no other. So an idle game keeps its earlier states.
     ///
     /// Rotation also keeps the autosave that this play was loaded from, the playthrough's deepest,
     /// and the last of each earlier version. It leaves alone those of other playthroughs and of the
@@ -86,7 +89,7 @@ impl<'s> Listing<'s> {
         ancestry: &Ancestry,
         new: &Label,
         json: &str,
-    ) -> Option<Saved> {
+    ) -> Option<UnchangedAutosave> {
         let latest = self.lineages(new.kind.as_deref()).into_iter().max_by_key(|it| it.id)?;
         let is_latest = |file: &StoredFile<'_>| {
             file.header().is_ok_and(|it| {
@@ -94,8 +97,37 @@ impl<'s> Listing<'s> {
             })
         };
         let (slot, file) = self.series(series).find(|(_, file)| is_latest(file))?;
-        let is_unchanged = ancestry.is_just_after(latest) && file.open().ok()?.holds(json);
-        let (sequence, playthrough) = (latest.id.stamp, latest.playthrough);
-        is_unchanged.then(|| Saved { slot: self.name_of(slot), sequence, playthrough })
+        let opened = ancestry.is_just_after(latest).then(|| file.open().ok())??;
+        opened.holds(json).then(|| UnchangedAutosave {
+            slot: self.name_of(slot),
+            file_name: file.name.clone(),
+            lineage: latest.clone(),
+            details: opened.details().ok(),
+        })
+    }
+}
+
+/// The last autosave, which holds the very state that is being saved.
+pub(crate) struct UnchangedAutosave {
+    slot: String,
+    pub(crate) file_name: String,
+    pub(crate) lineage: Lineage,
+    /// `None` if they are damaged.
+    details: Option<Details>,
+}
+
+impl UnchangedAutosave {
+    /// Whether a menu shows it as it would show a save with `details`. Two screenshots of an idle game
+    /// are rarely the same, so any thumbnail will do.
+    pub(crate) fn shows(&self, details: &Details) -> bool {
+        self.details.as_ref().is_some_and(|stored| {
+            (&stored.title, &stored.summary) == (&details.title, &details.summary)
+                && (!stored.thumbnail.is_empty() || details.thumbnail.is_empty())
+        })
+    }
+
+    pub(crate) fn saved(&self) -> Saved {
+        let Lineage { id, playthrough, .. } = self.lineage;
+        Saved { slot: self.slot.clone(), sequence: id.stamp, playthrough }
     }
 }

@@ -16,7 +16,7 @@ use crate::{Details, Error, Playthrough, Role, Slots, name};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The slot. For an autosave it is a new one, unless the state was unchanged.
+    /// The slot. For an autosave it is a new one, unless nothing had to be written.
     pub slot: String,
     /// Its place among the saves of the folder: see [`Header::sequence`](crate::Header::sequence).
     pub sequence: u64,
@@ -178,16 +178,22 @@ impl Writing<'_> {
         };
         let (kind, build) = (Some(root.to_owned()), store.build.to_string());
         let damage_seen = listing.damage_fingerprints();
-        let label = Label { role, lineage, kind, versions, build, slot, damage_seen, world };
+        let mut label = Label { role, lineage, kind, versions, build, slot, damage_seen, world };
         let empty = Slot::empty(&label.slot);
         let stored = stored.unwrap_or(&empty);
         let destination = Destination::of(store, &stored.name)?;
 
-        if let Target::Series(series) = target
-            && let Some(saved) = listing.unchanged_autosave(series, &ancestry, &label, json)
-        {
-            // That autosave may be in place without being durable yet.
-            return store.disk.sync().map(|()| saved).map_err(Error::NotDurable);
+        let unchanged = match target {
+            Target::Series(series) => listing.unchanged_autosave(series, &ancestry, &label, json),
+            Target::Slot(..) => None,
+        };
+        if let Some(last) = &unchanged {
+            if last.shows(details) {
+                // That autosave may be in place without being durable yet.
+                return store.disk.sync().map(|()| last.saved()).map_err(Error::NotDurable);
+            }
+            // Idling is no progress, and must not overtake the playthrough's deepest save.
+            label.lineage.depth = last.lineage.depth;
         }
         // The proof stays on this thread, where the game's types expect to be. Stored files are
         // decompressed beside it, where that costs no time.
@@ -196,7 +202,10 @@ impl Writing<'_> {
                 Target::Slot(_, replacing) => {
                     Plan::for_slot(store, listing, stored, &label, replacing)?
                 }
-                Target::Series(series) => Plan::removing(listing.pushed_out(store, series, &label)),
+                Target::Series(series) => Plan::removing(match &unchanged {
+                    Some(last) => vec![last.file_name.clone()],
+                    None => listing.pushed_out(store, series, &label),
+                }),
             };
             Ok::<_, Error>((plan, destination.stage(json, &label, details)?))
         };
@@ -209,7 +218,13 @@ impl Writing<'_> {
         let (plan, staged) = prepared?;
         let published = plan.carry_out(&destination, staged);
         if let Ok(()) | Err(Error::NotDurable(_)) = published {
-            store.games.lock().entry(root).or_default().ancestry.advance(&label.lineage);
+            let mut next = ancestry;
+            next.advance(&label.lineage);
+            if unchanged.is_some_and(|last| label.lineage.loaded_from == Some(last.lineage.id)) {
+                // The state that this play was loaded from is now in the new file.
+                next = next.loaded_from(label.lineage.id);
+            }
+            store.games.lock().entry(root).or_default().ancestry = next;
         }
         published.map(|()| Saved::of(label))
     }

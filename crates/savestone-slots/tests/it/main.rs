@@ -9,6 +9,7 @@ mod disk_trouble;
 mod format_1;
 mod game;
 mod history;
+mod idle;
 mod life;
 mod machines;
 mod meddling;
