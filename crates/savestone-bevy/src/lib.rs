@@ -27,7 +27,7 @@ pub use plugin::{Clocks, SavestonePlugin};
 pub use register::{SaveApp, SavedTypes};
 pub use restore::Restoring;
 pub use saves::Saves;
-pub use savestone_slots::{Details, Error, Slots};
+pub use savestone_slots::{Details, Error, Place, Slots, Standing};
 pub use summary::Summary;
 pub use unsaved::Derived;
 pub use world_record::WorldRecord;

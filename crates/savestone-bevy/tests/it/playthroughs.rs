@@ -108,7 +108,8 @@ fn a_fork_is_reported_and_its_other_side_loads() {
     let mut app = game(&desktop);
     let forks = resume(&mut app).unwrap().file.forks;
     assert_eq!((gold(&app), forks.len()), (110, 1));
-    app.saves().load_from(forks[0].place.clone());
+    let place: savestone_bevy::Place = forks[0].place.clone();
+    app.saves().load_from(place);
     app.answers::<LoadOutcome>().pop().unwrap().result.unwrap();
     assert_eq!(gold(&app), 203);
     play(&mut app, 204..=210);

@@ -2,10 +2,10 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use savestone_bevy::Standing;
 use savestone_bevy::{Details, Error, Kept, SaveApp};
 use savestone_disk::SimDisk;
 use savestone_migrate::{Fault, FaultKind, Fields, Rules, StepResult, record};
-use savestone_slots::Standing;
 use serde::{Deserialize, Serialize};
 
 use crate::game::*;
