@@ -59,7 +59,9 @@ impl<'s> Writing<'s> {
         let named = named.map(|(_, id)| id.stamp).filter(|&stamp| stamp < u64::MAX / 2);
         let seen = self.listing.headers().map(|header| header.sequence).chain(named);
         let highest = seen.fold(self.session.last_stamp, u64::max);
-        let lineage = ancestry.next(self.writer()?, highest, self.store.disk.now());
+        let mut lineage = ancestry.next(self.writer()?, highest, self.store.disk.now());
+        let present: Vec<_> = self.listing.headers().map(|header| &header.lineage).collect();
+        ancestry.record_pause(&mut lineage, &present);
         self.session.last_stamp = lineage.id.stamp;
         Ok(lineage)
     }

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod ids;
+mod pauses;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -28,6 +29,8 @@ pub struct Lineage {
     follows: Vec<SaveId>,
     /// The other sides of forks that have been reported.
     acknowledged: Vec<Span>,
+    /// Stretches of time in which its writers are not known to have saved. Only slots record them.
+    pauses: Vec<Span>,
 }
 
 /// One writer's saves with stamps above `after`, up to and including `last`.
@@ -116,6 +119,7 @@ impl Lineage {
             saved_at: 0,
             follows: Vec::new(),
             acknowledged: Vec::new(),
+            pauses: Vec::new(),
         }
     }
 

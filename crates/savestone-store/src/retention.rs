@@ -32,8 +32,8 @@ pub struct Save<'a> {
 pub enum Rule {
     /// A save that is ahead of this build stays.
     NotUnderstood,
-    /// A save that the new one does not follow stays. Such saves form lines: another playthrough, or
-    /// the other side of a fork.
+    /// A save that the new one does not follow, or has missed, stays. Such saves form lines: another
+    /// playthrough, or the other side of a fork.
     OtherLine,
     /// Past ten lines, the shallowest goes.
     LineCap,
@@ -97,13 +97,14 @@ impl Policy {
         stored: &[Save<'_>],
         present: &[&Lineage],
     ) -> Vec<Option<Rule>> {
+        let is_followed = |old| new.lineage.follows(old) && !new.lineage.has_missed(old);
         let (mut ahead, mut followed, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for (index, save) in stored.iter().enumerate() {
             if self.has(Rule::NotUnderstood)
                 && check_not_ahead(save.versions, new.versions).is_err()
             {
                 ahead.push(index);
-            } else if new.lineage.follows(save.lineage) || !self.has(Rule::OtherLine) {
+            } else if is_followed(save.lineage) || !self.has(Rule::OtherLine) {
                 followed.push(index);
             } else {
                 others.push(index);

@@ -1,6 +1,6 @@
 //! What a running game's next save will descend from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use super::ids::micros;
@@ -20,6 +20,9 @@ pub struct Ancestry {
     depth: u64,
     follows: BTreeMap<Writer, u64>,
     acknowledged: Vec<Span>,
+    pauses: BTreeSet<Span>,
+    /// Each writer's last save among those that the load left behind. The next save clears it.
+    left_behind: BTreeMap<Writer, u64>,
 }
 
 impl Ancestry {
@@ -42,6 +45,7 @@ impl Ancestry {
             // Going back to an early save must not make a reported fork's other side disposable.
             if other.playthrough == save.playthrough {
                 other.acknowledged.iter().for_each(|span| ancestry.add_beyond_own_past(*span));
+                ancestry.leave_behind(other, save);
             }
         }
         ancestry
@@ -82,6 +86,17 @@ impl Ancestry {
                 .map(|(&writer, &stamp)| SaveId { stamp, writer })
                 .collect(),
             acknowledged: self.acknowledged.clone(),
+            pauses: self.pauses.iter().copied().collect(),
+        }
+    }
+
+    /// Records in `next`, which [`next`](Self::next) has given, the pause since its writer last saved
+    /// in this game. That keeps the saves of another copy of the folder with the same writer: see
+    /// [`Lineage::has_missed`]. `present` is every save in the folder.
+    pub fn record_pause(&self, next: &mut Lineage, present: &[&Lineage]) {
+        if self.playthrough.is_some() {
+            let seen = [&self.follows, &self.left_behind].map(|it| it.get(&next.id.writer));
+            next.add_pause(seen.into_iter().flatten().copied().max().unwrap_or(0), present);
         }
     }
 
@@ -93,6 +108,19 @@ impl Ancestry {
         self.follows =
             save.follows.iter().chain([&save.id]).map(|it| (it.writer, it.stamp)).collect();
         self.acknowledged.clone_from(&save.acknowledged);
+        self.pauses = save.pauses.iter().copied().collect();
+        self.left_behind.clear();
+    }
+
+    /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses. If it
+    /// had missed `loaded` it is a twin's, and is left to fall in the next pause.
+    fn leave_behind(&mut self, other: &Lineage, loaded: &Lineage) {
+        if other.has_missed(loaded) {
+            return;
+        }
+        let last = self.left_behind.entry(other.id.writer).or_default();
+        *last = other.id.stamp.max(*last);
+        self.pauses.extend(other.pauses.iter().filter(|it| it.after >= loaded.reach(it.writer)));
     }
 
     /// Acknowledges `side` and its ancestors, back to where they part from this game's.
