@@ -7,6 +7,7 @@ use savestone_store::lineage::{Ancestry, tips};
 use crate::latest::lost_header;
 use crate::listing::Listing;
 use crate::slot::{Slot, StoredFile};
+use crate::standing::Suffix;
 use crate::{ForkCause, Header, Lineage, Standing};
 
 /// Progress that a loaded game does not include. Load its `place` with
@@ -46,8 +47,10 @@ impl Listing<'_> {
         // A pasted copy of one game may hide another's saves. The newest of them is worth a question.
         let was_current =
             slot.current().and_then(|it| it.header().ok()).is_some_and(|it| it.lineage == *loaded);
-        let history =
-            slot.fallbacks().filter_map(|file| Some(file.save_of_kind(Some(kind))?.lineage.id));
+        // A copy of a backup need never have been under the slot's own name.
+        let is_a_copy = |file: &StoredFile<'_>| matches!(file.suffix, Suffix::BackupCopy(_));
+        let history = slot.fallbacks().filter(|file| !is_a_copy(file));
+        let history = history.filter_map(|file| Some(file.save_of_kind(Some(kind))?.lineage.id));
         let hidden_here = history.max().filter(|_| was_current);
         let mut sides = Vec::new();
         for other in self.slots.values() {
@@ -59,6 +62,7 @@ impl Listing<'_> {
                 let cause = if side.is_unreported_fork_of(loaded, &present) {
                     ForkCause::PlayedApart
                 } else if is_related
+                    && !is_a_copy(file)
                     && self.is_hidden_by_a_pasted_copy(other, side, loaded, &present)
                 {
                     ForkCause::PastedCopy

@@ -47,7 +47,11 @@ impl<R> Slots<R> {
             {
                 // Left alone under the old name, either of these would pass for an interrupted save.
                 (Suffix::Replaced(_), Some((version, it))) if !it.is_format_1() => {
-                    Suffix::Earlier { version, id: it.id }
+                    let earlier = Suffix::Earlier { version, id: it.id };
+                    // A sync can leave several copies of one save.
+                    let is_taken = old.file(earlier).is_some()
+                        || history.iter().any(|(_, _, suffix)| *suffix == earlier);
+                    if is_taken { made_up(file) } else { earlier }
                 }
                 (Suffix::Replaced(_), _) => made_up(file),
                 (Suffix::Backup, Some((_, it))) if it.is_format_1() => made_up(file),
@@ -64,6 +68,18 @@ impl<R> Slots<R> {
                 if file.suffix == Suffix::Backup { file.suffix } else { suffix },
             ));
         }
+        // A deleted save may have left its own history under the new name. Whatever of that is later
+        // than the renamed save would make it look like an old copy that the player has pasted in.
+        let mut taken = Vec::new();
+        for file in &new.files {
+            let is_later = file.header().is_ok_and(|it| it.lineage.id > head.read.lineage.id);
+            if is_later && file.suffix.is_fallback() {
+                rename(disk, &file.name, &made_up(file).file_name(&new.name))
+                    .map_err(Error::Unwritable)?;
+            } else {
+                taken.push(file.suffix);
+            }
+        }
         // The last save's move to the backup has not been synced either.
         disk.sync().map_err(Error::Unwritable)?;
 
@@ -71,8 +87,7 @@ impl<R> Slots<R> {
             .map_err(Error::Unwritable)?;
         disk.sync().map_err(Error::NotDurable)?;
         for (file, name, suffix) in history {
-            // A deleted save may have left its own history under the new name.
-            let suffix = if new.file(suffix).is_some() { made_up(file) } else { suffix };
+            let suffix = if taken.contains(&suffix) { made_up(file) } else { suffix };
             rename(disk, &name, &suffix.file_name(&new.name)).map_err(Error::NotDurable)?;
         }
         disk.sync().map_err(Error::NotDurable)

@@ -55,9 +55,9 @@ pub(crate) enum Suffix {
     Current,
     /// `.bak`
     Backup,
-    /// `<anything>.bak`: a sync service's conflict copy of the backup, or a player's copy. It may be
-    /// the only copy of another machine's save, and is never removed by a save. The number only tells
-    /// such files apart.
+    /// `<anything>.bak`: a sync service's conflict copy of the backup, a player's copy, or a file
+    /// that a rename has moved out of the way. It may be the only copy of another machine's save, and
+    /// is never removed by a save. The number only tells such files apart.
     BackupCopy(u32),
     /// `.v<root version>-<its id>`
     Earlier { version: u32, id: SaveId },

@@ -18,6 +18,7 @@ mod names;
 mod neighbours;
 mod playthroughs;
 mod refusals;
+mod renaming;
 mod thread_pools;
 mod twins;
 mod values;
