@@ -122,6 +122,9 @@ struct Life<'h, S> {
     /// Slots' files that the player has copied, to paste back later.
     copies: Vec<(String, Vec<u8>)>,
     has_pasted: bool,
+    /// Saves that were cut short, on a machine where no save has succeeded since. One that is in place
+    /// was never promised to be durable, and a later power cut may still undo it.
+    unconfirmed: Vec<Serial>,
 }
 
 pub(super) fn live<S: SavedGame>(home: &mut Home) -> Outcome {
@@ -132,6 +135,7 @@ pub(super) fn live<S: SavedGame>(home: &mut Home) -> Outcome {
         running,
         copies: Vec::new(),
         has_pasted: false,
+        unconfirmed: Vec::new(),
     };
     for (machine, event) in events {
         life.home.pass_time();
@@ -187,7 +191,7 @@ impl<S: SavedGame> Life<'_, S> {
     /// Plays a little and saves. Every call opens the slots afresh.
     fn save(&mut self, machine: usize, target: Target, event: Event) -> Outcome {
         self.launch_if_closed(machine)?;
-        let (before, disk) = (self.visible(machine)?, self.home.disk(machine));
+        let (mut before, disk) = (self.visible(machine)?, self.home.disk(machine));
         let Some((mut game, mut position)) = self.running[machine].take() else { return Ok(()) };
         game.play(&mut self.home.random)?;
         let new = self.record.add(&position, machine, self.home.machines[machine].build);
@@ -203,8 +207,22 @@ impl<S: SavedGame> Life<'_, S> {
         self.record.entry(new).digest = Some(game.digest()?);
         self.record.entry(new).is_excused = saved.is_err();
         let loaded_from = position.loaded_from;
+        if saved.is_ok() {
+            self.unconfirmed.retain(|it| self.record[*it].machine != machine);
+        } else {
+            self.unconfirmed.push(new);
+        }
         if has_crashed {
+            // Only the power cut is excused: what the save itself has removed is still judged.
+            let until_then = self.visible(machine)?;
             self.home.end_crash(machine);
+            let left = self.visible(machine)?;
+            let is_in = |saves: &[Visible], serial| saves.iter().any(|it| it.serial == serial);
+            before.retain(|&Visible { serial, .. }| {
+                let is_undone = is_in(&until_then, serial) && !is_in(&left, serial);
+                let is_own = self.record[serial].machine == machine;
+                !(is_undone && is_own && self.unconfirmed.contains(&serial))
+            });
         } else {
             self.check_place_in_history(new, &saved?, &before)?;
             (position.parent, position.is_beside_a_fork) = (Some(new), false);
