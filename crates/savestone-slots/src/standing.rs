@@ -109,6 +109,14 @@ impl Suffix {
         (!slot.is_empty() && !slot.starts_with('.')).then_some((slot, suffix))
     }
 
+    /// The save's id that the name holds.
+    pub(crate) fn id(self) -> Option<SaveId> {
+        match self {
+            Self::Earlier { id, .. } | Self::Replaced(id) => Some(id),
+            _ => None,
+        }
+    }
+
     /// Whether the file holds a save of the slot, as opposed to a refused or unknown one.
     pub(crate) fn is_save(self) -> bool {
         !matches!(self, Self::Rescue(_) | Self::SetAside(_))

@@ -54,9 +54,11 @@ impl<'s> Writing<'s> {
 
     /// The lineage of a save that is made now, and is later than everything in the folder.
     pub(crate) fn next_lineage(&mut self, ancestry: &Ancestry) -> Result<Lineage, Error> {
-        let named = self.listing.slots.keys().filter_map(|slot| name::of_autosave(slot));
+        // A name can outlast the save whose id it holds, and a save with that id would make it up again.
+        let autosaves = self.listing.slots.keys().filter_map(|it| Some(name::of_autosave(it)?.1));
+        let named = autosaves.chain(self.listing.files().filter_map(|file| file.suffix.id()));
         // A player may have typed the number in a name, so it must leave room to count on.
-        let named = named.map(|(_, id)| id.stamp).filter(|&stamp| stamp < u64::MAX / 2);
+        let named = named.map(|id| id.stamp).filter(|&stamp| stamp < u64::MAX / 2);
         let seen = self.listing.headers().map(|header| header.sequence).chain(named);
         let highest = seen.fold(self.session.last_stamp, u64::max);
         let mut lineage = ancestry.next(self.writer()?, highest, self.store.disk.now());

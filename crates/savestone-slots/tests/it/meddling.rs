@@ -240,3 +240,18 @@ fn a_file_that_another_program_briefly_has_open_is_waited_for() {
     in_use("slot", usize::MAX);
     assert_fails!(slots.load::<Hero>("slot"), Error::Unreadable(_));
 }
+
+#[test]
+fn a_save_does_not_reuse_the_stamp_in_a_files_name_though_the_clock_is_behind() {
+    let (disk, slots) = played([1]);
+    let old = disk.get("slot.sav").unwrap();
+    slots.save("slot", &Hero { day: 2 }).unwrap();
+    let replaced = disk.get("slot.sav").unwrap();
+    slots.save("slot", &Hero { day: 3 }).unwrap();
+    // A power cut has undone the move to the backup, and the player has pasted over day 3.
+    let id = slots.file("slot").unwrap().header().lineage.id;
+    disk.remove("slot.sav.bak").unwrap();
+    disk.put(&format!("slot.sav.replaced-{id}"), replaced);
+    disk.put("slot.sav", old);
+    Run::on(disk.fork(), Way::Named).at_hour(0).play([100]).assert_keeps(&[1, 2, 100]);
+}
