@@ -106,6 +106,14 @@ impl Record {
             && !self.supersedes(other, one)
     }
 
+    /// Whether `save` goes on from a reported fork, and another machine's `other` is on the side that
+    /// it left. The two are then a fork even where `save` would otherwise supersede `other`.
+    pub(super) fn has_turned_from(&self, save: Serial, other: Serial) -> bool {
+        self[save].machine != self[other].machine
+            && !self.descends_from(save, other)
+            && self[save].turned_from.iter().any(|side| self.line(*side).any(|it| it == other))
+    }
+
     /// Whether the two are a fork that no save can have acknowledged yet.
     pub(super) fn is_new_fork(&self, one: Serial, other: Serial) -> bool {
         let acknowledging = self.last_acknowledging.get(&self[one].game);

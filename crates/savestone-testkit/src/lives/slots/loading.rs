@@ -120,7 +120,9 @@ impl<S: SavedGame> Life<'_, S> {
         if let Some(side) = untold.filter(|_| report.forks.is_empty()) {
             return Err(format!("It is not told of the fork at {}.", side.serial).into());
         }
-        position.is_beside_a_fork = visible.iter().any(|it| self.record.is_fork(it.serial, loaded));
+        position.is_beside_a_fork = visible.iter().any(|it| {
+            self.record.is_fork(it.serial, loaded) || self.record.has_turned_from(it.serial, loaded)
+        });
         Ok(position)
     }
 
