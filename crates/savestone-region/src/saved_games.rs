@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::state::State;
 use crate::stored::FileId;
 use crate::writer::{self, Home, parse_rescue};
-use crate::{Damage, Error, Header, Options, Pending, StoreError, View, World};
+use crate::{Damage, Details, Error, Header, Options, Pending, StoreError, View, World};
 
 /// Marks the [`Options`] of [`World::in_slots`].
 #[derive(Clone, Debug)]
@@ -161,6 +161,10 @@ fn open(options: &Options, file: &SaveFile) -> Result<State, StoreError> {
         StoreError::NotFound => StoreError::Missing { file: file.name() },
         error => error,
     })?;
-    state.details = Some(Arc::new(file.details()?));
+    let details = match file.details() {
+        Err(StoreError::Damaged(_)) => Details::titled(&file.header().title),
+        details => details?,
+    };
+    state.details = Some(Arc::new(details));
     Ok(state)
 }

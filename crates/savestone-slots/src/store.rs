@@ -37,6 +37,8 @@ pub(crate) struct Session {
     pub(crate) last_stamp: u64,
     /// World files that this process has left unreferenced, and has not removed yet.
     pub(crate) released: BTreeSet<SharedFile>,
+    /// The files of slots that were healed as they were loaded, and have not been mended yet.
+    pub(crate) healed: BTreeSet<String>,
     /// Each commit of a world holds a clone while it writes its files.
     pub(crate) commits: Arc<()>,
 }

@@ -83,6 +83,20 @@ impl Writing<'_> {
         staged.publish().and_then(|()| disk.sync()).map_err(Error::Unwritable)
     }
 
+    /// One that cannot be mended now is healed again by its next load.
+    pub(crate) fn mend_healed_slots(&mut self) {
+        let disk = &*self.store.disk;
+        for name in std::mem::take(&mut self.session.healed) {
+            // Publishing over a link would leave its target stale.
+            if let Ok(None) = disk.link_target(&name)
+                && let Ok(file) = WorldFile::open(disk, &name)
+                && let Ok(true) = file.heal()
+            {
+                file.store_as(disk, &name, &name).ok();
+            }
+        }
+    }
+
     /// Removes this writer's files that nothing needs any more. It is called after a change, while
     /// the listing still shows the folder as it was before.
     pub(crate) fn collect_world_files(&mut self) -> Result<(), Error> {

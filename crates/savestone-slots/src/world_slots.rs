@@ -16,7 +16,9 @@ use crate::save::{Content, Target};
 use crate::standing::Suffix;
 use crate::store::{RunningGame, Store};
 use crate::writing::Writing;
-use crate::{Details, Error, Header, Limits, LoadReport, Role, SaveFile, Saved, Slots, Writer};
+use crate::{
+    Damage, Details, Error, Header, Limits, LoadReport, Role, SaveFile, Saved, Slots, Writer,
+};
 
 /// The root kind and version of every saved game that is a world.
 pub(crate) const KIND: &str = "savestone-world";
@@ -87,8 +89,14 @@ impl WorldSlots {
         open: impl Fn(&SaveFile) -> Result<Body, Error>,
     ) -> Result<(Self, Body, LoadReport), Error> {
         self.queue.wait();
-        let read = |file: SaveFile| open(&file).map(|body| (file.into_header(), body));
+        let read = |file: SaveFile| {
+            let file = file.healed()?;
+            open(&file).map(|body| (file.into_header(), body))
+        };
         let Found { body, file_name, report, ancestry } = self.store.find(source, KIND, read)?;
+        if report.header.damage == Some(Damage::Healed) {
+            self.store.session.lock().healed.insert(file_name.clone());
+        }
         let mut rescues = HashMap::new();
         if report.header.role == Role::Rescue {
             rescues.insert(report.slot.clone(), file_name);
@@ -165,12 +173,13 @@ impl WorldSlots {
         self.store.games.lock().entry(KIND).or_default().rescues.drain().map(|it| it.1).collect()
     }
 
-    /// Looks at the folder before a commit.
+    /// Looks at the folder before a commit, and mends the slots that were healed as they were loaded.
     ///
     /// # Errors
     /// When it is locked or cannot be read.
     pub fn survey(&self) -> Result<Survey, Error> {
-        let writing = Writing::begin(&self.store)?;
+        let mut writing = Writing::begin(&self.store)?;
+        writing.mend_healed_slots();
         // Autosaves, and a slot that the player saves over, will soon let go of their files.
         let kept =
             writing.listing.slots.values().filter(|slot| slot.file(Suffix::Backup).is_none());

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::Arc;
 
 use savestone_disk::{Disk, DiskFile, Folder};
 use savestone_record::{Fault, NoRules, Record, Rules};
@@ -16,7 +17,9 @@ use crate::{Damage, Details, Error, Header, Limits, pack};
 /// Only the header has been read. Nothing here writes, locks or falls back to another file.
 #[derive(Debug)]
 pub struct SaveFile {
-    file: Box<dyn DiskFile>,
+    file: Arc<dyn DiskFile>,
+    /// The same file, if it has parity.
+    with_parity: Option<Arc<WorldFile>>,
     header: Header,
     limits: Limits,
 }
@@ -69,26 +72,41 @@ impl SaveFile {
     fn new(opened: io::Result<Box<dyn DiskFile>>) -> Result<Self, Error> {
         let file = opened.map_err(Error::opening)?;
         let damage = match Header::read(&*file) {
-            Ok(header) => return Ok(Self { file, header, limits: Limits::default() }),
+            Ok(header) => {
+                let limits = Limits::default();
+                return Ok(Self { file: file.into(), with_parity: None, header, limits });
+            }
             Err(Error::Damaged(damage)) => damage,
             Err(error) => return Err(error),
         };
         // A slot whose state is a world is longer than its header says, by its parity.
-        let file = WorldFile::of(file)?;
-        let (mut header, damage) = match Header::read(&file) {
+        let file = Arc::new(WorldFile::of(file)?);
+        let (mut header, damage) = match file.healing(|| Header::read(&*file)) {
             Ok(header) if header.world.is_some() => {
                 (header, file.is_healed().then_some(Damage::Healed))
             }
             Ok(header) if header.role.has_spare_index() => (header, None),
             Ok(_) => return Err(damage.into()),
-            Err(Error::Damaged(_)) => match header_from_index(&file) {
+            Err(Error::Damaged(_)) => match header_from_index(&*file) {
                 Err(Error::Damaged(_)) => return Err(damage.into()),
                 spare => (spare?, Some(damage)),
             },
             Err(error) => return Err(error),
         };
         header.damage = damage;
-        Ok(Self { file: Box::new(file), header, limits: Limits::default() })
+        Ok(Self { file: file.clone(), with_parity: Some(file), header, limits: Limits::default() })
+    }
+
+    /// Checks every byte of a world's slot against its parity, as opening does only for a small one.
+    ///
+    /// # Errors
+    /// When the file cannot be read.
+    #[doc(hidden)]
+    pub fn healed(mut self) -> Result<Self, Error> {
+        if self.with_parity.as_ref().map_or(Ok(false), |file| file.heal())? {
+            self.header.damage = Some(Damage::Healed);
+        }
+        Ok(self)
     }
 
     /// Reads under other limits than the default ones.
@@ -113,7 +131,8 @@ impl SaveFile {
     /// When they are damaged or unreadable. That never stops the state from loading.
     pub fn details(&self) -> Result<Details, Error> {
         self.header.damage.filter(|it| *it != Damage::Healed).map_or(Ok(()), Err)?;
-        let thumbnail = pack::read_thumbnail(&*self.file, &self.header)?;
+        let read = || pack::read_thumbnail(&*self.file, &self.header);
+        let thumbnail = self.with_parity.as_ref().map_or_else(read, |file| file.healing(read))?;
         let Header { title, summary, .. } = self.header.clone();
         Ok(Details { title, summary, thumbnail })
     }

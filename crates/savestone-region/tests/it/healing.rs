@@ -117,10 +117,31 @@ fn any_bad_byte_in_a_saved_game_or_its_slot_costs_nothing() {
         for damaged in (0..bytes.len()).flat_map(|place| with_one_bad_byte(&bytes, place)) {
             let copy = disk.fork();
             copy.put(&name, damaged);
-            let (world, report) = games(&copy).load_latest().unwrap();
+            let (mut world, report) = games(&copy).load_latest().unwrap();
             assert_eq!([&*report.header.title, &tile(&world.view(), "a")], ["The farm", "one"]);
             let is_reported = report.header.damage.is_some() || !world.view().notices().is_empty();
             assert_eq!(is_reported, !name.starts_with('.'), "{name}");
+            world.commit().unwrap();
+            assert!(!is_reported || copy.get(&name).as_ref() == Some(&bytes), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_slot_with_a_large_thumbnail_heals_too() {
+    let disk = SimDisk::new();
+    let details = Details { thumbnail: noise(0, 100_000).into(), ..Details::titled("The farm") };
+    games(&disk).new_game().save_as("farm", &details).unwrap();
+    let bytes = disk.get("farm.sav").unwrap();
+    for place in (0..bytes.len()).step_by(3001) {
+        for damaged in with_one_bad_byte(&bytes, place) {
+            let copy = disk.fork();
+            copy.put("farm.sav", damaged);
+            let (mut world, report) = games(&copy).load("farm").unwrap();
+            assert!(world.view().details().unwrap() == details, "at {place}");
+            assert_eq!(report.header.damage, Some(Damage::Healed));
+            world.commit().unwrap();
+            assert!(copy.get("farm.sav").as_ref() == Some(&bytes));
         }
     }
 }

@@ -152,7 +152,7 @@ fn checksums(file: &[u8]) -> Option<(Shards, &[[u8; 4]])> {
     let shards = Shards::of(claimed_pack_bytes(file, file.len() as u64)?);
     let start = file.len().checked_sub(shards.checksum_bytes() + FOOTER_BYTES)?;
     let (table, crc) = file[start..file.len() - MAGIC.len()].split_last_chunk()?;
-    (crc32fast::hash(table).to_le_bytes() == *crc).then(|| (shards, table.as_chunks().0))
+    (crc32fast::hash(table).to_le_bytes() == *crc).then_some((shards, table.as_chunks().0))
 }
 
 fn restore(
