@@ -287,11 +287,14 @@ impl Options {
         check_not_ahead(&manifest.versions, &self.kinds.versions())
     }
 
-    fn report(&self, scan: &Scan) -> OpenReport {
+    pub(crate) fn unknown_kinds(&self, state: &State) -> impl Iterator<Item = Notice> {
         // A tool declares no kind, and expects to know none.
-        let stored = scan.state.manifest.versions.keys().filter(|_| !self.kinds.is_empty());
-        let unknown = stored.filter(|name| self.kinds.named(name).is_none());
-        let notices = scan.notices.iter().cloned().chain(unknown.cloned().map(Notice::UnknownKind));
+        let stored = state.manifest.versions.keys().filter(|_| !self.kinds.is_empty());
+        stored.filter(|name| self.kinds.named(name).is_none()).cloned().map(Notice::UnknownKind)
+    }
+
+    fn report(&self, scan: &Scan) -> OpenReport {
+        let notices = scan.notices.iter().cloned().chain(self.unknown_kinds(&scan.state));
         let (generation, recovered, forks) =
             (scan.state.generation, scan.recovered, scan.forks.clone());
         OpenReport { generation, recovered, forks, notices: notices.collect() }

@@ -96,10 +96,11 @@ impl View {
         Ok(Details { title, summary, thumbnail })
     }
 
-    /// The damage that has been met so far in the generation's files, and has cost nothing. Opening
-    /// reads only the indexes, so more may come as chunks are read.
+    /// The damage that has been met so far in the generation's files, and has cost nothing, and
+    /// the kinds that were not declared. Opening reads only the indexes, so more damage may be met
+    /// as chunks are read.
     pub fn notices(&self) -> Vec<Notice> {
-        self.state.notices().collect()
+        self.state.notices().chain(self.options.unknown_kinds(&self.state)).collect()
     }
 
     /// Every chunk, in the order of the keys.

@@ -6,6 +6,7 @@ mod delete;
 mod folder;
 mod forks;
 mod import;
+mod last_stamp;
 mod latest;
 mod list;
 mod listing;

@@ -10,7 +10,7 @@ use crate::slot::Slot;
 use crate::standing::{Suffix, made_up_number};
 use crate::store::Store;
 use crate::writing::Writing;
-use crate::{Details, Error, Playthrough, Role, Slots, name};
+use crate::{Details, Error, Playthrough, Role, Slots, last_stamp, name};
 
 /// A save that is durable.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -225,6 +225,7 @@ impl Writing<'_> {
                 next = next.loaded_from(label.lineage.id);
             }
             store.games.lock().entry(root).or_default().ancestry = next;
+            last_stamp::write(&*store.disk, label.lineage.id.writer, label.lineage.id.stamp);
         }
         published.map(|()| Saved::of(label))
     }

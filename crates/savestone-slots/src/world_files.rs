@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use savestone_disk::{remove, staged_name};
-use savestone_store::Document;
-use savestone_store::pack::{Label, read_range};
+use savestone_store::pack::Label;
 use savestone_store::world_file::{
     FilesInUse, Holdings, Inventory, SharedFile, WorldFile, WorldReference, remove_all,
 };
+use savestone_store::{Document, hint};
 
 use crate::listing::Listing;
 use crate::slot::StoredFile;
+use crate::standing::Suffix;
 use crate::writing::Writing;
 use crate::{Details, Error, SaveId, Slots, Writer};
 
@@ -22,7 +23,7 @@ impl<R> Slots<R> {
     ///
     /// # Errors
     /// [`Error::NotFound`] if that writer has no world file, [`Error::BadName`] if it is this one,
-    /// and the disk's errors.
+    /// [`Error::Missing`] while one of its saved games has only partly arrived, and the disk's errors.
     pub fn forget_writer(&self, writer: Writer) -> Result<(), Error> {
         self.in_order().writing(|writing| {
             let disk = &*writing.store.disk;
@@ -40,8 +41,9 @@ impl<R> Slots<R> {
                     other => other.map(drop),
                 };
                 match owned {
-                    // Such a save does not load now either.
-                    Ok(()) | Err(Error::Missing { .. } | Error::Damaged(_)) => {}
+                    Ok(()) | Err(Error::Damaged(_)) => {}
+                    // Its writer has let go of the files of a save that was superseded.
+                    Err(Error::Missing { .. }) if file.suffix != Suffix::Current => {}
                     Err(error) => return Err(error),
                 }
             }
@@ -128,17 +130,12 @@ impl Writing<'_> {
             in_use: &in_use,
         };
         let name = Inventory::file_name(writer);
-        let old = match disk.open(&name).map_err(Error::opening) {
-            Err(Error::NotFound) => Inventory::default(),
-            file => {
-                file.and_then(|it| read_range(&*it, 0..it.len())).map(|it| Inventory::parse(&it))?
-            }
-        };
+        let old: Inventory = hint::read(disk, &name)?.unwrap_or_default();
         let (new, garbage) = old.next(&holdings, &mut self.session.released, disk.now());
         if new.is_empty() {
             disk.remove(&name).ok();
         } else if new != old {
-            disk.write_hint(&name, &new.to_bytes()).ok();
+            hint::write(disk, &name, &new);
         }
 
         let mut doomed: Vec<_> = garbage.iter().map(|file| file.name(writer)).collect();

@@ -17,7 +17,7 @@ use crate::standing::Suffix;
 use crate::store::{RunningGame, Store};
 use crate::writing::Writing;
 use crate::{
-    Damage, Details, Error, Header, Limits, LoadReport, Role, SaveFile, Saved, Slots, Writer,
+    Damage, Details, Error, Header, Limits, LoadReport, Role, SaveFile, Saved, Slots, Writer, name,
 };
 
 /// The root kind and version of every saved game that is a world.
@@ -161,6 +161,11 @@ impl WorldSlots {
             Err(Error::Refused { rescue, .. }) => rescue,
             _ => None,
         }
+    }
+
+    /// The series of an autosave, and any other slot itself.
+    pub fn series_or_slot(slot: &str) -> &str {
+        name::of_autosave(slot).map_or(slot, |(series, _)| series)
     }
 
     /// The rescue file that this game has in `slot`.

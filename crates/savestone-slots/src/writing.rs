@@ -6,7 +6,7 @@ use savestone_store::lineage::Ancestry;
 
 use crate::listing::Listing;
 use crate::store::{Session, Store};
-use crate::{Error, Lineage, Writer, name};
+use crate::{Error, Lineage, SaveId, Writer, last_stamp, name};
 
 /// A folder that no other thread or process is changing, and what is in it.
 pub(crate) struct Writing<'s> {
@@ -24,14 +24,14 @@ impl Store {
         change: impl FnOnce(&mut Writing<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut writing = Writing::begin(self)?;
-        if writing.listing.world_files.is_empty() {
-            return change(&mut writing);
-        }
-        // What a slot refers to cannot be read once it has been removed.
+        // What a save says cannot be read once it has been removed.
         Listing::read_headers(writing.listing.files());
+        writing.recall_last_stamp()?;
         let changed = change(&mut writing)?;
-        // The change has succeeded. Whatever stays now is met again after the next.
-        writing.collect_world_files().ok();
+        if !writing.listing.world_files.is_empty() {
+            // The change has succeeded. Whatever stays now is met again after the next.
+            writing.collect_world_files().ok();
+        }
         Ok(changed)
     }
 }
@@ -50,6 +50,18 @@ impl<'s> Writing<'s> {
 
     pub(crate) fn writer(&self) -> Result<Writer, Error> {
         self.store.writer.map_or_else(|| Writer::of(&*self.store.disk), Ok)
+    }
+
+    /// Counts the stamps of saves that have been removed, and makes up for a hint that a crash lost.
+    fn recall_last_stamp(&mut self) -> Result<(), Error> {
+        let (disk, writer) = (&*self.store.disk, self.writer()?);
+        let recalled = last_stamp::read(disk, writer);
+        let own = self.listing.headers().map(|it| it.lineage.id).filter(|it| it.writer == writer);
+        if let Some(SaveId { stamp, .. }) = own.max().filter(|it| it.stamp > recalled) {
+            last_stamp::write(disk, writer, stamp);
+        }
+        self.session.last_stamp = self.session.last_stamp.max(recalled);
+        Ok(())
     }
 
     /// The lineage of a save that is made now, and is later than everything in the folder.

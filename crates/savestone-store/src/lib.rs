@@ -4,6 +4,7 @@ mod details;
 mod document;
 mod error;
 mod file;
+pub mod hint;
 mod limits;
 pub mod lineage;
 pub mod pack;

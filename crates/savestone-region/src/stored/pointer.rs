@@ -54,9 +54,10 @@ impl Pointer {
         line(&generation.to_string())
     }
 
-    /// Writes [`Pointer::New`], durably.
-    pub(crate) fn begin_world(disk: &dyn Disk) -> io::Result<()> {
-        savestone_disk::stage(disk, NAME, &[line(NO_GENERATION).as_bytes()])?.publish()?;
+    /// Points at `generation` for good. With none, it writes [`Pointer::New`].
+    pub(crate) fn write_durably(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
+        let text = generation.map_or_else(|| line(NO_GENERATION), Self::text);
+        savestone_disk::stage(disk, NAME, &[text.as_bytes()])?.publish()?;
         disk.sync()
     }
 }

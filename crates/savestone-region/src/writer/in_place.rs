@@ -197,6 +197,8 @@ impl Shared {
             return Err(StoreError::NotFound.into());
         }
         let committed = committer.commit_as_it_is(self, Succession::Forgetting(writer))?;
+        // Left at one of theirs, the pointer would tell of a generation that has gone missing.
+        Pointer::write_durably(disk, committed.generation).map_err(StoreError::NotDurable)?;
         let removed = theirs.iter().try_for_each(|file| savestone_disk::remove(disk, &file.name()));
         removed.and_then(|()| disk.sync()).map_err(StoreError::NotDurable)?;
         Ok(committed)

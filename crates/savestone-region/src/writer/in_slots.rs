@@ -32,7 +32,7 @@ pub(crate) struct InSlots {
 
 impl InSlots {
     pub(crate) fn new(slots: WorldSlots, loaded: Option<&str>) -> Self {
-        let slot = loaded.unwrap_or(UNNAMED_SLOT).to_owned();
+        let slot = loaded.map_or(UNNAMED_SLOT, WorldSlots::series_or_slot).to_owned();
         Self { slots, writer: None, slot, under_repair: None }
     }
 

@@ -173,7 +173,7 @@ fn write_in_order(
     let staged_manifest = own.stage(disk)?;
     if has_new_names || !staged_parts.is_empty() {
         if head.generation.is_none() {
-            Pointer::begin_world(disk)?;
+            Pointer::write_durably(disk, None)?;
         }
         staged_parts.into_iter().try_for_each(|part| part.publish())?;
         disk.sync()?;

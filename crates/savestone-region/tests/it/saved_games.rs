@@ -1,7 +1,7 @@
 //! Saved games that are worlds.
 
 use savestone_disk::{Disk, SimDisk, Trouble};
-use savestone_region::{Details, Error, StoreError, View, World};
+use savestone_region::{Details, Error, StoreError, View, World, Writer};
 use savestone_slots::{Slots, Standing};
 
 use crate::game::{Piece, Tile, at, commit, games, noise, open, rot_beyond_healing, tile, tiles};
@@ -91,7 +91,7 @@ fn autosaves_rotate_and_deleting_the_saves_gives_the_space_back() {
     let states = slot_names(&disk).into_iter().map(|slot| tile(&saved(&disk, &slot), "a"));
     assert_eq!((Vec::from_iter(states).concat(), chunk_files(&disk).len()), ("987".to_owned(), 3));
     Slots::on(disk.clone()).delete_series("auto").unwrap();
-    assert_eq!(disk.files().into_keys().collect::<Vec<_>>(), [".savestone-lock"]);
+    assert!(disk.files().values().map(Vec::len).sum::<usize>() < 20);
 }
 
 #[test]
@@ -289,4 +289,34 @@ fn a_call_for_the_other_kind_of_world_is_refused() {
         games(&SimDisk::new()).new_game().settle(),
         Err(Error::OpenedOtherwise("at"))
     ));
+}
+
+#[test]
+fn a_game_that_continued_from_an_autosave_finds_its_rescue_under_the_series() {
+    let disk = SimDisk::new();
+    games(&disk).new_game().autosave("auto", &Details::default()).unwrap();
+    let (mut world, _) = games(&disk).load_latest().unwrap();
+    world.put(at("purse"), Piece { gold: -1, ..Piece::default() }).unwrap();
+    world.commit().unwrap_err();
+    let repair = |world: &mut World| world.put(at("purse"), Piece::default());
+    assert!(games(&disk).load_rescue("auto", repair).unwrap().0.contains(&at("purse")));
+}
+
+#[test]
+fn a_machine_is_not_forgotten_while_its_save_has_only_partly_arrived() {
+    let disk = SimDisk::new();
+    disk.set_identity("laptop");
+    let mut world = games(&disk).new_game();
+    commit(&mut world, &[("a", "1")]);
+    save(&mut world, "quick", "b", "2");
+    let (desktop, files) = (disk.fork(), chunk_files(&disk));
+    desktop.set_identity("desktop");
+    desktop.remove(&files[0]).unwrap();
+    let forget = || Slots::on(desktop.clone()).forget_writer(Writer::named("laptop"));
+    assert!(matches!(forget(), Err(StoreError::Missing { .. })));
+
+    desktop.put(&files[0], disk.get(&files[0]).unwrap());
+    forget().unwrap();
+    assert!(files.iter().all(|name| desktop.get(name).is_none()));
+    assert_eq!(tiles(&saved(&desktop, "quick")), tiles(&world.view()));
 }

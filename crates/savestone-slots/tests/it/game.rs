@@ -97,10 +97,10 @@ pub(crate) fn listed<R>(slots: &Slots<R>) -> Vec<String> {
     slots.list().unwrap().into_iter().map(|listed| listed.slot).collect()
 }
 
-/// Every file but the lock.
+/// Every file but the lock and the hints.
 pub(crate) fn files(disk: &SimDisk) -> BTreeMap<String, Vec<u8>> {
     let mut files = disk.files();
-    files.remove(".savestone-lock");
+    files.retain(|name, _| !name.starts_with(".savestone-"));
     files
 }
 

@@ -1,6 +1,8 @@
 //! Two machines that share a folder through a sync service.
 
-use savestone_disk::SimDisk;
+use std::time::{Duration, UNIX_EPOCH};
+
+use savestone_disk::{Disk, SimDisk};
 use savestone_slots::{Fork, ForkCause, Slots, Standing, Writer};
 
 use crate::game::{BetaHero, Hero, files, names};
@@ -150,4 +152,16 @@ fn two_machines_do_not_each_remove_another_copy_of_a_save_that_both_keep() {
     assert!([&new_game, &office].iter().all(|run| run.disk.get(&name).is_some()));
     office.sync_from(&new_game, &base);
     office.assert_keeps(&[1, 2, 4, 100]);
+}
+
+#[test]
+fn a_deleted_saves_stamp_is_not_given_again_when_the_clock_is_behind() {
+    let disk = SimDisk::new();
+    let save = |disk: &SimDisk, hour: u64| {
+        disk.set_time(UNIX_EPOCH + Duration::from_hours(hour));
+        Slots::on(disk.clone()).import("quick", "{}").unwrap().sequence
+    };
+    let deleted = save(&disk, 100);
+    disk.remove("quick.sav").unwrap();
+    assert!(save(&disk.fork(), 1) > deleted);
 }

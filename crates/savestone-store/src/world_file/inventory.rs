@@ -48,20 +48,6 @@ impl Inventory {
         format!(".savestone-inventory-{writer}")
     }
 
-    /// An inventory that fails its checksum is an empty one.
-    pub fn parse(bytes: &[u8]) -> Self {
-        let intact =
-            bytes.split_last_chunk().filter(|(it, crc)| crc32fast::hash(it).to_le_bytes() == **crc);
-        intact.and_then(|(claims, _)| postcard::from_bytes(claims).ok()).unwrap_or_default()
-    }
-
-    /// The inverse of [`parse`](Self::parse).
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = postcard::to_stdvec(self).unwrap_or_default();
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
-    }
-
     /// Whether nothing is claimed.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

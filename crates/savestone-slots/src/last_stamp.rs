@@ -1,0 +1,22 @@
+//! The last stamp that a writer has given, in a hint that outlasts the save which had it.
+//!
+//! Another machine may have played on from a save that is deleted here. If this machine's clock is
+//! behind, its next save would get a stamp that the other takes for its own past.
+
+use savestone_disk::Disk;
+use savestone_store::hint;
+
+use crate::Writer;
+
+fn file_name(writer: Writer) -> String {
+    format!(".savestone-stamp-{writer}")
+}
+
+/// 0 if there is none, or it cannot be read.
+pub(crate) fn read(disk: &dyn Disk, writer: Writer) -> u64 {
+    hint::read(disk, &file_name(writer)).ok().flatten().unwrap_or(0)
+}
+
+pub(crate) fn write(disk: &dyn Disk, writer: Writer, stamp: u64) {
+    hint::write(disk, &file_name(writer), &stamp);
+}
