@@ -43,6 +43,10 @@ struct Testing;
 struct Worlds;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/saved-worlds.md")]
+struct SavedWorlds;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
 
