@@ -12,7 +12,9 @@ use savestone_store::{json_text, pipeline};
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::{Slot, StoredFile};
 use crate::writing::Writing;
-use crate::{Details, Error, Header, Limits, Role, SaveFile, Saved, Slots, Standing, name};
+use crate::{
+    Details, Error, Header, Limits, Role, SaveFile, Saved, Slots, Standing, last_stamp, name,
+};
 
 impl<R> Slots<R> {
     /// Takes the plain JSON save at `path` into the new slot `slot`, and returns its state. The
@@ -137,7 +139,9 @@ impl Writing<'_> {
         let plan = Plan::for_slot(self.store, &self.listing, stored, &label, Replacing::Anything)?;
         let destination = Destination::of(self.store, &stored.name)?;
         let staged = destination.stage(json, &label, &Details { title, summary, thumbnail })?;
-        plan.carry_out(&destination, staged).map(|()| Saved::of(label))
+        plan.carry_out(&destination, staged)?;
+        last_stamp::write(&*self.store.disk, label.lineage.id);
+        Ok(Saved::of(label))
     }
 
     /// No player is told of forks here, so only what the new save would otherwise push out is

@@ -6,7 +6,7 @@
 use savestone_disk::Disk;
 use savestone_store::hint;
 
-use crate::Writer;
+use crate::{SaveId, Writer};
 
 fn file_name(writer: Writer) -> String {
     format!(".savestone-stamp-{writer}")
@@ -17,6 +17,6 @@ pub(crate) fn read(disk: &dyn Disk, writer: Writer) -> u64 {
     hint::read(disk, &file_name(writer)).ok().flatten().unwrap_or(0)
 }
 
-pub(crate) fn write(disk: &dyn Disk, writer: Writer, stamp: u64) {
-    hint::write(disk, &file_name(writer), &stamp);
+pub(crate) fn write(disk: &dyn Disk, last: SaveId) {
+    hint::write(disk, &file_name(last.writer), &last.stamp);
 }

@@ -225,7 +225,7 @@ impl Writing<'_> {
                 next = next.loaded_from(label.lineage.id);
             }
             store.games.lock().entry(root).or_default().ancestry = next;
-            last_stamp::write(&*store.disk, label.lineage.id.writer, label.lineage.id.stamp);
+            last_stamp::write(&*store.disk, label.lineage.id);
         }
         published.map(|()| Saved::of(label))
     }

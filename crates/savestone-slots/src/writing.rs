@@ -6,7 +6,7 @@ use savestone_store::lineage::Ancestry;
 
 use crate::listing::Listing;
 use crate::store::{Session, Store};
-use crate::{Error, Lineage, SaveId, Writer, last_stamp, name};
+use crate::{Error, Lineage, Writer, last_stamp, name};
 
 /// A folder that no other thread or process is changing, and what is in it.
 pub(crate) struct Writing<'s> {
@@ -57,8 +57,8 @@ impl<'s> Writing<'s> {
         let (disk, writer) = (&*self.store.disk, self.writer()?);
         let recalled = last_stamp::read(disk, writer);
         let own = self.listing.headers().map(|it| it.lineage.id).filter(|it| it.writer == writer);
-        if let Some(SaveId { stamp, .. }) = own.max().filter(|it| it.stamp > recalled) {
-            last_stamp::write(disk, writer, stamp);
+        if let Some(last) = own.max().filter(|it| it.stamp > recalled) {
+            last_stamp::write(disk, last);
         }
         self.session.last_stamp = self.session.last_stamp.max(recalled);
         Ok(())

@@ -112,7 +112,7 @@ fn file_times_change_neither_the_latest_nor_the_rotation() {
         assert_eq!(latest_day(&slots), (day, false));
     }
     assert_eq!(listed_days(&slots), [6, 5, 4]);
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 5, "with the lock and the last stamp");
 }
 
 #[test]
