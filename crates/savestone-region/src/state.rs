@@ -96,13 +96,14 @@ impl State {
         if profiles.filter_map(|it| it.dictionary).chain(manifest.dictionary).any(|id| lacks(&id)) {
             return Err(own(Damage::Malformed(Part::Index).into()));
         }
-        state.share_files(&options.files_in_use);
+        state.share_files(&options.files_in_use, |_| true);
         Ok(Self { generation: Some(last.stem()), manifest: Arc::new(manifest), ..state })
     }
 
-    /// Notes each file as being in use under the name that it has now.
-    pub(crate) fn share_files(&mut self, in_use: &FilesInUse) {
-        for InUse { file, .. } in self.files.values_mut() {
+    /// Notes that the files which have a new name are in use under it.
+    pub(crate) fn share_files(&mut self, in_use: &FilesInUse, is_new: impl Fn(FileId) -> bool) {
+        let files = self.files.values_mut().map(|it| &mut it.file);
+        for file in files.filter(|file| is_new(file.reference.id)) {
             let handle = in_use.share(file.name(), file.handle.clone());
             if !Arc::ptr_eq(&handle, &file.handle) {
                 Arc::make_mut(file).handle = handle;

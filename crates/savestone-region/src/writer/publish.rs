@@ -139,6 +139,7 @@ impl Shared {
         let files: Vec<_> = files.into_iter().map(|it| it.opened(&self.options.disk)).collect();
         let needed = carried.iter().map(|it| it.1).chain(files.iter().map(|it| it.0.reference));
         let needed: Vec<_> = needed.map(|file| file.id).collect();
+        let known: foldhash::HashSet<_> = base.state.packs().map(|it| it.reference.id).collect();
         let mut current = self.state.write();
         *current = base.state;
         // In place, unless a reader still has the old generation.
@@ -146,7 +147,7 @@ impl Shared {
         carried.iter().for_each(|&(number, reference)| state.rename_file(number, reference));
         files.into_iter().for_each(|(file, entries)| state.push(file, entries));
         let closed = state.retain_files(&needed);
-        state.share_files(&self.options.files_in_use);
+        state.share_files(&self.options.files_in_use, |id| !known.contains(&id));
         (state.generation, state.manifest) = (Some(generation), Arc::new(manifest));
         drop((current, closed));
     }

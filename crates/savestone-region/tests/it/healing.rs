@@ -6,7 +6,8 @@ use savestone_disk::SimDisk;
 use savestone_region::{Damage, Details, Key, Notice, StoreError};
 
 use crate::game::{
-    Tile, at, commit, fill_with_prose, games, noise, open, options, packs, rot, tile, tiles,
+    Tile, at, commit, fill_with_prose, games, noise, open, options, packs, rot, strip_parity, tile,
+    tiles,
 };
 
 const SECTOR_BYTES: usize = 4096;
@@ -143,5 +144,20 @@ fn a_slot_with_a_large_thumbnail_heals_too() {
             world.commit().unwrap();
             assert!(copy.get("farm.sav").as_ref() == Some(&bytes));
         }
+    }
+}
+
+#[test]
+fn a_file_of_two_megabytes_heals_and_parity_costs_under_five_percent() {
+    for letters in [345_000, 2_700_000] {
+        let disk = SimDisk::new();
+        let name = commit(&mut open(&disk), &[("a", &noise(0, letters))]);
+        let mut bytes = disk.get(&name).unwrap();
+        let (whole_bytes, middle) = (bytes.len(), bytes.len() / 2);
+        bytes[middle..][..SECTOR_BYTES].fill(0);
+        assert_heals(&disk, &name, bytes, &[(at("a"), noise(0, letters))].into());
+        strip_parity(&disk, &name);
+        let pack_bytes = disk.get(&name).unwrap().len();
+        assert!(whole_bytes >= 256_000 && whole_bytes * 100 < pack_bytes * 105, "{whole_bytes}");
     }
 }

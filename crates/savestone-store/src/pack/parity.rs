@@ -19,6 +19,8 @@ pub(crate) const FOOTER_BYTES: usize = 16;
 const LARGE_PACK_BYTES: usize = 240_000;
 /// The codec works on blocks of this size.
 const BLOCK_BYTES: usize = 64;
+/// How much of a pack the encoder is given at once.
+const STRIP_BYTES: usize = 512 << 10;
 
 /// How a pack of some length is cut into shards.
 #[derive(Clone, Copy)]
@@ -59,28 +61,43 @@ pub(crate) fn bytes_for(pack_bytes: usize) -> usize {
 
 fn encode(pack: &[u8]) -> Option<Vec<u8>> {
     let shards = Shards::of(pack.len());
-    let mut encoder =
-        ReedSolomonEncoder::new(shards.original, shards.recovery, shards.bytes).ok()?;
+    let recovery = recovery_shards(pack, shards)?;
     let mut table = Vec::with_capacity(shards.checksum_bytes() + 8);
-    for shard in pack.chunks(shards.bytes) {
+    for shard in pack.chunks(shards.bytes).chain(recovery.chunks(shards.bytes)) {
         table.extend(crc32fast::hash(shard).to_le_bytes());
-        match shard.len() == shards.bytes {
-            true => encoder.add_original_shard(shard).ok()?,
-            false => encoder.add_original_shard(padded(shard, shards)).ok()?,
-        }
     }
     let mut parity = Vec::with_capacity(shards.parity_bytes());
     parity.extend(MAGIC);
     parity.extend(u32::try_from(shards.parity_bytes() - OPENING_BYTES).ok()?.to_le_bytes());
-    for shard in encoder.encode().ok()?.recovery_iter() {
-        table.extend(crc32fast::hash(shard).to_le_bytes());
-        parity.extend(shard);
-    }
+    parity.extend(recovery);
     table.extend((pack.len() as u64).to_le_bytes());
     parity.extend(&table);
     parity.extend(crc32fast::hash(&table).to_le_bytes());
     parity.extend(MAGIC);
     Some(parity)
+}
+
+/// The code treats each block of a shard on its own. So the shards are encoded a strip at a time,
+/// which keeps the encoder's copy of them in the cache.
+fn recovery_shards(pack: &[u8], shards: Shards) -> Option<Vec<u8>> {
+    let (whole, rest) = pack.split_at(pack.len() - pack.len() % shards.bytes);
+    let last = (!rest.is_empty()).then(|| padded(rest, shards));
+    let mut recovery = vec![0; shards.recovery * shards.bytes];
+    let width =
+        (STRIP_BYTES / shards.original.max(1)).next_multiple_of(BLOCK_BYTES).min(shards.bytes);
+    let mut encoder = ReedSolomonEncoder::new(shards.original, shards.recovery, width).ok()?;
+    for start in (0..shards.bytes).step_by(width) {
+        let strip = start..shards.bytes.min(start + width);
+        encoder.reset(shards.original, shards.recovery, strip.len()).ok()?;
+        for shard in whole.chunks(shards.bytes).chain(last.as_deref()) {
+            encoder.add_original_shard(&shard[strip.clone()]).ok()?;
+        }
+        let encoded = encoder.encode().ok()?;
+        for (shard, part) in recovery.chunks_mut(shards.bytes).zip(encoded.recovery_iter()) {
+            shard[strip.clone()].copy_from_slice(part);
+        }
+    }
+    Some(recovery)
 }
 
 /// The length of the pack in a file of `file_bytes` that ends with `footer`, if the file is exactly

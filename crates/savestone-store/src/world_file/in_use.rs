@@ -47,6 +47,9 @@ impl FilesInUse {
     pub fn save_handles(&self, disk: &Arc<dyn Disk>, can_stay_on_disk: impl Fn(&str) -> bool) {
         self.tidy();
         let by_name = self.0.lock();
+        if by_name.values().map(Vec::len).sum::<usize>() <= MAX_HANDLES {
+            return;
+        }
         let all = by_name.iter().flat_map(|(name, files)| {
             files.iter().filter_map(Weak::upgrade).map(move |file| (name, file))
         });
