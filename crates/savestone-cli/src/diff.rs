@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::failure::{About, Failure, Status};
 use crate::input::{is_json_file, parse, read_save, read_text};
 use crate::output::{Format, Output, Report, raw};
-use crate::world::{Source, changed_chunks};
+use crate::world::{Source, as_one_document, changed_chunks};
 
 /// Show where two saves or generations differ, by path, matching list items by their id
 ///
@@ -23,7 +23,7 @@ Examples:
   savestone diff --json saves/quicksave.sav edited.json
   savestone diff saves/world@41 saves/world")]
 pub(crate) struct Args {
-    /// A save file, a .json file, WORLD or WORLD@GENERATION
+    /// A save file, a .json file, a bundle, WORLD or WORLD@GENERATION
     before: PathBuf,
     /// The same, to compare it with
     after: PathBuf,
@@ -35,7 +35,9 @@ pub(crate) struct Args {
 struct Differences<'a>(Vec<(Option<&'a Key>, Difference<'a>)>);
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    if let (Some(before), Some(after)) = (Source::at(&args.before), Source::at(&args.after)) {
+    let paths = [&args.before, &args.after];
+    if paths.iter().any(|it| Source::at(it).is_some()) && !paths.iter().any(|it| is_json_file(it)) {
+        let [before, after] = paths.map(|path| Source::named(path));
         let (mut changed, mut all) = (Vec::new(), Vec::new());
         for (key, sides) in changed_chunks([&before, &after], limits)? {
             let [before, after] =
@@ -62,7 +64,11 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 }
 
 fn read(path: &Path, limits: Limits) -> Result<Opaque, Failure> {
-    let json = if is_json_file(path) { read_text(path, limits) } else { read_save(path, limits) };
+    let json = match Source::at(path) {
+        Some(source) => as_one_document(&source, limits),
+        None if is_json_file(path) => read_text(path, limits),
+        None => read_save(path, limits),
+    };
     parse(&json?, limits).about(path)
 }
 

@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
-use savestone_slots::Limits;
+use savestone_slots::{Limits, Role};
 
 use crate::failure::{About, Failure, Status};
 use crate::input::{parse, read_save};
 use crate::output::Output;
+use crate::world::{Form, Source, as_one_document};
 
 /// Print a save's canonical JSON
+///
+/// A world is printed as one object, which has each chunk under its key.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone export saves/quicksave.sav > hero.json
   savestone export --pretty saves/quicksave.sav.bak | less")]
 pub(crate) struct Args {
-    /// Any save file, backups included
+    /// Any save file, backups included, or a bundle, WORLD or WORLD@GENERATION
     file: PathBuf,
     /// Indent it, for reading and editing
     #[arg(long)]
@@ -23,7 +26,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let json = read_save(&args.file, limits)?;
+    // The rescue file of a world holds the refused changes, which are what is wanted of it.
+    let is_rescue = matches!(Form::of(&args.file), Ok(Form::SavedGame(file)) if file.header().role == Role::Rescue);
+    let json = match Source::at(&args.file).filter(|_| !is_rescue) {
+        Some(source) => as_one_document(&source, limits)?,
+        None => read_save(&args.file, limits)?,
+    };
     if args.pretty {
         parse(&json, limits)
             .about(&args.file)?

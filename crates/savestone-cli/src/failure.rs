@@ -9,9 +9,10 @@ use savestone_slots::{Error, Fault};
 use serde::Serialize;
 
 /// The exit status, which scripts rely on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Status {
+    #[default]
     #[serde(rename = "ok")]
     Success = 0,
     Invalid = 1,
@@ -23,7 +24,7 @@ pub(crate) enum Status {
 #[derive(Debug, Serialize)]
 pub(crate) struct Failure {
     pub(crate) status: Status,
-    message: String,
+    pub(crate) message: String,
 }
 
 /// Says which file a failure concerns.
@@ -34,6 +35,12 @@ pub(crate) trait About<T> {
 impl Failure {
     pub(crate) fn new(status: Status, message: impl Display) -> Self {
         Self { status, message: message.to_string() }
+    }
+
+    /// Undoes [`about`](About::about), for a report that names the file itself.
+    pub(crate) fn without(self, path: &Path) -> Self {
+        let prefix = format!("{}: ", path.display());
+        Self::new(self.status, self.message.strip_prefix(&prefix).unwrap_or(&self.message))
     }
 }
 
@@ -56,6 +63,7 @@ impl From<Error> for Failure {
             Error::BadName(_) => Status::WrongCall,
             Error::NewerFormat { .. } => Status::NewerFormat,
             Error::NotFound
+            | Error::Missing { .. }
             | Error::Unreadable(_)
             | Error::Unwritable(_)
             | Error::NotDurable(_)

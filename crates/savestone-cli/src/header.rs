@@ -1,6 +1,6 @@
 //! The header of a save or a generation, as the commands show it.
 
-use savestone_slots::Header;
+use savestone_slots::{Header, Role};
 use savestone_store::Versions;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -23,11 +23,15 @@ pub(crate) struct HeaderView {
     pub(crate) title: String,
     pub(crate) summary: Option<Box<RawValue>>,
     pub(crate) file_bytes: u64,
+    pub(crate) is_world: bool,
 }
 
 impl HeaderView {
-    /// The root's kind and version, such as `hero v2`.
+    /// The root's kind and version, such as `hero v2`, or `world`.
     pub(crate) fn root(&self) -> String {
+        if self.is_world {
+            return "world".into();
+        }
         let kind = self.kind.as_deref();
         self.version.map_or_else(|| kind.unwrap_or(NO_KIND).into(), |it| kind_label(kind, it))
     }
@@ -59,6 +63,7 @@ impl From<Header> for HeaderView {
             title: header.title,
             summary: header.summary.and_then(|summary| raw(summary.json().text())),
             file_bytes: header.file_bytes,
+            is_world: header.world.is_some() || header.role == Role::Generation,
         }
     }
 }

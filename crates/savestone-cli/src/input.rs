@@ -40,9 +40,6 @@ pub(crate) fn is_json_file(path: &Path) -> bool {
 }
 
 pub(crate) fn open_save(path: &Path, limits: Limits) -> Result<SaveFile, Failure> {
-    if crate::world::is_world(path) {
-        return Err(Failure::new(Status::WrongCall, "this is a world: see `savestone help world`"));
-    }
     if path.is_dir() {
         return Err(Failure::new(Status::WrongCall, "this is a folder: name one save in it"));
     }
@@ -52,6 +49,11 @@ pub(crate) fn open_save(path: &Path, limits: Limits) -> Result<SaveFile, Failure
 /// The JSON of exactly this file. No command but `recover` ever turns to a backup.
 pub(crate) fn read_save(path: &Path, limits: Limits) -> Result<String, Failure> {
     open_save(path, limits).and_then(|file| Ok(file.json()?)).about(path)
+}
+
+/// The folder that holds the file at `path`.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
 /// The slots of a folder that exists.

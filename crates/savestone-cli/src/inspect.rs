@@ -24,7 +24,7 @@ Examples:
   savestone inspect --top 50 --json saves/quicksave.sav
   savestone inspect saves/world")]
 pub(crate) struct Args {
-    /// Any save file, backups included, or WORLD, or WORLD@GENERATION
+    /// Any save file, backups included, or a bundle, WORLD or WORLD@GENERATION
     file: PathBuf,
     /// How many of the largest paths to show
     #[arg(long, value_name = "N", default_value_t = 15)]

@@ -1,8 +1,9 @@
-//! `savestone list`: the slots of a folder, or the chunks of a world.
+//! `savestone list`: the slots and worlds of a folder, or the chunks of a world.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use savestone_slots::{Error, Header, Limits};
+use savestone_region::World;
+use savestone_slots::{Damage, Error, Header, Limits, Part};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
@@ -12,7 +13,7 @@ use crate::output::{Format, Output, Report};
 use crate::space::size;
 use crate::world::{self, Source};
 
-/// List a folder's slots, newest first, from their headers alone, or a world's chunks
+/// List a folder's slots, newest first, from their headers alone, and its worlds, or a world's chunks
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -20,7 +21,7 @@ Examples:
   savestone list --files --json saves
   savestone list saves/world")]
 pub(crate) struct Args {
-    /// A folder of slots, or WORLD, or WORLD@GENERATION
+    /// A folder of slots, or a saved game that is a world, a bundle, WORLD or WORLD@GENERATION
     #[arg(default_value = ".")]
     folder: PathBuf,
     /// List every file of each slot: backups, other kept saves and rescued states too
@@ -37,6 +38,8 @@ struct Listing(Vec<Row>);
 struct Row {
     name: String,
     header: Option<HeaderView>,
+    /// The size of the files that hold a world. Saved games share most of theirs.
+    world_bytes: Option<u64>,
     problem: Option<Failure>,
 }
 
@@ -44,30 +47,58 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     if let Some(source) = Source::at(&args.folder) {
         return world::list(&source, limits, args.format, out);
     }
-    let slots = open_folder(&args.folder)?;
-    let rows = if args.files {
-        slots
-            .files()
-            .map(|all| all.into_iter().map(|it| Row::new(it.file_name, it.header)).collect())
+    let (folder, slots) = (&args.folder, open_folder(&args.folder)?);
+    let mut rows: Vec<_> = if args.files {
+        let all = slots.files().about(folder)?;
+        all.into_iter().map(|it| Row::of_slot(folder, it.file_name, it.header)).collect()
     } else {
-        slots.list().map(|all| all.into_iter().map(|it| Row::new(it.slot, it.header)).collect())
+        let all = slots.list().about(folder)?;
+        all.into_iter().map(|it| Row::of_slot(folder, it.slot, it.header)).collect()
     };
-    out.report(&Listing(rows.about(&args.folder)?), args.format);
+    rows.extend(world::worlds_in(folder).about(folder)?.iter().map(|it| Row::of_world(it, limits)));
+    out.report(&Listing(rows), args.format);
     Ok(Status::Success)
 }
 
 impl Row {
-    fn new(name: String, header: Result<Header, Error>) -> Self {
-        match header {
-            Ok(header) => Self { name, header: Some(header.into()), problem: None },
-            Err(error) => Self { name, header: None, problem: Some(error.into()) },
+    fn of_slot(folder: &Path, name: String, header: Result<Header, Error>) -> Self {
+        let bytes_of = |file: String| match folder.join(&file).metadata() {
+            Ok(metadata) => Ok(metadata.len()),
+            Err(_) => Err(Error::Missing { file }),
+        };
+        let world = header.as_ref().ok().and_then(|header| header.world.as_ref());
+        let row = Self::new(name, header.clone().map_err(Failure::from));
+        match world.map(|world| world.file_names().map(bytes_of).sum()).transpose() {
+            Ok(world_bytes) => Self { world_bytes, ..row },
+            Err(error) => Self { problem: Some(error.into()), ..row },
         }
+    }
+
+    fn of_world(folder: &Path, limits: Limits) -> Self {
+        let options = World::at(folder).limits(limits);
+        let header = || -> Result<Header, Failure> {
+            let open = options.view()?.0.generation();
+            let own = options.generations()?.into_iter().find(|it| Some(it.generation) == open);
+            Ok(own.and_then(|it| it.header).ok_or(Error::from(Damage::Checksum(Part::Header)))?)
+        };
+        let files = folder.read_dir().into_iter().flatten().flatten();
+        let world_bytes = Some(files.filter_map(|it| Some(it.metadata().ok()?.len())).sum());
+        let name = format!("{}/", folder.file_name().unwrap_or_default().display());
+        Self { world_bytes, ..Self::new(name, header()) }
+    }
+
+    fn new(name: String, header: Result<Header, Failure>) -> Self {
+        let (header, problem) = match header {
+            Ok(header) => (Some(header.into()), None),
+            Err(failure) => (None, Some(failure)),
+        };
+        Self { name, header, world_bytes: None, problem }
     }
 
     fn cells(&self) -> [String; 7] {
         let name = self.name.clone();
+        let problem: String = self.problem.iter().map(|it| format!("({it})")).collect();
         let Some(header) = &self.header else {
-            let problem = self.problem.iter().map(|it| format!("({it})")).collect();
             return [name, "-".into(), "-".into(), "-".into(), "-".into(), "-".into(), problem];
         };
         [
@@ -76,8 +107,12 @@ impl Row {
             header.lineage.playthrough.clone(),
             header.lineage.writer.to_string(),
             header.root(),
-            size(header.file_bytes),
-            header.title.clone(),
+            size(self.world_bytes.unwrap_or(header.file_bytes)),
+            if problem.is_empty() {
+                header.title.clone()
+            } else {
+                format!("{} {problem}", header.title)
+            },
         ]
     }
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bundle;
 mod clock;
 mod diff;
 mod export;
@@ -65,6 +66,7 @@ enum Command {
     Export(export::Args),
     Import(import::Args),
     Recover(recover::Args),
+    Bundle(bundle::Args),
     /// Import, export, read, roll back and tidy chunked worlds
     #[command(subcommand)]
     World(world::Command),
@@ -109,6 +111,7 @@ fn run(cli: &Cli, out: &mut Output) -> Result<Status, Failure> {
         Command::Export(args) => export::run(args, limits, out),
         Command::Import(args) => import::run(args, limits, out),
         Command::Recover(args) => recover::run(args, limits, out),
+        Command::Bundle(args) => bundle::run(args, limits, out),
         Command::World(command) => world::run(command, limits, out),
         Command::Clock(command) => clock::run(command, limits, out),
         Command::Completions { shell } => {

@@ -1,28 +1,33 @@
-//! `savestone recover`: the newest intact copy back in the place of a damaged save.
+//! `savestone recover`: mending a damaged save, or putting the newest intact copy in its place.
+
+mod report;
+mod slot;
+mod world;
 
 use std::path::{Path, PathBuf};
 
-use savestone_slots::{Damage, Error, Limits, Part, SaveFile, Standing, Stored};
-use serde::Serialize;
+use savestone_slots::Limits;
 
+use self::report::Recovery;
 use crate::failure::{About, Failure, Status};
-use crate::input::open_slot;
-use crate::output::{Format, Output, Report};
+use crate::output::{Format, Output};
+use crate::world::{Form, Source, Verdict};
 
-/// Put the newest intact copy in the place of a damaged or missing save
+/// Mend a damaged save or world, or put the newest intact copy in its place
 ///
 /// Without --apply it only says what it would do. The damaged file is kept under another name. A
 /// save of which only the header is damaged is rewritten from its spare header, and loses no
-/// progress. A save that was deleted comes back from its backup.
+/// progress. A save that was deleted comes back from its backup. A world is mended from its parity,
+/// and goes back to an earlier save or generation only if it has lost a chunk or a file.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone recover saves/quicksave.sav
-  savestone recover --apply saves/quicksave.sav")]
+  savestone recover --apply saves/quicksave.sav
+  savestone recover --apply saves/world")]
 pub(crate) struct Args {
-    /// The slot's own file, even if it is missing
-    #[arg(value_name = "FILE.sav")]
-    save: PathBuf,
+    /// The slot's own FILE.sav, even if it is missing, or a world's folder
+    path: PathBuf,
     /// Do it
     #[arg(long)]
     apply: bool,
@@ -30,110 +35,42 @@ pub(crate) struct Args {
     format: Format,
 }
 
-#[derive(Default, Serialize)]
-struct Recovery {
-    /// Newer files that were passed over, each with its damage.
-    damaged: Vec<Damaged>,
-    /// The copy to put back, unless the save is intact.
-    source: Option<String>,
-    /// What is wrong with the save's header, if it is to be rewritten from its own state.
-    header_damage: Option<String>,
-    is_applied: bool,
-}
-
-#[derive(Serialize)]
-struct Damaged {
-    file: String,
-    damage: String,
-}
-
-/// The condition of a file whose state is whole.
-enum Condition {
-    Intact,
-    /// It loads only through the spare copy of its header.
-    DamagedHeader(Damage),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Plan,
+    Apply,
 }
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let (slots, slot) = open_slot(&args.save, limits)?;
-    let mut candidates = slots.history(slot).about(&args.save)?;
-    candidates.retain(|it| it.standing == Standing::Current || it.standing.is_fallback());
-    // The slot's own file first, then the rest newest first, as a load tries them.
-    candidates.sort_by_key(|it| it.standing != Standing::Current);
-
-    let mut recovery = Recovery::default();
-    for Stored { standing, file_name, .. } in candidates {
-        let path = args.save.with_file_name(&file_name);
-        match examine(&path, limits) {
-            Ok(condition) => {
-                match (standing, condition) {
-                    (Standing::Current, Condition::Intact) => {}
-                    (Standing::Current, Condition::DamagedHeader(damage)) => {
-                        recovery.header_damage = Some(damage.to_string());
-                        recovery.source = Some(file_name);
-                    }
-                    _ => recovery.source = Some(file_name),
-                }
-                if args.apply && recovery.source.is_some() {
-                    slots.restore(slot, standing).about(&args.save)?;
-                    recovery.is_applied = true;
-                }
-                out.report(&recovery, args.format);
-                return Ok(Status::Success);
-            }
-            Err(Error::Damaged(damage)) => {
-                recovery.damaged.push(Damaged { file: file_name, damage: damage.to_string() });
-            }
-            // A file that is only unreadable or too new may well hold the latest progress.
-            Err(error) => return Err(error).about(&path),
+    let (path, step) = (&args.path, if args.apply { Step::Apply } else { Step::Plan });
+    let recovery = match Form::of(path) {
+        Ok(Form::Folder) => world::recover(path, step, limits)?,
+        Ok(Form::Bundle) => bundle(path, limits)?,
+        // An open slot file could not be replaced on every system.
+        other => {
+            drop(other);
+            slot::recover(path, step, limits)?
         }
-    }
-    let failure = match recovery.damaged.first() {
-        Some(it) => Failure::new(Status::Invalid, format!("{}, and no copy is intact", it.damage)),
-        None => Error::NotFound.into(),
     };
-    Err(failure).about(&args.save)
+    out.report(&recovery, args.format);
+    Ok(Status::Success)
 }
 
-/// Reads the whole state of the file at `path`, and then looks at its header.
-fn examine(path: &Path, limits: Limits) -> Result<Condition, Error> {
-    let file = SaveFile::open(path)?.with_limits(limits);
-    file.json()?;
-    match file.details() {
-        // Rewriting the save would not bring back its thumbnail.
-        Ok(_)
-        | Err(Error::Damaged(
-            Damage::Checksum(Part::Thumbnail) | Damage::Malformed(Part::Thumbnail),
-        )) => Ok(Condition::Intact),
-        Err(Error::Damaged(damage)) => Ok(Condition::DamagedHeader(damage)),
-        Err(error) => Err(error),
-    }
+/// A bundle is never changed and has no history, so this can only say where its chunks are to be had.
+fn bundle(path: &Path, limits: Limits) -> Result<Recovery, Failure> {
+    let verdict = Verdict::of(&Source::named(path), limits)?;
+    let Some(problem) = verdict.summary() else { return Ok(Recovery::default()) };
+    let advice = match verdict.loss() {
+        Some(_) => "`savestone world export` gets the other chunks",
+        None => "`savestone bundle` writes a mended copy",
+    };
+    let message = format!("{problem}; a bundle is never changed, and {advice}");
+    Err(Failure::new(problem.status, message)).about(path)
 }
 
-impl Report for Recovery {
-    fn print(&self, out: &mut Output) {
-        for Damaged { file, damage } in &self.damaged {
-            out.line(format!("{file} is damaged, and is kept: {damage}"));
-        }
-        let Some(source) = &self.source else {
-            return out.line("the save is intact, so there is nothing to recover");
-        };
-        let (done, planned) = match &self.header_damage {
-            Some(damage) => {
-                out.line(format!("{source} has a damaged header, and still loads: {damage}"));
-                let how = "it from its spare header, without any thumbnail";
-                (format!("rewrote {how}"), format!("would rewrite {how}"))
-            }
-            None => (
-                format!("put back a copy of {source}"),
-                format!("would put back a copy of {source}"),
-            ),
-        };
-        if self.is_applied {
-            out.line(done);
-        } else {
-            out.line(planned);
-            out.line("nothing has changed: run this again with --apply");
-        }
-    }
+/// Fails if anything is still wrong with the world at `path`.
+fn check_mended(path: &Path, limits: Limits) -> Result<(), Failure> {
+    let Some(problem) = Verdict::of(&Source::named(path), limits)?.summary() else { return Ok(()) };
+    let message = format!("no chunk is lost, but this could not be mended: {problem}");
+    Err(Failure::new(problem.status, message)).about(path)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use savestone_slots::{Limits, Standing};
+use savestone_slots::{Limits, Standing, Stored};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
@@ -18,7 +18,7 @@ Examples:
   savestone verify saves/world
   savestone verify --json bug-report.sav")]
 pub(crate) struct Args {
-    /// A save file, a folder of slots, WORLD or WORLD@GENERATION
+    /// A save file, a folder of slots, a bundle, WORLD or WORLD@GENERATION
     path: PathBuf,
     #[command(flatten)]
     format: Format,
@@ -36,31 +36,45 @@ struct Checked {
     problem: Option<Failure>,
     /// A file that a game has already set aside is reported, but fails nothing.
     is_set_aside: bool,
+    /// Whether the problem is damage that only a world's history suffers, which fails nothing.
+    is_only_in_history: bool,
 }
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
     let path = &args.path;
     if let Some(source) = Source::at(path) {
-        return world::verify(&source, limits, args.format, out);
+        let verdict = world::Verdict::of(&source, limits)?;
+        out.report(&verdict, args.format);
+        return Ok(verdict.status);
     }
-    let files = if path.is_dir() { slots(path, limits)? } else { vec![Checked::new(path, limits)] };
+    let files =
+        if path.is_dir() { folder(path, limits)? } else { vec![Checked::new(path, limits)] };
     if files.is_empty() {
         return Err(Failure::new(Status::Unreadable, "there are no saves here")).about(path);
     }
     // Damage has the lowest code, and outranks what could not be checked.
-    let problems = files.iter().filter(|it| !it.is_set_aside).filter_map(|it| it.problem.as_ref());
+    let counted = files.iter().filter(|it| !it.is_set_aside && !it.is_only_in_history);
+    let problems = counted.filter_map(|it| it.problem.as_ref());
     let status = problems.map(|problem| problem.status).min().unwrap_or(Status::Success);
     out.report(&Verdict { status, files }, args.format);
     Ok(status)
 }
 
-fn slots(folder: &Path, limits: Limits) -> Result<Vec<Checked>, Failure> {
-    let stored = open_folder(folder)?.files().about(folder)?;
-    let check = |stored: savestone_slots::Stored| Checked {
-        is_set_aside: matches!(stored.standing, Standing::SetAside(_)),
-        ..Checked::new(&folder.join(stored.file_name), limits)
+/// Checks each file of each slot, and each world that has a folder inside this one.
+fn folder(folder: &Path, limits: Limits) -> Result<Vec<Checked>, Failure> {
+    let check = |Stored { file_name, standing, header, .. }| {
+        let (path, is_world) = (folder.join(file_name), header.is_ok_and(|it| it.world.is_some()));
+        let mut checked =
+            if is_world { Checked::of_world(&path, limits) } else { Checked::new(&path, limits) };
+        checked.is_set_aside = matches!(standing, Standing::SetAside(_));
+        checked.is_only_in_history |=
+            is_world && standing.is_fallback() && checked.problem.is_some();
+        checked
     };
-    Ok(stored.into_iter().map(check).collect())
+    let stored = open_folder(folder)?.files().about(folder)?;
+    let worlds = world::worlds_in(folder).about(folder)?;
+    let worlds = worlds.iter().map(|world| Checked::of_world(world, limits));
+    Ok(stored.into_iter().map(check).chain(worlds).collect())
 }
 
 impl Checked {
@@ -70,16 +84,37 @@ impl Checked {
             parse(&file.json()?, limits)?;
             Ok(file.details().map(drop)?)
         };
-        Self { file: path.display().to_string(), problem: check().err(), is_set_aside: false }
+        Self::with(path, check().err())
+    }
+
+    fn of_world(path: &Path, limits: Limits) -> Self {
+        let verdict = match world::Verdict::of(&Source::named(path), limits) {
+            Ok(verdict) => verdict,
+            Err(failure) => return Self::with(path, Some(failure.without(path))),
+        };
+        match (verdict.summary(), verdict.history.into_iter().next()) {
+            (None, Some(found)) => {
+                Self { is_only_in_history: true, ..Self::with(path, Some(found.problem)) }
+            }
+            (problem, _) => Self::with(path, problem),
+        }
+    }
+
+    fn with(path: &Path, problem: Option<Failure>) -> Self {
+        let file = path.display().to_string();
+        Self { file, problem, is_set_aside: false, is_only_in_history: false }
     }
 }
 
 impl Report for Verdict {
     fn print(&self, out: &mut Output) {
-        for Checked { file, problem, is_set_aside } in &self.files {
+        for Checked { file, problem, is_set_aside, is_only_in_history } in &self.files {
             match problem {
                 None => out.line(format!("{file}: ok")),
                 Some(problem) if *is_set_aside => out.line(format!("{file}: set aside; {problem}")),
+                Some(problem) if *is_only_in_history => {
+                    out.line(format!("{file}: only in history; {problem}"))
+                }
                 Some(problem) => out.line(format!("{file}: {problem}")),
             }
         }

@@ -1,4 +1,4 @@
-//! `savestone world get`, and the chunks in which two generations differ.
+//! Reading chunks: `savestone world get`, a whole world's JSON, and where two generations differ.
 
 use std::collections::BTreeSet;
 
@@ -39,6 +39,21 @@ pub(super) fn get(args: &Get, limits: Limits, out: &mut Output) -> Result<Status
         out.canonical(&json);
     }
     Ok(Status::Success)
+}
+
+/// Every chunk's JSON in one object, by key. It is held to the limit of a save.
+pub(crate) fn as_one_document(source: &Source, limits: Limits) -> Result<String, Failure> {
+    let view = source.view(limits)?;
+    let join = || -> Result<String, Failure> {
+        let (stubs, mut members) = (view.stubs(), Vec::new());
+        limits.check_save_bytes(stubs.iter().map(|stub| u64::from(stub.json_bytes)).sum())?;
+        for key in stubs.into_iter().map(|stub| stub.key) {
+            let name = savestone_record::encode(&key)?;
+            members.extend(view.json(&key)?.map(|json| format!("{name}:{json}")));
+        }
+        Ok(format!("{{{}}}", members.join(",")))
+    };
+    join().about(&source.world)
 }
 
 /// A chunk's JSON before and after, where there is any.

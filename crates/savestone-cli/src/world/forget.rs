@@ -6,25 +6,28 @@ use savestone_region::{Error, StoreError};
 use savestone_slots::Limits;
 use serde::Serialize;
 
+use super::form::Form;
 use super::history::Commit;
 use super::open::{existing, noting};
 use crate::failure::{About, Failure, Status};
+use crate::input::open_folder;
 use crate::lineage::WriterName;
 use crate::output::{Format, Output, Report};
 
 /// Remove every file of another writer, such as a machine that is no longer used
 ///
 /// The generation that opens is kept. Any other progress of that writer is lost, its side of a fork
-/// included, and a sync service carries the removal to the other machines.
+/// included, and a sync service carries the removal to the other machines. In a folder of slots
+/// every saved game is kept, since its files are first copied.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   savestone world forget saves/world 5f3a9c01
   savestone world forget saves/world format-1")]
 pub(crate) struct Args {
-    /// The world's folder
+    /// A world's folder, or a folder of slots
     world: PathBuf,
-    /// A writer that `world log` shows, or format-1 for what Savestone 0.1.0 wrote
+    /// A writer that `world log` or `list` shows, or format-1 for what Savestone 0.1.0 wrote
     writer: WriterName,
     #[command(flatten)]
     format: Format,
@@ -34,16 +37,24 @@ pub(crate) struct Args {
 struct Forgetting {
     forgotten: WriterName,
     #[serde(flatten)]
-    commit: Commit,
+    commit: Option<Commit>,
 }
 
 pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let opened = existing(&args.world, limits)?.open().about(&args.world)?;
-    let (mut world, writer) = (noting(&args.world, opened), args.writer);
-    let committed = world.forget_writer(writer.0).map_err(|error| match error {
+    let (folder, writer) = (&args.world, args.writer);
+    let slots = open_folder(folder)?.with_limits(limits);
+    let forgotten = if Form::of(folder).is_err() && !slots.files().about(folder)?.is_empty() {
+        slots.forget_writer(writer.0).map(|()| None).map_err(Error::from)
+    } else {
+        let opened = existing(folder, limits)?.open().about(folder)?;
+        noting(folder, opened).forget_writer(writer.0).map(Some)
+    };
+    let committed = forgotten.map_err(|error| match error {
         Error::Store(StoreError::NotFound) => Failure::new(
             Status::Unreadable,
-            format!("the writer {writer} has no file here: `world log` shows the writers"),
+            format!(
+                "the writer {writer} has no file here: `world log` and `list` show the writers"
+            ),
         ),
         Error::Store(StoreError::BadName(_)) => Failure::new(
             Status::WrongCall,
@@ -51,16 +62,14 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         ),
         error => error.into(),
     });
-    let commit = committed.about(&args.world)?.into();
+    let commit = committed.about(folder)?.map(Commit::from);
     out.report(&Forgetting { forgotten: writer, commit }, args.format);
     Ok(Status::Success)
 }
 
 impl Report for Forgetting {
     fn print(&self, out: &mut Output) {
-        if self.commit.has_written() {
-            self.commit.print(out);
-        }
+        self.commit.iter().filter(|it| it.has_written()).for_each(|it| it.print(out));
         out.line(format!("removed the files of the writer {}", self.forgotten));
     }
 }

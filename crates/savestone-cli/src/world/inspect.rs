@@ -8,9 +8,10 @@ use savestone_slots::Limits;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::form::Form;
 use super::open::{Source, existing};
 use crate::failure::{About, Failure, Status};
-use crate::header::kind_label;
+use crate::header::{HeaderView, kind_label};
 use crate::lineage::LineageView;
 use crate::output::{Format, Output, Report, raw};
 use crate::space::size;
@@ -19,6 +20,8 @@ use crate::space::size;
 struct Inspection {
     generation: Option<String>,
     lineage: Option<LineageView>,
+    /// That of the saved game, or of the generation.
+    header: Option<HeaderView>,
     title: String,
     summary: Option<Box<RawValue>>,
     thumbnail_bytes: usize,
@@ -72,11 +75,18 @@ pub(crate) fn inspect(
     }
     stubs.sort_by_key(|stub| Reverse(stub.json_bytes));
     let kinds = kinds.into_iter().map(|((kind, version), total)| Kind { kind, version, total });
-    let generations = existing(&source.world, limits)?.generations().about(&source.world)?;
-    let own = generations.iter().find(|it| Some(it.generation) == view.generation());
+    let (lineage, header) = match Form::of(&source.world).about(&source.world)? {
+        Form::SavedGame(file) => (Some(file.header().lineage.clone()), Some(file.into_header())),
+        Form::Folder | Form::Bundle => {
+            let all = existing(&source.world, limits)?.generations().about(&source.world)?;
+            let own = all.into_iter().find(|it| Some(it.generation) == view.generation());
+            own.map_or((None, None), |it| (Some(it.lineage), it.header))
+        }
+    };
     let inspection = Inspection {
         generation: view.generation().map(|it| it.to_string()),
-        lineage: own.map(|it| LineageView::from(&it.lineage)),
+        lineage: lineage.as_ref().map(LineageView::from),
+        header: header.map(HeaderView::from),
         title: details.title,
         summary: details.summary.and_then(|summary| raw(summary.json().text())),
         thumbnail_bytes: details.thumbnail.len(),
@@ -129,6 +139,8 @@ impl Report for Inspection {
         let thumbnail = Some(self.thumbnail_bytes as u64).filter(|&bytes| bytes > 0);
         let facts = [
             ("generation", self.generation.clone()),
+            ("role", self.header.as_ref().map(|it| it.role.clone())),
+            ("build", self.header.as_ref().map(|it| it.build.clone())),
             ("title", Some(self.title.clone())),
             ("summary", self.summary.as_ref().map(ToString::to_string)),
             ("thumbnail", thumbnail.map(size)),

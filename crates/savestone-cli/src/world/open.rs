@@ -5,16 +5,17 @@ use std::str::FromStr;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use savestone_region::{Generation, OpenReport, Options, Progress, View, World};
-use savestone_slots::Limits;
+use savestone_slots::{Limits, Slots};
 
+use super::form::Form;
 use crate::failure::{About, Failure, Status};
-use crate::input::BUILD;
+use crate::input::{BUILD, folder_of};
 use crate::output::complain;
 
 /// One generation of a world.
 #[derive(clap::Args)]
 pub(crate) struct Source {
-    /// The world's folder
+    /// A world's folder, a saved game's file or a bundle
     pub(super) world: PathBuf,
     /// An earlier generation, by its number or its whole name
     #[arg(long, short)]
@@ -31,23 +32,34 @@ pub(super) enum Wanted {
 impl Source {
     /// What `WORLD` or `WORLD@GENERATION` names, unless the path is no world's.
     pub(crate) fn at(path: &Path) -> Option<Self> {
-        if path.exists() {
-            return is_world(path).then(|| Self { world: path.to_owned(), generation: None });
-        }
-        let (world, generation) = path.to_str()?.rsplit_once('@')?;
-        let generation = Some(generation.parse().ok()?);
-        is_world(world.as_ref()).then(|| Self { world: world.into(), generation })
+        Some(Self::named(path)).filter(|source| Form::of(&source.world).is_ok())
     }
 
-    pub(super) fn view(&self, limits: Limits) -> Result<View, Failure> {
-        let options = existing(&self.world, limits)?;
+    /// What `WORLD` or `WORLD@GENERATION` names, whether or not there is such a world.
+    pub(crate) fn named(path: &Path) -> Self {
+        let with_generation = || {
+            let (world, generation) = path.to_str().filter(|_| !path.exists())?.rsplit_once('@')?;
+            Some(Self { world: world.into(), generation: Some(generation.parse().ok()?) })
+        };
+        with_generation().unwrap_or_else(|| Self { world: path.to_owned(), generation: None })
+    }
+
+    pub(crate) fn view(&self, limits: Limits) -> Result<View, Failure> {
+        let path = &self.world;
+        if let (Form::SavedGame(file), None) = (Form::of(path).about(path)?, self.generation) {
+            let slots = Slots::open(folder_of(path)).about(path)?.with_limits(limits);
+            // A bundle that is made of this view then names the game's build, and not this command.
+            let saved_games = World::in_slots(&slots.with_build(&file.header().build));
+            return with_progress(saved_games).view_file(&file).about(path);
+        }
+        let options = existing(path, limits)?;
         let view = || -> Result<View, Failure> {
             match self.generation {
                 Some(wanted) => Ok(options.view_at(wanted.among(&options)?)?),
-                None => Ok(noting(&self.world, options.view()?)),
+                None => Ok(noting(path, options.view()?)),
             }
         };
-        view().about(&self.world)
+        view().about(path)
     }
 }
 
@@ -81,15 +93,14 @@ impl FromStr for Wanted {
     }
 }
 
-pub(crate) fn is_world(path: &Path) -> bool {
-    // A folder that cannot be read is reported by whoever opens it as a world.
-    path.is_dir() && World::at(path).exists().unwrap_or(true)
-}
-
 /// The world in `folder`, which need not have begun.
 pub(super) fn options(folder: &Path, limits: Limits) -> Options {
+    with_progress(World::at(folder)).limits(limits).build(BUILD)
+}
+
+fn with_progress<Home>(options: Options<Home>) -> Options<Home> {
     let bar = progress_bar(0);
-    World::at(folder).limits(limits).build(BUILD).on_progress(move |Progress { done, total }| {
+    options.on_progress(move |Progress { done, total }| {
         if bar.is_finished() {
             bar.reset();
         }
@@ -98,15 +109,20 @@ pub(super) fn options(folder: &Path, limits: Limits) -> Options {
     })
 }
 
-/// [`options`] for every command but `import`, since a mistyped path must not become a world.
-pub(super) fn existing(folder: &Path, limits: Limits) -> Result<Options, Failure> {
-    if !folder.metadata().about(folder)?.is_dir() {
-        return Err(Failure::new(Status::WrongCall, "this is not a folder")).about(folder);
+/// The world in a folder or a bundle. Every command but `import` starts here, since a mistyped path
+/// must not become a world.
+pub(crate) fn existing(path: &Path, limits: Limits) -> Result<Options, Failure> {
+    match Form::of(path).about(path)? {
+        Form::Folder => Ok(options(path, limits)),
+        Form::Bundle => {
+            Ok(with_progress(World::in_bundle(path).about(path)?).limits(limits).build(BUILD))
+        }
+        Form::SavedGame(_) => {
+            let message =
+                "a saved game has no generations: `savestone list --files` shows its history";
+            Err(Failure::new(Status::WrongCall, message)).about(path)
+        }
     }
-    if !is_world(folder) {
-        return Err(Failure::new(Status::Unreadable, "there is no world here")).about(folder);
-    }
-    Ok(options(folder, limits))
 }
 
 /// Tells the user whatever was unusual about opening the world.

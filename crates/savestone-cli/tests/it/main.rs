@@ -7,6 +7,7 @@ mod import;
 mod lineage;
 mod reading;
 mod recover;
+mod saved_games;
 mod shell;
 mod world;
 mod world_files;

@@ -12,8 +12,8 @@ use crate::desk::Desk;
 
 #[record(kind = "town", version = 2, steps = [unchanged])]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Town {
-    name: String,
+pub(crate) struct Town {
+    pub(crate) name: String,
 }
 
 /// The world `w` in two generations, and their files.
@@ -32,10 +32,13 @@ fn played() -> (Desk, [String; 2]) {
     (desk, files)
 }
 
-fn rot(desk: &Desk, file: &str, text: &str) {
+/// Damages `text` in a file, and the parity after the pack so that the file does not heal.
+pub(crate) fn rot(desk: &Desk, file: &str, text: &str) {
     desk.edit(file, |bytes| {
         let place = bytes.windows(text.len()).position(|it| it == text.as_bytes()).unwrap();
         bytes[place] ^= 1;
+        let parity = bytes.len() - 64;
+        bytes[parity..].fill(0);
     });
 }
 
@@ -105,10 +108,27 @@ fn a_damaged_chunk_is_named_and_only_a_salvage_takes_an_older_copy() {
 }
 
 #[test]
+fn recover_mends_what_heals_and_rolls_back_from_what_does_not() {
+    let (desk, [_, second]) = played();
+    let intact = fs::read(desk.path(&second)).unwrap();
+    desk.edit(&second, |bytes| bytes[100] ^= 1);
+    desk.run("verify w", 1);
+    assert!(desk.run("recover w", 0).contains("would mend"));
+    desk.run("recover --apply w", 0);
+    assert_eq!(fs::read(desk.path(&second)).unwrap(), intact);
+
+    rot(&desk, &second, "Alder");
+    desk.run("recover --apply w", 0);
+    assert!(desk.run("world get w -1,4", 0).contains("Ash"));
+    assert!(desk.run("verify w", 0).contains("only in history"));
+    assert!(desk.run("list .", 0).contains("w/"));
+}
+
+#[test]
 fn verify_finds_damage_that_only_an_earlier_generation_suffers() {
     let (desk, [first, _]) = played();
     rot(&desk, &first, "Birch");
-    assert_eq!(desk.json("verify w", 1)["problems"][0]["file"], first["w/".len()..]);
+    assert_eq!(desk.json("verify w", 0)["history"][0]["file"], first["w/".len()..]);
     assert_eq!(desk.json("verify w@1", 1)["problems"][0]["key"], "b");
 }
 
@@ -141,7 +161,7 @@ fn each_kind_of_failure_has_its_exit_status_and_makes_no_world() {
     assert_eq!((desk.path("nowhere").exists(), desk.tree("in").len()), (false, 1));
     desk.run("world rollback w 9", 4);
     desk.run("world rollback w soon", 2);
-    desk.run("export w", 2);
+    desk.run("export w@9", 4);
     desk.run("world import --max-chunk-bytes 0 in w", 1);
 
     let game = World::at(desk.path("w")).open().unwrap();
