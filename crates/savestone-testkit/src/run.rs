@@ -32,8 +32,8 @@ impl<G: Subject> Run<G> {
         Self::from(Origin::Seed(seed))
     }
 
-    /// A run from a save file, or a world's folder, of any version that the game reads. It is
-    /// never written.
+    /// A run from a save file of any version that the game reads. For a world it may be the world's
+    /// folder, a bundle, or a saved game's file in its folder of slots. It is never written.
     pub fn from_save(path: impl Into<PathBuf>) -> Self {
         Self::from(Origin::Save(path.into()))
     }

@@ -2,6 +2,7 @@
 
 mod kind;
 mod play;
+mod player_save;
 
 use savestone_region::{Error, Options, World};
 use serde::Serialize;

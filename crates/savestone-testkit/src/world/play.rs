@@ -1,13 +1,13 @@
 //! Playing a game in a world on a disk in memory.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
-use savestone_disk::{Disk, Folder, SimDisk};
+use savestone_disk::SimDisk;
 use savestone_record::Digest;
 use savestone_region::{Error, Key, View, World};
 
+use super::player_save;
 use crate::frame::{Frame, chunk_json, digests};
 use crate::subject::Play;
 use crate::{Cause, ChunkKind, Failure, WorldGame};
@@ -52,13 +52,9 @@ impl<G: WorldGame> Play for InWorld<G> {
         Ok(Self { game, disk, settled: BTreeMap::new() })
     }
 
-    fn from_save(folder: &Path) -> Result<Self, Failure> {
-        let (copy, entries) = (SimDisk::new(), Folder::new(folder).list());
-        for entry in entries.map_err(Failure::io(folder))?.iter().filter(|entry| entry.is_file) {
-            let path = folder.join(&entry.name);
-            copy.put(&entry.name.to_string_lossy(), fs::read(&path).map_err(Failure::io(&path))?);
-        }
-        let action = format!("opening {}", folder.display());
+    fn from_save(path: &Path) -> Result<Self, Failure> {
+        let action = format!("opening {}", path.display());
+        let copy = player_save::copy(path, &action)?;
         // Opening an empty folder would start a new world, and viewing it fails.
         World::on(copy.clone()).view().map_err(Failure::in_world(&action))?;
         Self::resume(copy, &action)
