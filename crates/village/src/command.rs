@@ -2,7 +2,9 @@
 
 mod args;
 mod fork;
+mod old_world;
 mod regional;
+mod session;
 mod size;
 mod slot;
 

@@ -5,6 +5,7 @@ mod caravans;
 mod chunks;
 mod founding;
 mod log;
+mod rescue;
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -12,6 +13,7 @@ use std::num::NonZeroUsize;
 use savestone_region::{Chunk, Class, Committed, Details, Error, Key, Options, View, World};
 use savestone_schema::regional::*;
 use savestone_schema::{LocationId, Tick};
+use savestone_slots::Saved;
 
 pub use self::account::RegionAccount;
 use self::chunks::{ChunkLinks, REGION, SCHEDULER, caravan_key, location_key, segment_key};
@@ -23,7 +25,7 @@ const EVENT_SEGMENTS_KEPT: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 ///
 /// A village is active, which is to say loaded and played, while a caravan is in it. The others
 /// stay on disk, and catch up when they are next visited. The game keeps no state outside the
-/// world's chunks, so a save is just a commit.
+/// world's chunks, so to save the game is to save the world.
 ///
 /// ```
 /// use savestone_region::World;
@@ -50,12 +52,11 @@ pub struct Region {
 
 impl Region {
     /// Tells a world, before it is opened, what this build keeps in it.
-    pub fn declare(build: &Build, options: Options) -> Options {
+    pub fn declare<Home>(build: &Build, options: Options<Home>) -> Options<Home> {
         let definitions = build.definitions.clone();
         let rules = ChunkLinks(RegionalRules { world_id: HOME.world_id, definitions });
         options
             .scope(HOME.world_id.as_str())
-            .build(env!("CARGO_PKG_VERSION"))
             .kind_with::<RegionRecord>(rules.clone())
             .kind_with::<LocationRecord>(rules.clone())
             .kind_with::<CaravanRecord>(rules.clone())
@@ -86,15 +87,28 @@ impl Region {
         self.unload_if_inactive(location)
     }
 
-    /// Commits whatever has changed.
+    /// Commits whatever has changed, which saves a world that has a folder of its own.
     ///
     /// # Errors
     /// As [`World::commit`].
     pub fn save(&mut self) -> Result<Committed, Error> {
-        let region = self.record()?;
-        let title = format!("{} villages, {}", region.locations.len(), region.tick);
-        self.world.set_details(Details::titled(title));
+        let details = self.details()?;
+        self.world.set_details(details);
         self.world.commit()
+    }
+
+    /// Saves a game whose world is [`in_slots`](World::in_slots), as an autosave of the series
+    /// `slot` and then in `slot` itself.
+    ///
+    /// When two machines have both saved in `slot`, a sync service may keep only one's file. No two
+    /// machines name an autosave alike, so the other side survives in that. It shares every chunk.
+    ///
+    /// # Errors
+    /// As [`World::save_as`].
+    pub fn save_as(&mut self, slot: &str) -> Result<Saved, Error> {
+        let details = self.details()?;
+        self.world.autosave(slot, &details)?;
+        self.world.save_as(slot, &details)
     }
 
     /// The global chunk.
@@ -184,6 +198,11 @@ impl Region {
             self.world.unload(&key);
         }
         Ok(())
+    }
+
+    fn details(&mut self) -> Result<Details, Error> {
+        let region = self.record()?;
+        Ok(Details::titled(format!("{} villages, {}", region.locations.len(), region.tick)))
     }
 
     fn now(&mut self) -> Result<Tick, Error> {

@@ -18,9 +18,12 @@ pub(crate) struct Args {
     /// The folder of saves
     #[arg(long, default_value = "saves")]
     pub(super) dir: PathBuf,
-    /// The save to continue or start
+    /// The save to continue or start, and to save under
     #[arg(long, default_value = "quicksave")]
     pub(super) slot: String,
+    /// Continue this save instead, and leave it as it is
+    #[arg(long, value_name = "SLOT")]
+    pub(super) from: Option<String>,
     /// The seed of a new game [default: 1]
     #[arg(long)]
     pub(super) seed: Option<u64>,
@@ -33,10 +36,17 @@ pub(crate) struct Args {
     /// Repair and continue the state that this slot last refused to save
     #[arg(long)]
     pub(super) rescue: bool,
-    /// Play many villages of twelve, with caravans between them, in the world DIR/SLOT.world
-    #[arg(long, conflicts_with = "rescue")]
+    /// Play many villages of twelve, with caravans between them, saved as a world
+    #[arg(long)]
     pub(super) regional: bool,
     /// Pick a side of a fork: 1 is the side that opens by default, and the others follow as reported
     #[arg(long, value_name = "N", conflicts_with = "rescue")]
     pub(super) side: Option<Side>,
+}
+
+impl Args {
+    /// The slot to load.
+    pub(super) fn source(&self) -> &str {
+        self.from.as_deref().unwrap_or(&self.slot)
+    }
 }

@@ -5,30 +5,23 @@ use std::num::NonZeroUsize;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
-use savestone_slots::ForkCause;
+use savestone_slots::{Fork, ForkCause};
 
 /// The number of a side. Side 1 opens by default, and the reported forks follow in their order.
 #[derive(Clone, Copy)]
 pub(super) struct Side(NonZeroUsize);
 
 /// The side that the player has picked.
-pub(super) enum Picked<'a, Fork> {
+pub(super) enum Picked<'a> {
     /// The one that opens by default.
     Default,
     /// One of the reported forks.
     Other(&'a Fork),
 }
 
-/// A side that does not open by default, as the player is told of it.
-pub(super) struct Offer<'a> {
-    pub(super) title: &'a str,
-    pub(super) place: String,
-    pub(super) cause: ForkCause,
-}
-
 impl Side {
     /// Finds this side in a game for which `forks` were reported.
-    pub(super) fn among<Fork>(self, forks: &[Fork]) -> Result<Picked<'_, Fork>> {
+    pub(super) fn among(self, forks: &[Fork]) -> Result<Picked<'_>> {
         let Some(index) = self.0.get().checked_sub(2) else { return Ok(Picked::Default) };
         match forks.get(index) {
             Some(fork) => Ok(Picked::Other(fork)),
@@ -45,17 +38,13 @@ impl Side {
 
 /// Lists every side with its number, beginning with the default one. It says nothing unless there
 /// are `others`.
-pub(super) fn tell_sides(
-    default_title: &str,
-    others: &[Offer<'_>],
-    told: &mut String,
-) -> fmt::Result {
+pub(super) fn tell_sides(default_title: &str, others: &[Fork], told: &mut String) -> fmt::Result {
     if others.is_empty() {
         return Ok(());
     }
     writeln!(told, "The game has forked. Pick a side with --side N:")?;
     writeln!(told, "  side 1: {} (opens by default)", default_title.escape_debug())?;
-    for (number, Offer { title, place, cause }) in (2..).zip(others) {
+    for (number, Fork { title, place, cause, .. }) in (2..).zip(others) {
         let cause = match cause {
             ForkCause::PastedCopy => "an older copy was pasted in",
             _ => "played apart",

@@ -15,7 +15,7 @@ const SLOT: &str = "--villagers 3";
 /// The bytes of every file below a folder, by relative path.
 type Files = BTreeMap<PathBuf, Vec<u8>>;
 
-fn files(root: &Path) -> Files {
+pub(crate) fn files(root: &Path) -> Files {
     let (mut found, mut folders) = (Files::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
@@ -61,7 +61,7 @@ fn play(dir: &Path, game: &str, runs: u32) {
 }
 
 /// The last line of a game that is played in one run.
-fn undisturbed(game: &str, ticks: u32) -> String {
+pub(crate) fn undisturbed(game: &str, ticks: u32) -> String {
     last_line(tempdir().unwrap().path(), &format!("{game} --ticks {ticks}"))
 }
 
@@ -110,12 +110,10 @@ fn both_sides_of_a_region_survive_a_sync_that_carries_deletions() {
     for machine in forked_region([80, 10]) {
         let dir = machine.path();
         let synced = files(dir);
-        for (side, tick) in [(1, 11), (2, 81)] {
-            assert_eq!(
-                sides(&village(dir, "--regional --ticks 0").unwrap()),
-                "1: 2 villages, tick 11 (opens by default)\n\
-                 2: 2 villages, tick 81 (generation 81; played apart)"
-            );
+        for (side, tick) in [(1, 81), (2, 11)] {
+            let offered = sides(&village(dir, "--regional --ticks 0").unwrap());
+            let both = "1: 2 villages, tick 81 (opens by default)\n2: 2 villages, tick 11 (";
+            assert!(offered.starts_with(both) && offered.lines().count() == 2, "{offered}");
             assert_plays_on(dir, REGION, side, tick);
             // The folder itself stays, since a new one would be another writer's.
             files(dir).keys().for_each(|name| fs::remove_file(dir.join(name)).unwrap());
@@ -125,30 +123,26 @@ fn both_sides_of_a_region_survive_a_sync_that_carries_deletions() {
 }
 
 #[test]
-fn a_region_reports_its_fork_until_a_side_is_picked() {
+fn the_other_side_of_a_region_can_still_be_played_after_ten_more_runs() {
     for machine in forked_region([6, 2]) {
-        play(machine.path(), REGION, 10);
-        let told = village(machine.path(), "--regional --ticks 1").unwrap();
-        assert!(sides(&told).contains("2: 2 villages, tick 7 "), "{told}");
-        assert_eq!(told.lines().last().unwrap(), undisturbed(REGION, 14));
-        assert_plays_on(machine.path(), REGION, 2, 7);
+        let dir = machine.path();
+        let told = village(dir, "--regional --ticks 1").unwrap();
+        let (_, rest) = told.split_once("to play side 2, use --slot \"").expect(&told);
+        play(dir, REGION, 10);
+        assert_eq!(last_line(dir, "--regional --ticks 1"), undisturbed(REGION, 19));
+        let other = format!("--regional --from {} --slot other", rest.split('"').next().unwrap());
+        assert_eq!(last_line(dir, &format!("{other} --ticks 5")), undisturbed(REGION, 8));
     }
 }
 
 #[test]
-fn a_backup_pasted_over_a_region_is_still_offered_after_ten_more_runs() {
-    for (side, tick) in [(1, 23), (2, 3)] {
+fn the_progress_that_a_backup_pasted_over_a_region_hides_is_a_side_that_can_be_picked() {
+    for (side, tick) in [(1, 3), (2, 13)] {
         let dir = tempdir().unwrap();
         play(dir.path(), REGION, 3);
         let backup = files(dir.path());
         play(dir.path(), REGION, 10);
         paste(&backup, dir.path());
-        play(dir.path(), REGION, 10);
-        assert_eq!(
-            sides(&village(dir.path(), "--regional --ticks 0").unwrap()),
-            "1: 2 villages, tick 23 (opens by default)\n\
-             2: 2 villages, tick 3 (generation 3; an older copy was pasted in)"
-        );
         assert_plays_on(dir.path(), REGION, side, tick);
     }
 }
@@ -203,11 +197,11 @@ fn a_side_that_does_not_exist_is_an_error_that_changes_nothing() {
         refusal(plain.path(), "--side 1 --regional"),
     ];
     assert_snapshot!(refusals.concat(), @"
-    error: cannot open `quicksave.world`: there is no side 3: the sides are 1 to 2
+    error: there is no side 3: the sides are 1 to 2
     error: there is no side 3: the sides are 1 to 2
     error: there is no side 2: no fork is open
     error: there is no side 1: no game has been saved here
-    error: cannot open `quicksave.world`: there is no side 1: no game has been saved here
+    error: there is no side 1: no game has been saved here
     ");
     assert!(refusal(slot.path(), "--side 0").contains("sides are numbered from 1"));
 }

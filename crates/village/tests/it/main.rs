@@ -9,6 +9,7 @@ mod loading;
 mod play;
 mod region;
 mod rescue;
+mod saved_games;
 mod tamper;
 
 use std::path::{Path, PathBuf};

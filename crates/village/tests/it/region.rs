@@ -8,6 +8,7 @@ use savestone_disk::SimDisk;
 use savestone_region::{Chunk, Error, Key, World};
 use savestone_schema::regional::*;
 use savestone_schema::*;
+use savestone_slots::Slots;
 use tempfile::tempdir;
 use village::content::{GRAIN, WOOD};
 use village::{Build, Region};
@@ -31,8 +32,8 @@ pub(crate) fn saved_after(villagers: u32, ticks: u64) -> SimDisk {
 }
 
 fn envelope(dir: &Path) -> RegionalEnvelope {
-    let options = Region::declare(&Build::default(), World::at(dir.join("quicksave.world")));
-    Region::envelope(&options.view().unwrap().0).unwrap()
+    let options = Region::declare(&Build::default(), World::in_slots(&Slots::open(dir).unwrap()));
+    Region::envelope(&options.view("quicksave").unwrap().0).unwrap()
 }
 
 /// What storages and caravans hold, less what the villages have made and plus what they have used.
@@ -73,7 +74,6 @@ fn two_runs_end_as_one_does_and_goods_are_conserved() {
 fn the_command_tells_what_opening_found_and_what_happened() {
     let dir = tempdir().unwrap();
     let first = village(dir.path(), "--regional --ticks 20 --villagers 120").unwrap();
-    fs::remove_file(dir.path().join("quicksave.world/CURRENT")).unwrap();
     insta::assert_snapshot!(first + "\n" + &village(dir.path(), "--regional --ticks 15").unwrap());
 }
 
@@ -81,18 +81,20 @@ fn the_command_tells_what_opening_found_and_what_happened() {
 fn a_world_that_has_lost_its_files_is_never_taken_for_a_new_game() {
     let dir = tempdir().unwrap();
     last_line(dir.path(), "--regional --ticks 1 --villagers 0");
-    let files = fs::read_dir(dir.path().join("quicksave.world")).unwrap();
+    let files = fs::read_dir(dir.path()).unwrap();
     let packs =
-        files.map(|it| it.unwrap().path()).filter(|it| it.extension() == Some("gen".as_ref()));
+        files.map(|it| it.unwrap().path()).filter(|it| it.extension() == Some("chunks".as_ref()));
     packs.for_each(|path| fs::remove_file(path).unwrap());
     let error = village(dir.path(), "--regional").unwrap_err();
-    assert!(error.contains("no generation of the world is complete"), "{error}");
+    assert!(error.contains("lacks its file"), "{error}");
 }
 
 #[test]
 fn a_bad_name_or_size_is_refused_before_anything_is_played() {
     let dir = tempdir().unwrap();
-    assert!(village(dir.path(), "--regional --slot ../up").unwrap_err().contains("world's name"));
+    assert!(
+        village(dir.path(), "--regional --slot ../up").unwrap_err().contains("name is not allowed")
+    );
     for args in ["--ticks 100000 --villagers 1", "--villagers 4294967295 --ticks 0"] {
         let error = village(dir.path(), &format!("--regional {args}")).unwrap_err();
         assert!(error.contains("too large to save"), "{error}");
