@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::state::State;
 use crate::stored::FileId;
 use crate::writer::{self, Home, parse_rescue};
-use crate::{Damage, Error, Header, Options, Pending, StoreError, View, World};
+use crate::{Damage, Details, Error, Header, Options, Pending, StoreError, View, World};
 
 /// Marks the [`Options`] of [`World::in_slots`].
 #[derive(Clone, Debug)]
@@ -125,6 +125,12 @@ impl Options<InSlots> {
         world.copy_into(&self.home.0.new_game(), Target::Slot(slot, Replacing::Nothing))
     }
 
+    /// Applies declarations that were written for [`World::at`], as the test kit's are.
+    #[doc(hidden)]
+    pub fn declared_by(self, declare: impl FnOnce(Options) -> Options) -> Self {
+        declare(self.plain()).kept(self.home)
+    }
+
     fn load_source(&self, source: Source<'_>) -> Result<(World, LoadReport), Error> {
         let options = self.plain();
         let (slots, (state, rescued), report) = self.home.0.load(source, |file| {
@@ -155,6 +161,10 @@ fn open(options: &Options, file: &SaveFile) -> Result<State, StoreError> {
         StoreError::NotFound => StoreError::Missing { file: file.name() },
         error => error,
     })?;
-    state.details = Some(Arc::new(file.details()?));
+    let details = match file.details() {
+        Err(StoreError::Damaged(_)) => Details::titled(&file.header().title),
+        details => details?,
+    };
+    state.details = Some(Arc::new(details));
     Ok(state)
 }

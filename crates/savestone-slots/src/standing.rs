@@ -55,9 +55,9 @@ pub(crate) enum Suffix {
     Current,
     /// `.bak`
     Backup,
-    /// `<anything>.bak`: a sync service's conflict copy of the backup, or a player's copy. It may be
-    /// the only copy of another machine's save, and is never removed by a save. The number only tells
-    /// such files apart.
+    /// `<anything>.bak`: a sync service's conflict copy of the backup, a player's copy, or a file
+    /// that a rename has moved out of the way. It may be the only copy of another machine's save, and
+    /// is never removed by a save. The number only tells such files apart.
     BackupCopy(u32),
     /// `.v<root version>-<its id>`
     Earlier { version: u32, id: SaveId },
@@ -107,6 +107,14 @@ impl Suffix {
         };
         // Such as the `._name.sav` in which macOS keeps a file's attributes.
         (!slot.is_empty() && !slot.starts_with('.')).then_some((slot, suffix))
+    }
+
+    /// The save's id that the name holds.
+    pub(crate) fn id(self) -> Option<SaveId> {
+        match self {
+            Self::Earlier { id, .. } | Self::Replaced(id) => Some(id),
+            _ => None,
+        }
     }
 
     /// Whether the file holds a save of the slot, as opposed to a refused or unknown one.

@@ -61,6 +61,13 @@ impl<S: SavedGame> Life<'_, S> {
                         Error::TooNew(_) => expected
                             .iter()
                             .any(|it| self.record[*it].build > self.build(machine).version),
+                        // A machine loses no file of its own save, unless that save has been given up.
+                        Error::Missing { .. } => visible.iter().any(|it| {
+                            let entry = &self.record[it.serial];
+                            it.lacks_files
+                                && expected.contains(&it.serial)
+                                && (entry.is_excused || entry.machine != machine)
+                        }),
                         _ => false,
                     };
                     require!(is_true, "That error is false.");
@@ -120,7 +127,9 @@ impl<S: SavedGame> Life<'_, S> {
         if let Some(side) = untold.filter(|_| report.forks.is_empty()) {
             return Err(format!("It is not told of the fork at {}.", side.serial).into());
         }
-        position.is_beside_a_fork = visible.iter().any(|it| self.record.is_fork(it.serial, loaded));
+        position.is_beside_a_fork = visible.iter().any(|it| {
+            self.record.is_fork(it.serial, loaded) || self.record.has_turned_from(it.serial, loaded)
+        });
         Ok(position)
     }
 
