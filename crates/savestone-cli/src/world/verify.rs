@@ -56,6 +56,8 @@ impl Verdict {
             let list = if is_in_an_outdated_chunk { &mut self.history } else { &mut self.problems };
             list.push(found.into());
         }
+        // Lost chunks come first.
+        self.problems.sort_by_key(|it| it.key.is_none());
         // Damage has the lowest code, and outranks what could not be checked.
         let status = self.problems.iter().map(|it| it.problem.status).min().unwrap_or_default();
         let generation = view.generation().map(|it| it.to_string());
@@ -79,7 +81,7 @@ impl Verdict {
 
     /// The worst problem, for a report that has one line for the whole world.
     pub(crate) fn summary(&self) -> Option<Failure> {
-        let first = &self.loss().or(self.problems.first())?.problem;
+        let first = &self.problems.first()?.problem;
         Some(match self.problems.len() - 1 {
             0 => Failure::new(self.status, first),
             more => Failure::new(self.status, format_args!("{first} (and {more} more)")),

@@ -136,15 +136,17 @@ fn the_other_side_of_a_region_can_still_be_played_after_ten_more_runs() {
 }
 
 #[test]
-fn the_progress_that_a_backup_pasted_over_a_region_hides_is_a_side_that_can_be_picked() {
-    for (side, tick) in [(1, 3), (2, 13)] {
-        let dir = tempdir().unwrap();
-        play(dir.path(), REGION, 3);
-        let backup = files(dir.path());
-        play(dir.path(), REGION, 10);
-        paste(&backup, dir.path());
-        assert_plays_on(dir.path(), REGION, side, tick);
-    }
+fn the_progress_that_a_backup_pasted_over_a_region_hides_stays_in_an_autosave() {
+    let dir = tempdir().unwrap();
+    play(dir.path(), REGION, 3);
+    let backup = files(dir.path());
+    play(dir.path(), REGION, 10);
+    paste(&backup, dir.path());
+    let hidden = savestone_slots::Slots::open(&dir).unwrap().latest().unwrap().unwrap();
+    play(dir.path(), REGION, 8);
+    assert_eq!(last_line(dir.path(), "--regional --ticks 1"), undisturbed(REGION, 12));
+    let other = format!("--regional --from {hidden} --slot other --ticks 1");
+    assert_eq!(last_line(dir.path(), &other), undisturbed(REGION, 14));
 }
 
 #[test]
@@ -194,7 +196,7 @@ fn a_side_that_does_not_exist_is_an_error_that_changes_nothing() {
         refusal(slot.path(), "--side 3"),
         refusal(plain.path(), "--side 2"),
         refusal(plain.path(), "--side 1 --slot other"),
-        refusal(plain.path(), "--side 1 --regional"),
+        refusal(plain.path(), "--side 1 --regional --slot other"),
     ];
     assert_snapshot!(refusals.concat(), @"
     error: there is no side 3: the sides are 1 to 2
