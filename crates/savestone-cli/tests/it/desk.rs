@@ -110,6 +110,8 @@ impl Desk {
 
     #[track_caller]
     pub(crate) fn json(&self, arguments: &str, status: i32) -> serde_json::Value {
-        serde_json::from_str(&self.run(&format!("{arguments} --json"), status)).unwrap()
+        let printed = self.run(&format!("{arguments} --json"), status);
+        // Any notes from standard error come after the one line of JSON.
+        serde_json::from_str(printed.lines().next().unwrap()).unwrap()
     }
 }
