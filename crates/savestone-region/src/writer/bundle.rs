@@ -48,7 +48,10 @@ impl View {
             manifest.files.push(file.reference);
             new.push(file);
         }
-        let build = &self.options.build;
+        // A saved game's label is in its slot, and not in its files.
+        let stored = self.state.packs().next_back().and_then(|file| file.header().ok());
+        let stored = stored.map(|header| header.build).filter(|build| !build.is_empty());
+        let build = stored.as_ref().unwrap_or(&self.options.build);
         let own = NewFile::generation(sequence, &manifest, Body::default(), build, &details)?;
         let own = own.named_for(owner);
         add(POINTER_FILE, Pointer::text(own.reference.id.stem()).as_bytes())?;
