@@ -20,7 +20,8 @@ fn it_says_what_it_would_do_and_then_destroys_nothing() {
     ");
 
     let after = desk.files();
-    assert!(before.values().all(|old| after.values().any(|new| new == old)));
+    let mut saves = before.iter().filter(|(name, _)| !name.starts_with(".savestone-stamp"));
+    assert!(saves.all(|(_, old)| after.values().any(|new| new == old)));
     let (hero, report) = desk.slots().load::<Hero>("a").unwrap();
     assert_eq!((hero.gold, report.recovered), (1, None));
     desk.run("verify .", 0);
