@@ -17,6 +17,9 @@ use crate::bounds;
 
 /// Options under which serde writes a struct as something else.
 const CONVERSIONS: [&str; 4] = ["transparent", "into", "from", "try_from"];
+/// Options under which serde does not call a field's own `Serialize`.
+pub(crate) const WRITTEN_OTHERWISE: [&str; 4] =
+    ["skip", "skip_serializing", "with", "serialize_with"];
 
 pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let mut ours = item.attrs.iter().filter(|it| it.path().is_ident("savestone_record"));
@@ -26,13 +29,12 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let serde_derives = next()?;
 
     let options = serde_options(&item.attrs)?;
-    let has = |name: &&str| options.iter().any(|option| option.path().is_ident(name));
-    if has(&"remote") {
+    if has(&options, &["remote"]) {
         return Err(misuse("a record cannot be `remote`: put `#[record]` on a type of your own"));
     }
     let has_named_fields =
         matches!(&item.data, Data::Struct(data) if matches!(data.fields, Fields::Named(_)));
-    let layout = if has_named_fields && !CONVERSIONS.iter().any(has) {
+    let layout = if has_named_fields && !has(&options, &CONVERSIONS) {
         quote!(Inline)
     } else {
         quote!(Wrapped)
@@ -50,7 +52,8 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let mirror_name = format_ident!("__{name}Mirror");
     let mirror =
         DeriveInput { ident: mirror_name.clone(), generics: generics.clone(), ..item.clone() };
-    let mirror = replace_self(mirror_of(mirror, name, &options).into_token_stream(), name, &record);
+    let mirror =
+        replace_self(mirror_of(mirror, name, &options)?.into_token_stream(), name, &record);
     let versions = oldest..version;
 
     Ok(quote! {
@@ -72,6 +75,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
                         #(#versions => __savestone::run_step(__body, #steps),)*
                         _ => ::core::result::Result::Ok(()),
                     },
+                    write_only_fields: __savestone::write_only_fields::<Self>,
                 };
 
                 #[inline]
@@ -116,25 +120,62 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
 }
 
 /// Strips a copy of the type down to what serde reads, and points it at the real type.
-fn mirror_of(mut mirror: DeriveInput, real: &Ident, options: &[Meta]) -> DeriveInput {
-    let is_serde = |attribute: &Attribute| attribute.path().is_ident("serde");
-    for field in fields_mut(&mut mirror.data) {
-        field.attrs.retain(is_serde);
-    }
+fn mirror_of(mut mirror: DeriveInput, real: &Ident, options: &[Meta]) -> Result<DeriveInput> {
+    let is_internally_tagged = has(options, &["tag"]) && !has(options, &["content"]);
     if let Data::Enum(data) = &mut mirror.data {
         for variant in &mut data.variants {
-            variant.attrs.retain(is_serde);
+            let options = strip(&mut variant.attrs)?;
             variant.discriminant = None;
+            if let Fields::Unnamed(content) = &mut variant.fields
+                && is_internally_tagged
+                && !has(&options, &WRITTEN_OTHERWISE)
+            {
+                content.unnamed.iter_mut().try_for_each(spread)?;
+            }
         }
     }
+    for field in fields_mut(&mut mirror.data) {
+        if has(&strip(&mut field.attrs)?, &["flatten"]) {
+            spread(field)?;
+        }
+    }
+    let is_packed = mirror.attrs.iter().any(|attribute| match &attribute.meta {
+        Meta::List(list) if list.path.is_ident("repr") => {
+            list.tokens.clone().into_iter().any(|token| token.to_string() == "packed")
+        }
+        _ => false,
+    });
     let (path, name) = (real.to_string(), real.unraw().to_string());
-    let is_renamed = options.iter().any(|option| option.path().is_ident("rename"));
-    let rename = (!is_renamed).then(|| quote!(rename = #name,));
+    let rename = (!has(options, &["rename"])).then(|| quote!(rename = #name,));
     // The bounds are on the mirror itself, and serde's own would be ambiguous beside them.
     let kept = options.iter().filter(|option| !option.path().is_ident("bound"));
     mirror.attrs = vec![parse_quote!(#[serde(remote = #path, bound = "", #rename #(#kept),*)])];
+    // serde copies the fields of a packed struct, to which there can be no references.
+    mirror.attrs.extend(is_packed.then(|| parse_quote!(#[repr(C, packed)])));
     mirror.vis = Visibility::Inherited;
-    mirror
+    Ok(mirror)
+}
+
+/// Leaves a field or variant only its serde options, less its bounds, and returns them.
+fn strip(attributes: &mut Vec<Attribute>) -> Result<Vec<Meta>> {
+    let mut options = serde_options(attributes)?;
+    options.retain(|option| !option.path().is_ident("bound"));
+    *attributes = vec![parse_quote!(#[serde(#(#options),*)])];
+    Ok(options)
+}
+
+/// Shows the encoder the type of a field whose members serde spreads into the object around it.
+fn spread(field: &mut Field) -> Result<()> {
+    if !has(&serde_options(&field.attrs)?, &WRITTEN_OTHERWISE) {
+        let path = "::savestone_migrate::__private::serialize_spread";
+        field.attrs.push(parse_quote!(#[serde(serialize_with = #path)]));
+    }
+    Ok(())
+}
+
+/// Whether any of `names` is among `options`.
+pub(crate) fn has(options: &[Meta], names: &[&str]) -> bool {
+    options.iter().any(|option| names.iter().any(|name| option.path().is_ident(name)))
 }
 
 /// In the mirror, `Self` has to go on meaning the real type, in `"Self::is_empty"` too.

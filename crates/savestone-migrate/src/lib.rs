@@ -15,7 +15,9 @@ pub use savestone_record::{
 #[doc(hidden)]
 pub mod __private {
     pub use savestone_derive::Mirror;
-    pub use savestone_record::hook::{Descriptor, Layout, Plain, deserialize, serialize};
+    pub use savestone_record::hook::{
+        Descriptor, Layout, Plain, deserialize, serialize, serialize_spread, write_only_fields,
+    };
     pub use serde::de::DeserializeOwned;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

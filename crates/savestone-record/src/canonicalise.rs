@@ -6,14 +6,21 @@ use crate::Fault;
 use crate::cursor::{Cursor, Number, parse_float};
 use crate::encode::{Encoder, text};
 
+/// What becomes of the order of an object's keys. A version tag comes first in either case.
+#[derive(Clone, Copy)]
+pub(crate) enum Keys {
+    Sorted,
+    InOrder,
+}
+
 /// Appends the canonical form of `json`. Keys stay as they are, `$` and all.
-pub(crate) fn rewrite(json: &str, encoder: &mut Encoder) -> Result<(), Fault> {
+pub(crate) fn rewrite(json: &str, encoder: &mut Encoder, keys: Keys) -> Result<(), Fault> {
     let mut cursor = Cursor::new(json);
-    value(&mut cursor, encoder)?;
+    value(&mut cursor, encoder, keys)?;
     cursor.end()
 }
 
-fn value(cursor: &mut Cursor<'_>, encoder: &mut Encoder) -> Result<(), Fault> {
+fn value(cursor: &mut Cursor<'_>, encoder: &mut Encoder, keys: Keys) -> Result<(), Fault> {
     let first = cursor.peek();
     let start = *cursor;
     match first {
@@ -21,17 +28,21 @@ fn value(cursor: &mut Cursor<'_>, encoder: &mut Encoder) -> Result<(), Fault> {
             let mut object = encoder.open(b'{')?;
             cursor.each_member(|key, cursor| {
                 encoder.stored_key(&mut object, &key);
-                value(cursor, encoder).map_err(|fault| fault.in_field(&key))?;
+                value(cursor, encoder, keys).map_err(|fault| fault.in_field(&key))?;
                 encoder.out.push(b',');
                 Ok(())
             })?;
-            return encoder.close_object(&object);
+            return match keys {
+                Keys::Sorted => encoder.close_object(&object),
+                Keys::InOrder => encoder.close_object_in_order(&object),
+            };
         }
         b'[' => {
             encoder.open(b'[')?;
             cursor.each_item(|index, cursor| {
                 let item = *cursor;
-                value(cursor, encoder).map_err(|fault| fault.within(item.item_segment(index)))?;
+                value(cursor, encoder, keys)
+                    .map_err(|fault| fault.within(item.item_segment(index)))?;
                 encoder.out.push(b',');
                 Ok(())
             })?;

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::canonicalise::rewrite;
+use crate::canonicalise::{Keys, rewrite};
 use crate::cursor::Cursor;
 use crate::decode::Decoder;
 use crate::encode::Encoder;
@@ -41,7 +41,8 @@ pub fn decode<T: DeserializeOwned>(json: &str) -> Result<T, Fault> {
     Codec::default().decode(json)
 }
 
-/// Rewrites any JSON as canonical JSON with equal values, with no Rust type at hand.
+/// Rewrites any JSON as canonical JSON, with no Rust type at hand. It sorts the keys of every object,
+/// so use [`Codec::compact`] for text in which their order may be state.
 ///
 /// ```
 /// let json = savestone_record::canonicalise(r#"{ "b": 1.65e1, "a": "\u00eb" }"#)?;
@@ -102,7 +103,7 @@ impl Codec {
     /// As [`decode`].
     pub fn decode<T: DeserializeOwned>(self, json: &str) -> Result<T, Fault> {
         let arena = Bump::new();
-        let decoder = Decoder::new(json, &arena, self.max_depth, Records::Allowed);
+        let mut decoder = Decoder::new(json, &arena, self.max_depth, Records::Allowed);
         hook::scoped(|| decoder.whole()).map_err(|fault| match fault.kind() {
             // Steps read excerpts, so only a pass over the whole text has the true line and column.
             FaultKind::Syntax => self.canonicalise(json).err().unwrap_or(fault),
@@ -115,9 +116,28 @@ impl Codec {
     /// # Errors
     /// As [`canonicalise`].
     pub fn canonicalise(self, json: &str) -> Result<String, Fault> {
+        self.rewrite(json, Keys::Sorted)
+    }
+
+    /// As [`canonicalise`], but each object keeps the order of its keys, behind any version tag.
+    /// Use it for text that will be loaded: with no type at hand, any object may be an ordered map.
+    ///
+    /// ```
+    /// let json = savestone_record::Codec::default().compact(r#"{ "haul": 2e0, "build": 1 }"#)?;
+    /// assert_eq!(json, r#"{"haul":2.0,"build":1}"#);
+    /// # Ok::<(), savestone_record::Fault>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`canonicalise`].
+    pub fn compact(self, json: &str) -> Result<String, Fault> {
+        self.rewrite(json, Keys::InOrder)
+    }
+
+    fn rewrite(self, json: &str, keys: Keys) -> Result<String, Fault> {
         let mut encoder = Encoder::new(self.max_depth, Records::Allowed);
         encoder.out.reserve(json.len());
-        rewrite(json, &mut encoder)?;
+        rewrite(json, &mut encoder, keys)?;
         encoder.into_text()
     }
 }

@@ -9,17 +9,22 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::marker::PhantomData;
 
+use bumpalo::Bump;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub use crate::body::{Body, Member};
+use crate::decode::Decoder;
+pub use crate::decode::{FieldId, Trial, write_only_fields};
 use crate::encode::Encoder;
-use crate::{Codec, Digest, Fault, FaultKind, Opaque};
+use crate::{Digest, Fault, FaultKind, Opaque, assumptions};
 
 /// The newtype name that announces a record.
 pub const RECORD: &str = "$savestone::Record";
 /// The newtype name that announces an [`Opaque`].
 pub const OPAQUE: &str = "$savestone::Opaque";
+/// As [`OPAQUE`], for a member of an object that may be sorted among the others.
+pub(crate) const OPAQUE_FIELD: &str = "$savestone::OpaqueField";
 /// The newtype name that asks for a value's text as it stands. Whoever asks has to check it.
 pub const EXCERPT: &str = "$savestone::Excerpt";
 
@@ -36,6 +41,8 @@ pub struct Descriptor {
     pub layout: Layout,
     /// Runs the step from the given version to the next.
     pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
+    /// [`write_only_fields`] for the record's type.
+    pub write_only_fields: fn(Trial<'_>) -> Result<Vec<FieldId>, Fault>,
 }
 
 /// Where a record's version tag goes.
@@ -129,7 +136,7 @@ pub fn take() -> Option<&'static Descriptor> {
 #[inline(always)]
 pub(crate) fn is_ours<E>() -> bool {
     typeid::of::<E>() == typeid::of::<Fault>()
-        || (type_name::<E>().starts_with("erased_serde::") && SCOPES.get() > 0)
+        || (assumptions::is_erased_error::<E>() && SCOPES.get() > 0)
 }
 
 /// Whether `S` is our encoder itself, and not one of serde's adapters in front of it.
@@ -188,7 +195,7 @@ pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S
         serializer.serialize_newtype_struct(RECORD, &Body(record))
     } else if !is_ours::<S::Error>() {
         record.serialize_plain(serializer)
-    } else if type_name::<S>().contains("FlatMapSerializer") {
+    } else if assumptions::is_flattening::<S>() {
         Err(ser::Error::custom(format_args!(
             "the record `{}` cannot be flattened, since its version needs an object of its own: \
              remove `#[serde(flatten)]`",
@@ -197,6 +204,25 @@ pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S
     } else {
         Opaque::encode(record).map_err(ser::Error::custom)?.serialize(serializer)
     }
+}
+
+/// Writes a field that serde spreads into the object around it: a flattened one, or the content of
+/// an internally tagged variant. serde's adapter would hide from the encoder that it is a hash map.
+///
+/// # Errors
+/// The serializer's.
+#[inline]
+pub fn serialize_spread<T: Serialize, S: Serializer>(field: &T, to: S) -> Result<S::Ok, S::Error> {
+    let name = type_name::<T>();
+    if is_ours::<S::Error>()
+        && (assumptions::is_hash_table(name) || assumptions::is_json_object(name))
+    {
+        // A fault is left for the ordinary way to find again, with its whole path.
+        if let Some(sorted) = Opaque::encode(field).ok().filter(|it| it.json().is_plain_object()) {
+            return sorted.serialize(to);
+        }
+    }
+    field.serialize(to)
 }
 
 /// A record's `Deserialize`.
@@ -234,7 +260,8 @@ fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Erro
     let opaque = Opaque::capture(buffer)?;
     let json = opaque.json().text();
     // The decoder that filled the buffer has already bounded the depth.
-    let result = Codec::with_max_depth(u32::MAX).decode(json);
+    let arena = Bump::new();
+    let result = scoped(|| Decoder::new(json, &arena, u32::MAX, Records::Allowed).exact().whole());
     SWALLOWED.with_borrow_mut(|swallowed| match &result {
         // The text was another variant's record, so the earlier variant's fault means nothing.
         Ok(_) if !swallowed.is_empty() => {

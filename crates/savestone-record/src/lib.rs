@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assumptions;
 mod body;
 mod canonicalise;
 pub mod check;

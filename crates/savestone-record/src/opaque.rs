@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::encode::Encoder;
 use crate::hook::{self, Records};
-use crate::{Fault, Json, forms};
+use crate::{Codec, Fault, Json, forms};
 
 /// A value that this build does not understand, such as an absent mod's. It is read as it stands,
 /// version tags and all, and written back unchanged.
@@ -36,12 +36,12 @@ impl Opaque {
         crate::encode(value).map(Self)
     }
 
-    /// Holds any JSON text, in its canonical form.
+    /// Holds any JSON text, as [`Codec::compact`] spells it.
     ///
     /// # Errors
     /// As [`canonicalise`](crate::canonicalise()).
     pub fn parse(json: &str) -> Result<Self, Fault> {
-        crate::canonicalise(json).map(Self)
+        Codec::default().compact(json).map(Self)
     }
 
     /// Reads the value as a `T`, each record in it stepping up from its own version.
@@ -52,7 +52,7 @@ impl Opaque {
         crate::decode(&self.0)
     }
 
-    /// The value's canonical JSON.
+    /// The value's JSON, which is canonical except that keys keep the order they were read in.
     pub fn json(&self) -> Json<'_> {
         Json::checked(&self.0)
     }
@@ -71,28 +71,46 @@ impl Serialize for Opaque {
             return serializer.serialize_str(&self.0);
         }
         let json = self.json();
-        if !hook::is_direct::<S>() && json.is_plain_object() {
-            // An internally tagged enum adds its tag to the members, so it has to see them.
+        // An internally tagged enum adds its tag to the members, so it has to see them.
+        if !hook::is_direct::<S>()
+            && let Some((members, name)) = members(json)
+        {
             let mut map = serializer.serialize_map(None)?;
-            for (key, value) in json.members().unwrap_or_default() {
-                let key = match &*key {
-                    forms::VERSION => forms::BUFFERED_VERSION,
-                    forms::BODY => forms::BUFFERED_BODY,
-                    key => forms::unescape_key(key),
-                };
-                ser::SerializeMap::serialize_entry(&mut map, key, &Verbatim(value.text()))?;
+            for (key, value) in members {
+                ser::SerializeMap::serialize_entry(&mut map, &key, &Verbatim(name, value.text()))?;
             }
             return ser::SerializeMap::end(map);
         }
         if json.text() == "null" {
             return serializer.serialize_unit();
         }
-        Verbatim(json.text()).serialize(serializer)
+        Verbatim(hook::OPAQUE, json.text()).serialize(serializer)
     }
 }
 
-/// Canonical JSON on its way to the encoder, which copies it.
-struct Verbatim<'a>(&'a str);
+/// The members of an object or of pairs with string keys, and the newtype name that tells the
+/// encoder whether it may sort them.
+fn members(json: Json<'_>) -> Option<(Vec<(String, Json<'_>)>, &'static str)> {
+    if let Some(pairs) = json.pairs() {
+        let members = pairs.into_iter().map(|(key, value)| Some((key.as_str()?.into(), value)));
+        return Some((members.collect::<Option<_>>()?, hook::OPAQUE));
+    }
+    let members = json.members().filter(|_| json.is_plain_object())?;
+    let is_sorted =
+        members.iter().map(|(key, _)| key).filter(|it| *it != forms::VERSION).is_sorted();
+    let members = members.into_iter().map(|(key, value)| {
+        let key = match &*key {
+            forms::VERSION => forms::BUFFERED_VERSION,
+            forms::BODY => forms::BUFFERED_BODY,
+            key => forms::unescape_key(key),
+        };
+        (key.to_owned(), value)
+    });
+    Some((members.collect(), if is_sorted { hook::OPAQUE_FIELD } else { hook::OPAQUE }))
+}
+
+/// A newtype name, and JSON on its way to the encoder, which copies it.
+struct Verbatim<'a>(&'static str, &'a str);
 
 impl Serialize for Verbatim<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -102,7 +120,7 @@ impl Serialize for Verbatim<'_> {
                 serializer.serialize_bytes(self.0)
             }
         }
-        serializer.serialize_newtype_struct(hook::OPAQUE, &Bytes(self.0.as_bytes()))
+        serializer.serialize_newtype_struct(self.0, &Bytes(self.1.as_bytes()))
     }
 }
 
@@ -125,7 +143,7 @@ impl<'de> Visitor<'de> for OpaqueVisitor {
         f.write_str("any value")
     }
 
-    /// From the decoder, which has made it canonical.
+    /// From the decoder, which has made it compact.
     fn visit_string<E>(self, json: String) -> Result<Opaque, E> {
         Ok(Opaque(json))
     }

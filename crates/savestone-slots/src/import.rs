@@ -50,7 +50,7 @@ impl<R> Slots<R> {
         self.create(slot, &state, &Details::default()).map(|_| state)
     }
 
-    /// Saves any JSON in `slot`, in its canonical form and unchecked by any type or rule. It keeps
+    /// Saves any JSON in `slot`, with its keys in their order and unchecked by any type or rule. It keeps
     /// the kind, title, summary and thumbnail of the slot's save, which stays in its history.
     ///
     /// # Errors
@@ -59,7 +59,7 @@ impl<R> Slots<R> {
         let store = self.in_order();
         store.check_name(slot)?;
         store.limits.check_save_bytes(json.len() as u64)?;
-        let json = store.limits.codec().canonicalise(json)?;
+        let json = store.limits.codec().compact(json)?;
         store.limits.check_save_bytes(json.len() as u64)?;
         stored_version(&json)?;
         store.writing(|writing| {

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexMap;
 use libfuzzer_sys::fuzz_target;
 use savestone_migrate::{Fields, Opaque, StepResult, decode, encode, record};
-use savestone_record::canonicalise;
+use savestone_record::Codec;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ fn comes_back<T: Serialize + DeserializeOwned>(json: &str) {
     };
     // Steps and wrappers can take a value past the depth limit, and saving it is then refused.
     let Ok(written) = encode(&value) else { return };
-    assert_eq!(canonicalise(&written).as_ref(), Ok(&written), "{name}");
+    assert_eq!(Codec::default().compact(&written).as_ref(), Ok(&written), "{name}");
     let again = decode::<T>(&written).and_then(|value| encode(&value));
     assert_eq!(again, Ok(written), "{name}");
 }

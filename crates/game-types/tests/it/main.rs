@@ -1,6 +1,8 @@
 //! serde_json's features change no value and no byte: one snapshot holds under all of them.
 #![cfg(test)]
 
+mod other_crates;
+
 use std::collections::BTreeMap;
 
 use savestone_migrate::{Fields, StepResult, record};

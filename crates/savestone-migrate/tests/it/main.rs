@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod a_real_year;
+mod beside_serde_json;
 mod elsewhere;
+mod generics;
 mod refusals;
 mod shapes;

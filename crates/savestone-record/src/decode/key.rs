@@ -1,46 +1,61 @@
 //! An object's key, read as whatever type the map's keys have.
 
-use bumpalo::Bump;
+use std::str::FromStr;
+
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{Deserializer, Error, Unexpected, Visitor};
+use serde::de::{Deserializer, Error, Expected, Unexpected, Visitor};
 
 use super::Decoder;
 use crate::Fault;
 use crate::body::Body;
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, parse_float};
 use crate::hook::{self, Descriptor, Records};
 
-/// We write only string keys this way, but plain saves hold integers and booleans as `"7"` too.
-#[derive(Clone, Copy)]
-pub(super) struct Key<'a> {
+/// We write only string keys this way, but plain saves hold numbers and booleans as `"7"` too.
+pub(super) struct Key<'d, 'a> {
     text: &'a str,
-    arena: &'a Bump,
-    depth_left: u32,
+    decoder: &'d mut Decoder<'a>,
 }
 
 impl<'a> Decoder<'a> {
     #[inline(always)]
-    pub(super) fn key(&self, text: &'a str) -> Key<'a> {
-        Key { text, arena: self.arena, depth_left: self.depth_left }
+    pub(super) fn key(&mut self, text: &'a str) -> Key<'_, 'a> {
+        Key { text, decoder: self }
     }
 }
 
-impl<'a> Key<'a> {
+impl<'a> Key<'_, 'a> {
+    fn is_number(&self) -> bool {
+        Cursor::new(self.text).number().is_ok_and(|(_, number)| number == self.text)
+    }
+
+    /// Writers spell floats in many ways, so each is noted for its object to find repeats by value.
+    fn float<F: FromStr + Into<f64> + Copy>(self, expected: &dyn Expected) -> Result<F, Fault> {
+        if self.decoder.is_exact || !self.is_number() {
+            return Err(Fault::invalid_type(Unexpected::Str(self.text), expected));
+        }
+        let key: F = parse_float(self.text)?;
+        // Adding zero makes the two zeros one key.
+        self.decoder.float_keys.push((key.into() + 0.0).to_bits());
+        Ok(key)
+    }
+
     /// A record that is a string key has no tag, so it is at version 1.
     fn record<V: Visitor<'a>>(self, record: &Descriptor, visitor: V) -> Result<V::Value, Fault> {
         if record.version == 1 {
             return visitor.visit_newtype_struct(self);
         }
+        let Decoder { arena, depth_left, .. } = *self.decoder;
         let step_up = |json| {
             let mut cursor = Cursor::new(json);
-            Body::read_record(&mut cursor, self.arena, self.depth_left, record, record.version)
+            Body::read_record(&mut cursor, arena, depth_left, record, record.version)
         };
-        let quoted = step_up(self.arena.alloc_str(&crate::encode(self.text)?));
+        let quoted = step_up(arena.alloc_str(&crate::encode(self.text)?));
         let json = match quoted {
-            Err(_) if self.text.parse::<i128>().is_ok() => step_up(self.text)?.json(),
+            Err(_) if self.is_number() => step_up(self.text)?.json(),
             body => body?.json(),
         };
-        let mut decoder = Decoder::new(json, self.arena, self.depth_left, Records::Allowed);
+        let mut decoder = Decoder::new(json, arena, depth_left, Records::Allowed);
         if json.starts_with('"') {
             visitor.visit_newtype_struct(Self { text: decoder.name()?, ..self })
         } else {
@@ -54,14 +69,14 @@ macro_rules! parsed {
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             // One spelling for each key, or `"07"` would silently replace `"7"`.
             match self.text.parse::<$type>().ok().filter(|key| key.to_string() == self.text) {
-                Some(key) => visitor.$visit(key),
-                None => Err(Fault::invalid_type(Unexpected::Str(self.text), &visitor)),
+                Some(key) if !self.decoder.is_exact => visitor.$visit(key),
+                _ => Err(Fault::invalid_type(Unexpected::Str(self.text), &visitor)),
             }
         }
     )*};
 }
 
-impl<'a> Deserializer<'a> for Key<'a> {
+impl<'a> Deserializer<'a> for Key<'_, 'a> {
     type Error = Fault;
 
     #[inline]
@@ -75,6 +90,16 @@ impl<'a> Deserializer<'a> for Key<'a> {
     parsed!(deserialize_i64 => visit_i64: i64, deserialize_u64 => visit_u64: u64);
     parsed!(deserialize_i128 => visit_i128: i128, deserialize_u128 => visit_u128: u128);
     parsed!(deserialize_bool => visit_bool: bool);
+
+    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let key = self.float(&visitor)?;
+        visitor.visit_f32(key)
+    }
+
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let key = self.float(&visitor)?;
+        visitor.visit_f64(key)
+    }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         visitor.visit_some(self)
@@ -104,7 +129,7 @@ impl<'a> Deserializer<'a> for Key<'a> {
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
+        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
         identifier ignored_any
     }
 }

@@ -6,6 +6,7 @@ mod number;
 mod object;
 mod variant;
 mod versioned;
+mod write_only;
 
 use base64::Engine;
 use bumpalo::Bump;
@@ -14,22 +15,30 @@ use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor}
 
 use self::object::Keys;
 use self::variant::Variant;
+use self::write_only::WriteOnly;
+pub use self::write_only::{FieldId, Trial, write_only_fields};
 use crate::body::Member;
 use crate::cursor::Cursor;
 use crate::hook::{self, Records};
-use crate::{Fault, FaultKind, forms};
+use crate::{Fault, FaultKind, assumptions, forms};
 
 pub(crate) struct Decoder<'a> {
     cursor: Cursor<'a>,
     /// Holds the text that steps write, so that it can be borrowed like the input.
     arena: &'a Bump,
+    max_depth: u32,
     depth_left: u32,
     records: Records,
     next_object: NextObject,
     /// The fields of a record that has been through its steps, for [`NextObject::Stepped`].
     stepped: Vec<Member<'a>>,
-    /// Set when a value is skipped, which is how a derived struct treats an unknown field.
-    skipped: bool,
+    /// A value that was just skipped, which is how a derived struct treats an unknown field.
+    skipped: Option<&'a str>,
+    write_only: WriteOnly<'a>,
+    /// Whether `16.0` is refused as an integer, and `"7"` as an integer key.
+    is_exact: bool,
+    /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
+    float_keys: Vec<u64>,
 }
 
 /// Where the next struct or map finds its members.
@@ -47,17 +56,27 @@ impl<'a> Decoder<'a> {
         Self {
             cursor: Cursor::new(json),
             arena,
+            max_depth,
             depth_left: max_depth,
             records,
             next_object: NextObject::AtCursor,
             stepped: Vec::new(),
-            skipped: false,
+            skipped: None,
+            write_only: WriteOnly::default(),
+            is_exact: false,
+            float_keys: Vec::new(),
         }
     }
 
+    /// Takes no other writer's spelling for a number. An untagged enum picks the first variant that
+    /// loads, so there a lenient reader would pick the wrong one.
+    pub(crate) fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
+    }
+
     /// Reads the whole text as one value.
-    pub(crate) fn whole<T: Deserialize<'a>>(mut self) -> Result<T, Fault> {
-        let value = T::deserialize(&mut self)?;
+    pub(crate) fn whole<T: Deserialize<'a>>(&mut self) -> Result<T, Fault> {
+        let value = T::deserialize(&mut *self)?;
         self.cursor.end().map(|()| value)
     }
 
@@ -141,7 +160,6 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
     forward!(float32: deserialize_f32);
     forward!(float64: deserialize_f64);
     forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
-    forward!(deserialize_bytes: deserialize_byte_buf);
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.cursor.peek() {
@@ -151,8 +169,11 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
             b't' | b'f' => self.deserialize_bool(visitor),
             b'{' => match self.cursor.form() {
                 Some(forms::FLOAT) => self.float64(visitor),
-                Some(forms::BYTES) => visitor.visit_byte_buf(self.bytes()?),
+                Some(forms::BYTES) => {
+                    visitor.visit_borrowed_bytes(self.arena.alloc_slice_copy(&self.bytes()?))
+                }
                 Some(forms::SOME) => self.in_form(|decoder| visitor.visit_some(decoder)),
+                _ if assumptions::is_derived_visitor::<V>() => self.map(Keys::Variant, visitor),
                 _ => self.map(Keys::Buffered, visitor),
             },
             _ => self.any_number(visitor),
@@ -182,6 +203,13 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
 
     fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         self.deserialize_any(visitor)
+    }
+
+    fn deserialize_byte_buf<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.cursor.form() {
+            Some(forms::BYTES) => visitor.visit_byte_buf(self.bytes()?),
+            _ => self.deserialize_any(visitor),
+        }
     }
 
     #[inline]
@@ -224,7 +252,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
             self.record(record, visitor).map_err(|fault| fault.in_record(record.kind))
         } else if name == hook::OPAQUE {
             let codec = crate::Codec::with_max_depth(self.depth_left);
-            visitor.visit_string(codec.canonicalise(self.cursor.skip()?)?)
+            visitor.visit_string(codec.compact(self.cursor.skip()?)?)
         } else if name == hook::EXCERPT {
             visitor.visit_str(self.cursor.skip()?)
         } else {
@@ -245,7 +273,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
 
     #[inline]
     fn deserialize_tuple<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        if self.cursor.peek() == b'[' { self.list(visitor) } else { Err(self.mismatch(&visitor)) }
+        self.deserialize_seq(visitor)
     }
 
     #[inline]
@@ -266,11 +294,11 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
     #[inline]
     fn deserialize_struct<V: Visitor<'a>>(
         self,
-        _: &'static str,
+        name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.fields(fields, visitor)
+        self.fields(name, fields, visitor)
     }
 
     #[inline]
@@ -284,8 +312,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.cursor.skip()?;
-        self.skipped = true;
+        self.skipped = Some(self.cursor.skip()?);
         visitor.visit_unit()
     }
 }

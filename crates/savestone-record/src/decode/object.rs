@@ -3,18 +3,23 @@
 //! What is generic here is compiled once for each field of each of a game's types, so all that can
 //! be is kept out of it.
 
+use std::any::TypeId;
+
 use serde::de::{DeserializeSeed, Expected, MapAccess, Visitor};
 
-use super::{Decoder, NextObject, newer_tag};
+use super::{Decoder, FieldId, NextObject, newer_tag};
 use crate::body::{Body, Member};
 use crate::cursor::{Cursor, Place};
 use crate::path::Segment;
-use crate::{Fault, FaultKind, forms};
+use crate::{Fault, FaultKind, assumptions, forms};
 
 /// What the keys of an object are to its reader.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keys {
-    Fields(&'static [&'static str]),
+    /// A struct's name, and the fields that it reads.
+    Fields(&'static str, &'static [&'static str]),
+    /// The fields of an adjacently tagged variant, which does not list them.
+    Variant,
     Entries,
     /// The reader has no type yet, so a version tag has to reach it too.
     Buffered,
@@ -24,6 +29,7 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(super) fn fields<V: Visitor<'a>>(
         &mut self,
+        name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
@@ -31,7 +37,7 @@ impl<'a> Decoder<'a> {
         if self.next_object == NextObject::AtCursor && self.cursor.peek() == b'[' {
             return self.list(visitor);
         }
-        self.object(Keys::Fields(fields), visitor)
+        self.object(Keys::Fields(name, fields), visitor)
     }
 
     #[inline]
@@ -48,7 +54,7 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     fn object<V: Visitor<'a>>(&mut self, keys: Keys, visitor: V) -> Result<V::Value, Fault> {
-        let mut members = Members::new(self, keys);
+        let mut members = Members::new(self, keys, typeid::of::<V>);
         members.open(&visitor)?;
         match visitor.visit_map(&mut members) {
             Ok(value) => members.close().map(|()| value),
@@ -60,6 +66,7 @@ impl<'a> Decoder<'a> {
 struct Members<'d, 'a> {
     decoder: &'d mut Decoder<'a>,
     keys: Keys,
+    visitor_type: fn() -> TypeId,
     source: NextObject,
     /// The members, when they are not at the cursor.
     excerpts: Vec<Member<'a>>,
@@ -72,16 +79,20 @@ struct Members<'d, 'a> {
     /// While a map's keys ascend, none can be a repeat.
     ascending: bool,
     tagged: bool,
+    /// Where this object's keys start among the decoder's `float_keys`.
+    first_float: usize,
 }
 
 impl<'d, 'a> Members<'d, 'a> {
     #[inline]
-    fn new(decoder: &'d mut Decoder<'a>, keys: Keys) -> Self {
+    fn new(decoder: &'d mut Decoder<'a>, keys: Keys, visitor_type: fn() -> TypeId) -> Self {
         let source = std::mem::take(&mut decoder.next_object);
         Self {
             start: decoder.cursor,
+            first_float: decoder.float_keys.len(),
             decoder,
             keys,
+            visitor_type,
             source,
             excerpts: Vec::new(),
             place: if source == NextObject::AfterTag { Place::Later } else { Place::First },
@@ -120,6 +131,36 @@ impl<'d, 'a> Members<'d, 'a> {
             NextObject::AtCursor => find_repeat(self.start, Place::First)?,
             NextObject::AfterTag => find_repeat(self.start, Place::Later)?,
         }
+        if self.decoder.float_keys.len() > self.first_float {
+            return self.close_float_keys();
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn close_float_keys(&mut self) -> Result<(), Fault> {
+        let keys = self.decoder.float_keys.split_off(self.first_float);
+        let repeat = forms::first_repeat(keys.iter());
+        repeat.map_or(Ok(()), |at| Err(Fault::repeated_key().within(Segment::Entry(at))))
+    }
+
+    /// Makes an adjacently tagged enum's tag the first member. serde buffers content that comes
+    /// before its tag, which loses 128-bit integers and hides unknown fields.
+    #[inline(never)]
+    fn put_tag_first(&mut self) -> Result<(), Fault> {
+        let Keys::Fields(_, &[tag, _]) = self.keys else { return Ok(()) };
+        if self.source != NextObject::Stepped {
+            let mut ahead = self.decoder.cursor;
+            if ahead.plain_string() == Some(tag) {
+                return Ok(());
+            }
+            while let Some(name) = self.next_name()? {
+                self.excerpts.push(Member { name, json: self.decoder.cursor.skip()? });
+            }
+            self.decoder.cursor.expect(b'}')?;
+            (self.source, self.start) = (NextObject::Stepped, self.decoder.cursor);
+        }
+        self.excerpts.sort_by_key(|member| member.name != tag);
         Ok(())
     }
 
@@ -136,7 +177,7 @@ impl<'d, 'a> Members<'d, 'a> {
         let Some(key) = self.next_name()? else { return Ok(false) };
         let previous = std::mem::replace(&mut self.key, key);
         self.count += 1;
-        if !matches!(self.keys, Keys::Fields(_)) {
+        if !matches!(self.keys, Keys::Fields(..)) {
             self.ascending &=
                 self.count == 1 || previous < key || previous == forms::BUFFERED_VERSION;
         }
@@ -185,13 +226,13 @@ impl<'d, 'a> Members<'d, 'a> {
     /// A struct's own fault for an unknown field already names it.
     #[cold]
     fn place_key(&self, fault: Fault) -> Fault {
-        if let Keys::Fields(_) = self.keys { fault } else { self.place(fault) }
+        if let Keys::Fields(..) | Keys::Variant = self.keys { fault } else { self.place(fault) }
     }
 
     #[cold]
     fn place(&self, fault: Fault) -> Fault {
         match self.keys {
-            Keys::Fields(_) => fault.in_field(self.key),
+            Keys::Fields(..) | Keys::Variant => fault.in_field(self.key),
             Keys::Entries | Keys::Buffered => {
                 fault.within(Segment::entry(self.key, self.count - 1))
             }
@@ -200,12 +241,17 @@ impl<'d, 'a> Members<'d, 'a> {
 
     #[cold]
     fn check_skipped(&mut self) -> Result<(), Fault> {
-        self.decoder.skipped = false;
-        match self.keys {
-            Keys::Fields(fields) if !fields.contains(&self.key) => {
-                Err(self.place(Fault::unknown_field()))
-            }
-            _ => Ok(()),
+        let value = self.decoder.skipped.take().unwrap_or_default();
+        let (name, fields) = match self.keys {
+            Keys::Fields(name, fields) if !fields.contains(&self.key) => (name, fields),
+            Keys::Variant => ("", &[][..]),
+            _ => return Ok(()),
+        };
+        let field = FieldId { visitor: (self.visitor_type)(), name, fields, key: self.key.into() };
+        if self.decoder.is_write_only(field, value) {
+            Ok(())
+        } else {
+            Err(self.place(Fault::unknown_field()))
         }
     }
 }
@@ -240,6 +286,9 @@ impl<'a> MapAccess<'a> for &mut Members<'_, 'a> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
+        if assumptions::reads_tag_or_content::<S>() && self.count == 0 {
+            self.put_tag_first()?;
+        }
         if !self.advance()? {
             return Ok(None);
         }
@@ -252,7 +301,7 @@ impl<'a> MapAccess<'a> for &mut Members<'_, 'a> {
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         match seed.deserialize(&mut *self.decoder) {
-            Ok(value) if !self.decoder.skipped => Ok(value),
+            Ok(value) if self.decoder.skipped.is_none() => Ok(value),
             Ok(value) => self.check_skipped().map(|()| value),
             Err(fault) => Err(self.place(fault)),
         }

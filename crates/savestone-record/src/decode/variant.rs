@@ -75,6 +75,6 @@ impl<'a> VariantAccess<'a> for Variant<'_, 'a> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.decoder.fields(fields, visitor).map_err(|fault| fault.in_field(self.name))
+        self.decoder.fields("", fields, visitor).map_err(|fault| fault.in_field(self.name))
     }
 }

@@ -20,15 +20,17 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(super) fn record<V: Visitor<'a>>(
         &mut self,
-        record: &Descriptor,
+        record: &'static Descriptor,
         visitor: V,
     ) -> Result<V::Value, Fault> {
         self.records.admit(record)?;
+        let outer = self.write_only.record.replace((record, self.cursor));
         let after = match self.enter_current(record) {
             Some(after) => after,
             None => self.enter_stepped(record).map_err(raise)?,
         };
         let value = visitor.visit_newtype_struct(&mut *self)?;
+        self.write_only.record = outer;
         match after {
             After::Nothing => {}
             After::CloseWrapper => {

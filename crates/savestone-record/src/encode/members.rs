@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
+use super::map::Role;
 use super::order::Order;
 use super::{Encoder, text};
 use crate::{Fault, FaultKind, forms};
@@ -13,7 +14,7 @@ use crate::{Fault, FaultKind, forms};
 /// Where one member is in the output.
 #[derive(Clone, Copy)]
 pub(super) struct Member {
-    /// Orders most members without a look at their keys.
+    /// Orders most members without a look at their keys. Until a map closes, it is a [`Role`].
     rank: u64,
     start: usize,
     key_end: usize,
@@ -71,7 +72,24 @@ impl Encoder {
     /// Notes the map key or set item that has just been written from `start` on.
     #[inline]
     pub(super) fn note_written(&mut self, container: &mut Open, start: usize) {
-        self.note(container, 0, start, self.out.len());
+        self.note(container, Role::Entry as u64, start, self.out.len());
+    }
+
+    /// Gives the latest member of a map its role.
+    #[inline]
+    pub(super) fn set_role(&mut self, role: Role) {
+        if let Some(member) = self.members.last_mut() {
+            member.rank = role as u64;
+        }
+    }
+
+    /// Whether the members with a role below `fields` have string keys that ascend, so that sorting
+    /// the whole map leaves them in their order.
+    pub(super) fn entries_ascend(&self, map: &Open, fields: Role) -> bool {
+        let members = self.members[map.first_member..].iter();
+        let entries = members.filter(|member| member.rank < fields as u64);
+        entries.clone().all(|member| self.out[member.start] == b'"')
+            && entries.is_sorted_by(|a, b| by_key(&self.out, a, b).is_lt())
     }
 
     #[inline(always)]
@@ -91,16 +109,41 @@ impl Encoder {
     #[inline]
     pub(crate) fn close_object(&mut self, object: &Open) -> Result<(), Fault> {
         if !object.ascending {
-            self.mark_ends(object);
-            if let Some(repeated) = self.sort(object, by_key) {
-                let key = key_text(&self.out, &repeated);
-                return Err(Fault::repeated_key().in_field(&String::from_utf8_lossy(&key)));
-            }
+            self.sort_distinct(object)?;
             self.rearrange(object);
         }
         self.forget(object);
         self.close(b'}');
         Ok(())
+    }
+
+    /// Closes an object with its version tag first, and its other members in the order written.
+    pub(crate) fn close_object_in_order(&mut self, object: &Open) -> Result<(), Fault> {
+        if !object.ascending {
+            if self.members[object.first_member..].iter().any(|it| self.out[it.start] != b'"') {
+                return Err(needs_string_keys());
+            }
+            self.rank_by(object, |out, member| rank(&key_text(out, member)));
+            self.sort_distinct(object)?;
+            self.rank_by(object, |out, member| match &*key_text(out, member) {
+                key if key == forms::VERSION.as_bytes() => 0,
+                _ => member.start as u64,
+            });
+            self.sort(object, by_key);
+            self.rearrange(object);
+        }
+        self.forget(object);
+        self.close(b'}');
+        Ok(())
+    }
+
+    #[inline]
+    fn sort_distinct(&mut self, object: &Open) -> Result<(), Fault> {
+        self.mark_ends(object);
+        self.sort(object, by_key).map_or(Ok(()), |repeated| {
+            let key = key_text(&self.out, &repeated);
+            Err(Fault::repeated_key().in_field(&String::from_utf8_lossy(&key)))
+        })
     }
 
     /// Closes a hash set. Items that encode alike are all kept, as they would be in a list.
@@ -205,9 +248,10 @@ impl Encoder {
     fn rewrite_as_pairs(&mut self, map: &Open) -> Result<(), Fault> {
         let members = &self.members[map.first_member..];
         let start = members.iter().map(|member| member.start).min().unwrap_or(self.out.len());
-        if self.out[..start].last() != Some(&b'{') {
-            let message = "a flattened map in a record needs string keys";
-            return Err(Fault::new(FaultKind::Unsupported, message));
+        // Pairs cannot share an object with a record's version tag, so they become its body.
+        let follows_tag = self.out[..start].last() != Some(&b'{');
+        if follows_tag && members.iter().any(|member| self.out[member.start] != b'"') {
+            return Err(needs_string_keys());
         }
         self.scratch.clear();
         for member in members {
@@ -221,11 +265,18 @@ impl Encoder {
         }
         self.scratch.pop();
         self.out.truncate(start);
-        for part in [b"\"", forms::MAP.as_bytes(), b"\":[", &self.scratch, b"]"] {
+        let (head, tail) = if follows_tag { ("\"$\":{\"", "]}") } else { ("\"", "]") };
+        for part in
+            [head.as_bytes(), forms::MAP.as_bytes(), b"\":[", &self.scratch, tail.as_bytes()]
+        {
             self.out.extend_from_slice(part);
         }
         Ok(())
     }
+}
+
+fn needs_string_keys() -> Fault {
+    Fault::new(FaultKind::Unsupported, "a flattened map in a record needs string keys")
 }
 
 /// Orders two members of equal rank.

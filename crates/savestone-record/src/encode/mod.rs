@@ -1,6 +1,7 @@
 //! The serializer that writes canonical JSON, straight into one buffer.
 
 mod compound;
+mod map;
 mod members;
 mod order;
 pub(crate) mod text;
@@ -13,10 +14,11 @@ use serde::ser::{Error, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use self::compound::{Compound, Struct};
-use self::members::Member;
+use self::map::Map;
+use self::members::{Member, Open};
 use self::order::{Order, Orders};
 use crate::hook::{self, Descriptor, Layout, Records};
-use crate::{Fault, forms};
+use crate::{Fault, assumptions, forms};
 
 const TAG_START: &[u8] = b"{\"$v\":";
 const SOME_START: &[u8] = b"{\"$some\":";
@@ -34,6 +36,10 @@ pub(crate) struct Encoder {
     tag: Option<NonZeroU32>,
     /// Whether the next bytes are an `Opaque`'s JSON.
     verbatim: bool,
+    /// Whether the map value just written is an `Opaque`'s member whose place does not matter.
+    wrote_field: bool,
+    /// Where the latest record that is a struct starts.
+    record_start: Option<usize>,
 }
 
 impl Encoder {
@@ -48,6 +54,8 @@ impl Encoder {
             type_name: "",
             tag: None,
             verbatim: false,
+            wrote_field: false,
+            record_start: None,
         }
     }
 
@@ -73,6 +81,16 @@ impl Encoder {
         self.out.push(b',');
     }
 
+    /// Opens a container, and writes the version tag of the record that it is, if any.
+    #[inline(always)]
+    fn open_tagged(&mut self, bracket: u8) -> Result<Open, Fault> {
+        let open = self.open(bracket)?;
+        if let Some(version) = self.tag.take() {
+            self.write_tag(version);
+        }
+        Ok(open)
+    }
+
     #[inline(always)]
     fn open_variant(&mut self, variant: &str) -> Result<(), Fault> {
         let mut object = self.open(b'{')?;
@@ -96,6 +114,7 @@ impl Encoder {
     ) -> Result<(), Fault> {
         self.records.admit(record)?;
         let start = self.out.len();
+        self.record_start = (record.layout == Layout::Inline).then_some(start);
         let tag = NonZeroU32::new(record.version).filter(|version| version.get() > 1);
         let wrapper = tag.filter(|_| record.layout == Layout::Wrapped);
         match wrapper {
@@ -134,7 +153,7 @@ impl<'e> Serializer for &'e mut Encoder {
     type SerializeTuple = Compound<'e>;
     type SerializeTupleStruct = Compound<'e>;
     type SerializeTupleVariant = Compound<'e>;
-    type SerializeMap = Compound<'e>;
+    type SerializeMap = Map<'e>;
     type SerializeStruct = Struct<'e>;
     type SerializeStructVariant = Compound<'e>;
 
@@ -231,8 +250,8 @@ impl<'e> Serializer for &'e mut Encoder {
         {
             return self.record(record, value);
         }
-        if name == hook::OPAQUE {
-            self.verbatim = true;
+        if name == hook::OPAQUE || name == hook::OPAQUE_FIELD {
+            (self.verbatim, self.wrote_field) = (true, name == hook::OPAQUE_FIELD);
         }
         self.value(value)
     }
@@ -253,13 +272,13 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'e>, Fault> {
-        let order = self.orders.of(self.type_name);
+        let order = self.orders.of(self.type_name).list;
         Compound::new(self, b'[', order)
     }
 
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), Fault> {
-        let order = self.orders.of(type_name::<I>());
+        let order = self.orders.of(type_name::<I>()).list;
         let mut list = Compound::new(self, b'[', order)?;
         items.into_iter().try_for_each(|item| list.serialize_element(&item))?;
         SerializeSeq::end(list)
@@ -286,25 +305,24 @@ impl<'e> Serializer for &'e mut Encoder {
         Compound::in_variant(self, variant, b'[')
     }
 
-    fn serialize_map(self, len: Option<usize>) -> Result<Compound<'e>, Fault> {
-        // A struct with a flattened field comes as a map of unknown length.
-        let order = if len.is_none() { Order::Sorted } else { self.orders.of(self.type_name) };
-        Compound::new(self, b'{', order)
+    fn serialize_map(self, len: Option<usize>) -> Result<Map<'e>, Fault> {
+        let order = self.orders.of(self.type_name).map;
+        if len.is_none() { Map::of_unknown_length(self, order) } else { Map::new(self, order) }
     }
 
     fn collect_map<K: Serialize, V: Serialize, I>(self, entries: I) -> Result<(), Fault>
     where
         I: IntoIterator<Item = (K, V)>,
     {
-        let order = self.orders.of(type_name::<I>());
-        let mut map = Compound::new(self, b'{', order)?;
+        let order = self.orders.of(type_name::<I>()).map;
+        let mut map = Map::new(self, order)?;
         entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
         SerializeMap::end(map)
     }
 
     #[inline(always)]
     fn serialize_struct(self, name: &'static str, _: usize) -> Result<Struct<'e>, Fault> {
-        if name.starts_with("$serde_json::private::") {
+        if assumptions::is_json_text(name) {
             return Ok(Struct::JsonText(self));
         }
         Compound::new(self, b'{', Order::Kept).map(Struct::Fields)

@@ -143,7 +143,7 @@ fn text(view: &View, key: &Key, change: &Change) -> Result<Option<Text>, Error> 
         Change::Json(json) => {
             let invalid = |fault| Error::in_chunk(key, fault);
             check_size(view, key, json)?;
-            let json = codec.canonicalise(json).map_err(invalid)?;
+            let json = codec.compact(json).map_err(invalid)?;
             let kind = stored.and_then(|stored| stored.profile.kind.clone());
             let (version, digest) =
                 (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));

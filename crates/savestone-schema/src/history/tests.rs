@@ -1,7 +1,7 @@
 //! Each of the root's steps by itself, on just the fields that it touches.
 
 use savestone_migrate::record;
-use savestone_record::{Opaque, decode};
+use savestone_record::{Opaque, canonicalise, decode};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -16,7 +16,8 @@ macro_rules! step {
 
             for _ in 0..2 {
                 let Stepped(found) = decode(&json!($before).to_string()).unwrap();
-                assert_eq!(found, Opaque::parse(&json!($after).to_string()).unwrap());
+                let found = canonicalise(found.json().text()).unwrap();
+                assert_eq!(found, canonicalise(&json!($after).to_string()).unwrap());
             }
         }
     };

@@ -1,0 +1,90 @@
+//! Telling a field that a type writes and never reads from a field that it does not have.
+//!
+//! A `skip_deserializing` field and the tag of a `#[serde(tag = "…")]` struct are skipped just as an
+//! unknown field is. What matters is whether the next save would erase the field, so the record
+//! around it is loaded and saved on trial. That happens once per such field of a type in a load.
+
+use std::any::TypeId;
+
+use bumpalo::Bump;
+
+use super::Decoder;
+use crate::cursor::Cursor;
+use crate::hook::{self, Descriptor, Plain, Records};
+use crate::{Codec, Fault, FaultKind};
+
+/// A field that one type of struct or variant skips.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FieldId {
+    pub(super) visitor: TypeId,
+    /// The struct's name and the fields that it reads tell erased visitors apart.
+    pub(super) name: &'static str,
+    pub(super) fields: &'static [&'static str],
+    pub(super) key: String,
+}
+
+/// A record's text, and how the load that found it reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial<'a> {
+    json: &'a str,
+    max_depth: u32,
+    is_exact: bool,
+}
+
+#[derive(Default)]
+pub(super) struct WriteOnly<'a> {
+    /// The innermost record that is being read, and where it starts.
+    pub(super) record: Option<(&'static Descriptor, Cursor<'a>)>,
+    known: Vec<FieldId>,
+    /// Whether every skipped field is accepted and added to `known`, as it is in a trial.
+    accepts_all: bool,
+}
+
+/// The fields that a `T` still skips after it has been loaded and saved again.
+///
+/// # Errors
+/// When it cannot be loaded or saved.
+#[cold]
+pub fn write_only_fields<T: Plain>(trial: Trial<'_>) -> Result<Vec<FieldId>, Fault> {
+    let load = |json: &str| {
+        let arena = Bump::new();
+        let mut decoder = Decoder::new(json, &arena, trial.max_depth, Records::Allowed);
+        (decoder.is_exact, decoder.write_only.accepts_all) = (trial.is_exact, true);
+        hook::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
+    };
+    let saved = Codec::with_max_depth(trial.max_depth).encode(&load(trial.json)?.0)?;
+    Ok(load(&saved)?.1)
+}
+
+impl Decoder<'_> {
+    /// Whether the next save writes `field` again, whose `value` was skipped.
+    pub(super) fn is_write_only(&mut self, field: FieldId, value: &str) -> bool {
+        let WriteOnly { record, known, accepts_all } = &mut self.write_only;
+        if known.contains(&field) {
+            return true;
+        }
+        if *accepts_all {
+            known.push(field);
+            return true;
+        }
+        let Some((record, mut start)) = *record else {
+            // Outside a record nothing can be saved on trial, but a struct's tag holds its name.
+            return Cursor::new(value)
+                .string()
+                .is_ok_and(|tag| !tag.is_empty() && tag == field.name);
+        };
+        let Ok(json) = start.skip() else { return false };
+        let trial = Trial { json, max_depth: self.max_depth, is_exact: self.is_exact };
+        match (record.write_only_fields)(trial) {
+            Ok(fields) => {
+                known.extend(fields);
+                known.contains(&field)
+            }
+            // The load is bound to meet this fault too, and a version's fault is the one to report.
+            Err(fault) => {
+                *accepts_all = matches!(fault.kind(), FaultKind::TooNew | FaultKind::TooOld);
+                *accepts_all
+            }
+        }
+    }
+}
