@@ -8,8 +8,8 @@ use crate::canonicalise::{Keys, rewrite};
 use crate::cursor::Cursor;
 use crate::decode::Decoder;
 use crate::encode::Encoder;
-use crate::hook::{self, Records};
-use crate::{Fault, FaultKind, forms};
+use crate::hook::Records;
+use crate::{Fault, FaultKind, context, forms};
 
 /// Writes `value` as canonical JSON: equal state gives equal text, on every machine.
 ///
@@ -93,7 +93,7 @@ impl Codec {
     /// As [`encode`].
     pub fn encode<T: Serialize + ?Sized>(self, value: &T) -> Result<String, Fault> {
         let mut encoder = Encoder::new(self.max_depth, Records::Allowed);
-        hook::scoped(|| encoder.value(value))?;
+        context::scoped(|| encoder.value(value))?;
         encoder.into_text()
     }
 
@@ -102,9 +102,8 @@ impl Codec {
     /// # Errors
     /// As [`decode`].
     pub fn decode<T: DeserializeOwned>(self, json: &str) -> Result<T, Fault> {
-        let arena = Bump::new();
-        let mut decoder = Decoder::new(json, &arena, self.max_depth, Records::Allowed);
-        hook::scoped(|| decoder.whole()).map_err(|fault| match fault.kind() {
+        let read = || Decoder::new(json, &Bump::new(), self.max_depth, Records::Allowed).whole();
+        context::load(read).map_err(|fault| match fault.kind() {
             // Steps read excerpts, so only a pass over the whole text has the true line and column.
             FaultKind::Syntax => self.canonicalise(json).err().unwrap_or(fault),
             _ => fault,

@@ -5,7 +5,7 @@
 //! [`Descriptor`] and calls the newtype method with the name [`RECORD`], where the codec takes it.
 
 use std::any::type_name;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -17,7 +17,7 @@ pub use crate::body::{Body, Member};
 use crate::decode::Decoder;
 pub use crate::decode::{FieldId, Trial, write_only_fields};
 use crate::encode::Encoder;
-use crate::{Digest, Fault, FaultKind, Opaque, assumptions};
+use crate::{Fault, FaultKind, Opaque, assumptions, context};
 
 /// The newtype name that announces a record.
 pub const RECORD: &str = "$savestone::Record";
@@ -117,12 +117,6 @@ impl Records {
 
 thread_local! {
     static OFFER: Cell<Option<&'static Descriptor>> = const { Cell::new(None) };
-    /// How many calls of [`scoped`] are running.
-    static SCOPES: Cell<u32> = const { Cell::new(0) };
-    /// Version faults that an untagged enum may have swallowed, by the record's text.
-    static SWALLOWED: RefCell<Vec<(Digest, Fault)>> = const { RefCell::new(Vec::new()) };
-    /// The latest version fault, which reaches the caller as mere text from behind a trait object.
-    static RAISED: Cell<Option<Fault>> = const { Cell::new(None) };
 }
 
 /// Takes the descriptor of the record that has just announced itself.
@@ -136,44 +130,13 @@ pub fn take() -> Option<&'static Descriptor> {
 #[inline(always)]
 pub(crate) fn is_ours<E>() -> bool {
     typeid::of::<E>() == typeid::of::<Fault>()
-        || (assumptions::is_erased_error::<E>() && SCOPES.get() > 0)
+        || (assumptions::is_erased_error::<E>() && context::is_running())
 }
 
 /// Whether `S` is our encoder itself, and not one of serde's adapters in front of it.
 #[inline(always)]
 pub(crate) fn is_direct<S>() -> bool {
     typeid::of::<S>() == typeid::of::<&mut Encoder>()
-}
-
-/// Notes a fault of versions or steps, so that it keeps its kind wherever it passes.
-#[cold]
-pub(crate) fn raise(fault: Fault) -> Fault {
-    RAISED.set(Some(fault.clone()));
-    fault
-}
-
-/// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
-pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    struct Scope(Vec<(Digest, Fault)>);
-    impl Drop for Scope {
-        fn drop(&mut self) {
-            SCOPES.set(SCOPES.get() - 1);
-            SWALLOWED.set(std::mem::take(&mut self.0));
-        }
-    }
-    SCOPES.set(SCOPES.get() + 1);
-    let _outer = Scope(SWALLOWED.take());
-    let result = work();
-    let swallowed = SWALLOWED.take().into_iter().next().map(|(_, fault)| fault);
-    let raised = RAISED.take();
-    match (result, swallowed.as_ref().or(raised.as_ref())) {
-        // It came through as text, which has the path and has lost the kind.
-        (Err(outer), Some(inner)) if outer.message().contains(inner.message()) => {
-            let message = outer.message().to_owned();
-            Err(outer.reworded(inner.kind(), message))
-        }
-        (result, _) => swallowed.map_or(result, Err),
-    }
 }
 
 /// A record's `Serialize`.
@@ -260,27 +223,8 @@ fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Erro
     let opaque = Opaque::capture(buffer)?;
     let json = opaque.json().text();
     // The decoder that filled the buffer has already bounded the depth.
-    let arena = Bump::new();
-    let result = scoped(|| Decoder::new(json, &arena, u32::MAX, Records::Allowed).exact().whole());
-    SWALLOWED.with_borrow_mut(|swallowed| match &result {
-        // The text was another variant's record, so the earlier variant's fault means nothing.
-        Ok(_) if !swallowed.is_empty() => {
-            let accepted = Digest::of(json.as_bytes());
-            swallowed.retain(|(digest, _)| *digest != accepted);
-        }
-        Err(fault) if must_surface(fault, json) => {
-            swallowed.push((Digest::of(json.as_bytes()), fault.clone()));
-        }
-        _ => {}
-    });
-    result.map_err(de::Error::custom)
-}
-
-/// Text without a tag may be meant for another variant that is no record at all.
-fn must_surface(fault: &Fault, json: &str) -> bool {
-    match fault.kind() {
-        FaultKind::TooNew => true,
-        FaultKind::TooOld | FaultKind::Step => crate::stored_version(json).is_ok_and(|v| v > 1),
-        _ => false,
-    }
+    let read = |spelling| {
+        Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed).spelled(spelling).whole()
+    };
+    context::buffered(json, read).map_err(de::Error::custom)
 }

@@ -5,6 +5,7 @@ mod body;
 mod canonicalise;
 pub mod check;
 mod codec;
+mod context;
 mod cursor;
 mod decode;
 mod diff;

@@ -118,6 +118,10 @@ fn an_untagged_enum_of_records_loads_as_the_variant_that_was_saved() {
     agrees(&Either::<Holder<i32>, _>::Second(Holder { x: 16.0_f32 }));
     let by_name = BTreeMap::from([("7".to_owned(), 1)]);
     agrees(&Either::<Holder<BTreeMap<u8, u8>>, _>::Second(Holder { x: by_name }));
+
+    // Another writer's spellings are still read where no variant fits exactly.
+    let foreign = decode::<Either<Holder<(i32, BTreeMap<u8, u8>)>, ()>>(r#"{"x":[16.0,{"7":1}]}"#);
+    assert!(matches!(foreign, Ok(Either::First(Holder { x: (16, _) }))));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod a_real_year;
 mod beside_serde_json;
+mod differential;
 mod elsewhere;
 mod generics;
 mod refusals;

@@ -31,7 +31,7 @@ impl<'a> Key<'_, 'a> {
 
     /// Writers spell floats in many ways, so each is noted for its object to find repeats by value.
     fn float<F: FromStr + Into<f64> + Copy>(self, expected: &dyn Expected) -> Result<F, Fault> {
-        if self.decoder.is_exact || !self.is_number() {
+        if self.decoder.is_exact() || !self.is_number() {
             return Err(Fault::invalid_type(Unexpected::Str(self.text), expected));
         }
         let key: F = parse_float(self.text)?;
@@ -69,7 +69,7 @@ macro_rules! parsed {
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             // One spelling for each key, or `"07"` would silently replace `"7"`.
             match self.text.parse::<$type>().ok().filter(|key| key.to_string() == self.text) {
-                Some(key) if !self.decoder.is_exact => visitor.$visit(key),
+                Some(key) if !self.decoder.is_exact() => visitor.$visit(key),
                 _ => Err(Fault::invalid_type(Unexpected::Str(self.text), &visitor)),
             }
         }

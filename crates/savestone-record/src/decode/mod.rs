@@ -18,6 +18,7 @@ use self::variant::Variant;
 use self::write_only::WriteOnly;
 pub use self::write_only::{FieldId, Trial, write_only_fields};
 use crate::body::Member;
+use crate::context::Spelling;
 use crate::cursor::Cursor;
 use crate::hook::{self, Records};
 use crate::{Fault, FaultKind, assumptions, forms};
@@ -35,8 +36,7 @@ pub(crate) struct Decoder<'a> {
     /// A value that was just skipped, which is how a derived struct treats an unknown field.
     skipped: Option<&'a str>,
     write_only: WriteOnly<'a>,
-    /// Whether `16.0` is refused as an integer, and `"7"` as an integer key.
-    is_exact: bool,
+    spelling: Spelling,
     /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
     float_keys: Vec<u64>,
 }
@@ -63,15 +63,17 @@ impl<'a> Decoder<'a> {
             stepped: Vec::new(),
             skipped: None,
             write_only: WriteOnly::default(),
-            is_exact: false,
+            spelling: Spelling::Lenient,
             float_keys: Vec::new(),
         }
     }
 
-    /// Takes no other writer's spelling for a number. An untagged enum picks the first variant that
-    /// loads, so there a lenient reader would pick the wrong one.
-    pub(crate) fn exact(self) -> Self {
-        Self { is_exact: true, ..self }
+    pub(crate) fn spelled(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
+    fn is_exact(&self) -> bool {
+        self.spelling == Spelling::Exact
     }
 
     /// Reads the whole text as one value.

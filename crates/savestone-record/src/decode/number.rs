@@ -27,7 +27,7 @@ impl<'a> Decoder<'a> {
             (Number::Unsigned(value), _) => visitor.visit_u64(value),
             (Number::Negative(value), _) => visitor.visit_i64(value),
             (Number::Long, text) => long_integer(text, visitor),
-            (Number::Float, text) if self.is_exact => visitor.visit_f64(parse_float(text)?),
+            (Number::Float, text) if self.is_exact() => visitor.visit_f64(parse_float(text)?),
             (Number::Float, text) => whole_float(text, visitor),
         }
     }

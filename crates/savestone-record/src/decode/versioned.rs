@@ -5,8 +5,9 @@ use serde::de::Visitor;
 use super::{Decoder, NextObject};
 use crate::Fault;
 use crate::body::Body;
+use crate::context::raise;
 use crate::cursor::{Cursor, Number};
-use crate::hook::{Descriptor, Layout, raise};
+use crate::hook::{Descriptor, Layout};
 
 /// What is left to do when a record's body has been read.
 enum After<'a> {

@@ -9,8 +9,9 @@ use std::any::TypeId;
 use bumpalo::Bump;
 
 use super::Decoder;
+use crate::context::{self, Spelling};
 use crate::cursor::Cursor;
-use crate::hook::{self, Descriptor, Plain, Records};
+use crate::hook::{Descriptor, Plain, Records};
 use crate::{Codec, Fault, FaultKind};
 
 /// A field that one type of struct or variant skips.
@@ -28,7 +29,7 @@ pub struct FieldId {
 pub struct Trial<'a> {
     json: &'a str,
     max_depth: u32,
-    is_exact: bool,
+    spelling: Spelling,
 }
 
 #[derive(Default)]
@@ -49,8 +50,8 @@ pub fn write_only_fields<T: Plain>(trial: Trial<'_>) -> Result<Vec<FieldId>, Fau
     let load = |json: &str| {
         let arena = Bump::new();
         let mut decoder = Decoder::new(json, &arena, trial.max_depth, Records::Allowed);
-        (decoder.is_exact, decoder.write_only.accepts_all) = (trial.is_exact, true);
-        hook::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
+        (decoder.spelling, decoder.write_only.accepts_all) = (trial.spelling, true);
+        context::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
     };
     let saved = Codec::with_max_depth(trial.max_depth).encode(&load(trial.json)?.0)?;
     Ok(load(&saved)?.1)
@@ -74,7 +75,7 @@ impl Decoder<'_> {
                 .is_ok_and(|tag| !tag.is_empty() && tag == field.name);
         };
         let Ok(json) = start.skip() else { return false };
-        let trial = Trial { json, max_depth: self.max_depth, is_exact: self.is_exact };
+        let trial = Trial { json, max_depth: self.max_depth, spelling: self.spelling };
         match (record.write_only_fields)(trial) {
             Ok(fields) => {
                 known.extend(fields);
