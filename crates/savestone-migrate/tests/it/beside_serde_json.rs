@@ -145,11 +145,18 @@ fn a_field_that_is_written_and_never_read_is_not_unknown() {
     struct Hero {
         #[serde(skip_deserializing)]
         cache: u8,
+        #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+        target: Option<u8>,
         moods: Vec<Mood>,
         pet: Option<Tagged>,
     }
     agrees(&Tagged { hp: 1 });
-    agrees(&Hero { cache: 1, moods: vec![Mood::Calm { since: 2 }], pet: Some(Tagged { hp: 1 }) });
+    agrees(&Hero {
+        cache: 1,
+        target: Some(3),
+        moods: vec![Mood::Calm { since: 2 }],
+        pet: Some(Tagged { hp: 1 }),
+    });
     let stray = r#"{"cache":1,"moods":[{"Calm":{"since":1}},{"Angry":{"since":1}}]}"#;
     let fault = decode::<Hero>(stray).unwrap_err();
     assert_eq!(fault.kind(), FaultKind::UnknownField);

@@ -11,8 +11,9 @@ use bumpalo::Bump;
 use super::Decoder;
 use crate::context::{self, Spelling};
 use crate::cursor::Cursor;
+use crate::encode::Encoder;
 use crate::hook::{Descriptor, Plain, Records};
-use crate::{Codec, Fault, FaultKind};
+use crate::{Fault, FaultKind};
 
 /// A field that one type of struct or variant skips.
 #[derive(Debug, PartialEq, Eq)]
@@ -53,8 +54,15 @@ pub fn write_only_fields<T: Plain>(trial: Trial<'_>) -> Result<Vec<FieldId>, Fau
         (decoder.spelling, decoder.write_only.accepts_all) = (trial.spelling, true);
         context::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
     };
-    let saved = Codec::with_max_depth(trial.max_depth).encode(&load(trial.json)?.0)?;
-    Ok(load(&saved)?.1)
+    let (record, mut fields) = load(trial.json)?;
+    let mut encoder = Encoder::new(trial.max_depth, Records::Allowed);
+    encoder.left_out = Some(Vec::new());
+    context::scoped(|| encoder.value(&record))?;
+    // The load gave each such field its default, for which `skip_serializing_if` often holds.
+    let left_out = encoder.left_out.take().unwrap_or_default();
+    fields.retain(|field| left_out.contains(&(field.name, &field.key)));
+    fields.extend(load(&encoder.into_text()?)?.1);
+    Ok(fields)
 }
 
 impl Decoder<'_> {

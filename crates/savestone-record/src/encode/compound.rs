@@ -96,7 +96,7 @@ impl<'e> Compound<'e> {
 /// A struct, or one of the pseudo-structs by which serde_json passes JSON text to its own writer:
 /// a `RawValue`, and a `Number` once any crate has switched on `arbitrary_precision`.
 pub(crate) enum Struct<'e> {
-    Fields(Compound<'e>),
+    Fields(&'static str, Compound<'e>),
     JsonText(&'e mut Encoder),
 }
 
@@ -111,15 +111,26 @@ impl ser::SerializeStruct for Struct<'_> {
         value: &T,
     ) -> Result<(), Fault> {
         match self {
-            Self::Fields(compound) => compound.field(name, value),
+            Self::Fields(_, compound) => compound.field(name, value),
             Self::JsonText(encoder) => json_text(encoder, value),
         }
     }
 
     #[inline(always)]
+    fn skip_field(&mut self, field: &'static str) -> Result<(), Fault> {
+        if let Self::Fields(name, compound) = self
+            && let Some(left_out) = &mut compound.encoder.left_out
+            && !left_out.contains(&(name, field))
+        {
+            left_out.push((name, field));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn end(self) -> Result<(), Fault> {
         match self {
-            Self::Fields(compound) => compound.end_object(),
+            Self::Fields(_, compound) => compound.end_object(),
             Self::JsonText(_) => Ok(()),
         }
     }

@@ -40,6 +40,8 @@ pub(crate) struct Encoder {
     wrote_field: bool,
     /// Where the latest record that is a struct starts.
     record_start: Option<usize>,
+    /// If asked for, the struct and the name of each field that `skip_serializing_if` left out.
+    pub(crate) left_out: Option<Vec<(&'static str, &'static str)>>,
 }
 
 impl Encoder {
@@ -56,6 +58,7 @@ impl Encoder {
             verbatim: false,
             wrote_field: false,
             record_start: None,
+            left_out: None,
         }
     }
 
@@ -325,7 +328,7 @@ impl<'e> Serializer for &'e mut Encoder {
         if assumptions::is_json_text(name) {
             return Ok(Struct::JsonText(self));
         }
-        Compound::new(self, b'{', Order::Kept).map(Struct::Fields)
+        Compound::new(self, b'{', Order::Kept).map(|fields| Struct::Fields(name, fields))
     }
 
     #[inline(always)]
