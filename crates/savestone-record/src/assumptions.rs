@@ -125,7 +125,7 @@ mod tests {
 
     #[test]
     fn only_a_whole_hash_table_is_one() {
-        struct HashSet2;
+        struct DashMap;
         let (map, set) = (HashMap::<u8, u8>::new(), HashSet::<u8>::new());
         let behind_pointers = type_name::<&mut Box<Rc<Arc<HashSet<u8>>>>>();
         for whole in [name(&map), name(&&set), name(&map.iter()), behind_pointers] {
@@ -135,10 +135,10 @@ mod tests {
             name(&map.keys()),
             name(&map.values()),
             name(&set.iter()),
-            name(&map.iter().map(|(key, _)| key)),
+            name(&map.iter().map(|(key, value)| key + value)),
             name(&BTreeSet::<u8>::new().iter()),
             name(&vec![&map]),
-            name(&HashSet2).trim_end_matches('2'),
+            name(&DashMap),
         ] {
             assert!(!is_hash_table(other), "{other}");
         }

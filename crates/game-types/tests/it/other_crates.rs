@@ -57,3 +57,16 @@ fn hash_tables_of_imbl_and_under_serde_with_have_stable_bytes() {
     };
     assert_eq!(encode(&tables()).unwrap(), encode(&tables()).unwrap());
 }
+
+#[test]
+fn an_imported_index_map_keeps_its_order() {
+    #[savestone_migrate::record(kind = "worker")]
+    #[derive(Serialize, Deserialize)]
+    struct Worker {
+        jobs: indexmap::IndexMap<String, u8>,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let slots = savestone_slots::Slots::open(folder.path()).unwrap();
+    slots.import("slot", r#"{"jobs":{"haul":2,"build":1}}"#).unwrap();
+    assert!(slots.load::<Worker>("slot").unwrap().0.jobs.keys().eq(["haul", "build"]));
+}

@@ -7,7 +7,8 @@ use savestone_slots::SaveFile;
 
 use crate::desk::{Desk, Hero, hero};
 
-const CANONICAL: &str = r#"{"hp":16.0,"name":"Zoë 世界","seed":18446744073709551615}"#;
+/// The keys stay in the order in which they were typed, since an object may be an ordered map.
+const COMPACT: &str = r#"{"seed":18446744073709551615,"name":"Zoë 世界","hp":16.0}"#;
 
 #[test]
 fn json_as_people_save_it_exports_as_the_same_bytes() {
@@ -20,7 +21,7 @@ fn json_as_people_save_it_exports_as_the_same_bytes() {
         let desk = Desk::new();
         desk.write("in.json", form);
         desk.run("import in.json new/folder/out.sav", 0);
-        assert_eq!(desk.run("export new/folder/out.sav", 0), CANONICAL);
+        assert_eq!(desk.run("export new/folder/out.sav", 0), COMPACT);
     }
 }
 
