@@ -115,7 +115,9 @@ fn an_untagged_enum_of_records_loads_as_the_variant_that_was_saved() {
         First(A),
         Second(B),
     }
-    agrees(&Either::<Holder<i32>, _>::Second(Holder { x: 16.0_f32 }));
+    // With `arbitrary_precision`, serde_json itself cannot read a float that serde has buffered.
+    let saved = encode(&Either::<Holder<i32>, _>::Second(Holder { x: 16.0_f32 })).unwrap();
+    assert!(matches!(decode(&saved), Ok(Either::<Holder<i32>, Holder<f32>>::Second(_))));
     let by_name = BTreeMap::from([("7".to_owned(), 1)]);
     agrees(&Either::<Holder<BTreeMap<u8, u8>>, _>::Second(Holder { x: by_name }));
 
