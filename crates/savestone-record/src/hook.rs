@@ -5,21 +5,26 @@
 //! [`Descriptor`] and calls the newtype method with the name [`RECORD`], where the codec takes it.
 
 use std::any::type_name;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
+use bumpalo::Bump;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub use crate::body::{Body, Member};
+use crate::decode::Decoder;
+pub use crate::decode::{FieldId, Trial, write_only_fields};
 use crate::encode::Encoder;
-use crate::{Codec, Digest, Fault, FaultKind, Opaque};
+use crate::{Fault, FaultKind, Opaque, assumptions, context};
 
 /// The newtype name that announces a record.
 pub const RECORD: &str = "$savestone::Record";
 /// The newtype name that announces an [`Opaque`].
 pub const OPAQUE: &str = "$savestone::Opaque";
+/// As [`OPAQUE`], for a member of an object that may be sorted among the others.
+pub(crate) const OPAQUE_FIELD: &str = "$savestone::OpaqueField";
 /// The newtype name that asks for a value's text as it stands. Whoever asks has to check it.
 pub const EXCERPT: &str = "$savestone::Excerpt";
 
@@ -36,6 +41,8 @@ pub struct Descriptor {
     pub layout: Layout,
     /// Runs the step from the given version to the next.
     pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
+    /// [`write_only_fields`] for the record's type.
+    pub write_only_fields: fn(Trial<'_>) -> Result<Vec<FieldId>, Fault>,
 }
 
 /// Where a record's version tag goes.
@@ -110,12 +117,6 @@ impl Records {
 
 thread_local! {
     static OFFER: Cell<Option<&'static Descriptor>> = const { Cell::new(None) };
-    /// How many calls of [`scoped`] are running.
-    static SCOPES: Cell<u32> = const { Cell::new(0) };
-    /// Version faults that an untagged enum may have swallowed, by the record's text.
-    static SWALLOWED: RefCell<Vec<(Digest, Fault)>> = const { RefCell::new(Vec::new()) };
-    /// The latest version fault, which reaches the caller as mere text from behind a trait object.
-    static RAISED: Cell<Option<Fault>> = const { Cell::new(None) };
 }
 
 /// Takes the descriptor of the record that has just announced itself.
@@ -129,44 +130,13 @@ pub fn take() -> Option<&'static Descriptor> {
 #[inline(always)]
 pub(crate) fn is_ours<E>() -> bool {
     typeid::of::<E>() == typeid::of::<Fault>()
-        || (type_name::<E>().starts_with("erased_serde::") && SCOPES.get() > 0)
+        || (assumptions::is_erased_error::<E>() && context::is_running())
 }
 
 /// Whether `S` is our encoder itself, and not one of serde's adapters in front of it.
 #[inline(always)]
 pub(crate) fn is_direct<S>() -> bool {
     typeid::of::<S>() == typeid::of::<&mut Encoder>()
-}
-
-/// Notes a fault of versions or steps, so that it keeps its kind wherever it passes.
-#[cold]
-pub(crate) fn raise(fault: Fault) -> Fault {
-    RAISED.set(Some(fault.clone()));
-    fault
-}
-
-/// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
-pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    struct Scope(Vec<(Digest, Fault)>);
-    impl Drop for Scope {
-        fn drop(&mut self) {
-            SCOPES.set(SCOPES.get() - 1);
-            SWALLOWED.set(std::mem::take(&mut self.0));
-        }
-    }
-    SCOPES.set(SCOPES.get() + 1);
-    let _outer = Scope(SWALLOWED.take());
-    let result = work();
-    let swallowed = SWALLOWED.take().into_iter().next().map(|(_, fault)| fault);
-    let raised = RAISED.take();
-    match (result, swallowed.as_ref().or(raised.as_ref())) {
-        // It came through as text, which has the path and has lost the kind.
-        (Err(outer), Some(inner)) if outer.message().contains(inner.message()) => {
-            let message = outer.message().to_owned();
-            Err(outer.reworded(inner.kind(), message))
-        }
-        (result, _) => swallowed.map_or(result, Err),
-    }
 }
 
 /// A record's `Serialize`.
@@ -188,7 +158,7 @@ pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S
         serializer.serialize_newtype_struct(RECORD, &Body(record))
     } else if !is_ours::<S::Error>() {
         record.serialize_plain(serializer)
-    } else if type_name::<S>().contains("FlatMapSerializer") {
+    } else if assumptions::is_flattening::<S>() {
         Err(ser::Error::custom(format_args!(
             "the record `{}` cannot be flattened, since its version needs an object of its own: \
              remove `#[serde(flatten)]`",
@@ -197,6 +167,25 @@ pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S
     } else {
         Opaque::encode(record).map_err(ser::Error::custom)?.serialize(serializer)
     }
+}
+
+/// Writes a field that serde spreads into the object around it: a flattened one, or the content of
+/// an internally tagged variant. serde's adapter would hide from the encoder that it is a hash map.
+///
+/// # Errors
+/// The serializer's.
+#[inline]
+pub fn serialize_spread<T: Serialize, S: Serializer>(field: &T, to: S) -> Result<S::Ok, S::Error> {
+    let name = type_name::<T>();
+    if is_ours::<S::Error>()
+        && (assumptions::is_hash_table(name) || assumptions::is_json_object(name))
+    {
+        // A fault is left for the ordinary way to find again, with its whole path.
+        if let Some(sorted) = Opaque::encode(field).ok().filter(|it| it.json().is_plain_object()) {
+            return sorted.serialize(to);
+        }
+    }
+    field.serialize(to)
 }
 
 /// A record's `Deserialize`.
@@ -234,26 +223,8 @@ fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Erro
     let opaque = Opaque::capture(buffer)?;
     let json = opaque.json().text();
     // The decoder that filled the buffer has already bounded the depth.
-    let result = Codec::with_max_depth(u32::MAX).decode(json);
-    SWALLOWED.with_borrow_mut(|swallowed| match &result {
-        // The text was another variant's record, so the earlier variant's fault means nothing.
-        Ok(_) if !swallowed.is_empty() => {
-            let accepted = Digest::of(json.as_bytes());
-            swallowed.retain(|(digest, _)| *digest != accepted);
-        }
-        Err(fault) if must_surface(fault, json) => {
-            swallowed.push((Digest::of(json.as_bytes()), fault.clone()));
-        }
-        _ => {}
-    });
-    result.map_err(de::Error::custom)
-}
-
-/// Text without a tag may be meant for another variant that is no record at all.
-fn must_surface(fault: &Fault, json: &str) -> bool {
-    match fault.kind() {
-        FaultKind::TooNew => true,
-        FaultKind::TooOld | FaultKind::Step => crate::stored_version(json).is_ok_and(|v| v > 1),
-        _ => false,
-    }
+    let read = |spelling| {
+        Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed).spelled(spelling).whole()
+    };
+    context::buffered(json, read).map_err(de::Error::custom)
 }

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod assumptions;
 mod body;
 mod canonicalise;
 pub mod check;
 mod codec;
+mod context;
 mod cursor;
 mod decode;
 mod diff;

@@ -2,6 +2,9 @@
 #![cfg(test)]
 
 mod a_real_year;
+mod beside_serde_json;
+mod differential;
 mod elsewhere;
+mod generics;
 mod refusals;
 mod shapes;

@@ -5,8 +5,9 @@ use serde::de::Visitor;
 use super::{Decoder, NextObject};
 use crate::Fault;
 use crate::body::Body;
+use crate::context::raise;
 use crate::cursor::{Cursor, Number};
-use crate::hook::{Descriptor, Layout, raise};
+use crate::hook::{Descriptor, Layout};
 
 /// What is left to do when a record's body has been read.
 enum After<'a> {
@@ -20,15 +21,17 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(super) fn record<V: Visitor<'a>>(
         &mut self,
-        record: &Descriptor,
+        record: &'static Descriptor,
         visitor: V,
     ) -> Result<V::Value, Fault> {
         self.records.admit(record)?;
+        let outer = self.write_only.record.replace((record, self.cursor));
         let after = match self.enter_current(record) {
             Some(after) => after,
             None => self.enter_stepped(record).map_err(raise)?,
         };
         let value = visitor.visit_newtype_struct(&mut *self)?;
+        self.write_only.record = outer;
         match after {
             After::Nothing => {}
             After::CloseWrapper => {
