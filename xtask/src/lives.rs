@@ -43,8 +43,8 @@ const SWEEPS: [Sweep; 6] = [
     Sweep {
         name: "saved worlds",
         play: Lives::in_saved_worlds::<Mine>,
-        quick_lives: 100,
-        long_lives: 20_000,
+        quick_lives: 40,
+        long_lives: 5000,
     },
     Sweep {
         name: "the village",

@@ -25,10 +25,11 @@ fn a_failure_is_a_story_that_its_seed_tells_again() {
 
 /// In turn: two machines hold two copies of one save, a power cut undoes a killed save, a slot with
 /// copies of one save is renamed, a save is renamed into a deleted slot's history, a file's name
-/// outlasts the save whose stamp it holds, and the player goes back to a side that was turned from.
+/// outlasts the save whose stamp it holds, the newest save goes while the clock is behind (18848,
+/// 19616 and 37385), and the player goes back to a side that was turned from.
 #[test]
 fn rare_lives_pass() {
-    for seed in [4363, 6212, 8567, 12202, 14237, 28419] {
+    for seed in [4363, 6212, 8567, 12202, 14237, 18848, 19616, 28419, 37385] {
         Lives::seeds(seed..seed + 1).in_slots::<Farm<SOUND>>().unwrap();
     }
 }

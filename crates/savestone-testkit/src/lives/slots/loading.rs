@@ -1,6 +1,7 @@
 //! The loads of a life in slots, and what each has to find.
 
-use savestone_slots::{Error, ForkCause, LoadReport, Standing};
+use savestone_slots::{Error, ForkCause, LoadReport, Standing, Writer};
+use savestone_store::world_file::SharedFile;
 
 use super::{Build, Life, SavedGame, Source, Visible};
 use crate::Outcome;
@@ -61,13 +62,16 @@ impl<S: SavedGame> Life<'_, S> {
                         Error::TooNew(_) => expected
                             .iter()
                             .any(|it| self.record[*it].build > self.build(machine).version),
-                        // A machine loses no file of its own save, unless that save has been given up.
-                        Error::Missing { .. } => visible.iter().any(|it| {
-                            let entry = &self.record[it.serial];
-                            it.lacks_files
-                                && expected.contains(&it.serial)
-                                && (entry.is_excused || entry.machine != machine)
-                        }),
+                        // A machine loses none of its own files, unless their save has been given up.
+                        Error::Missing { file } => {
+                            let own = Writer::of(&self.home.disk(machine))?;
+                            let is_own = SharedFile::parse(&file).is_some_and(|it| it.1 == own);
+                            visible.iter().any(|it| {
+                                it.lacks_files
+                                    && expected.contains(&it.serial)
+                                    && (!is_own || self.record[it.serial].is_excused)
+                            })
+                        }
                         _ => false,
                     };
                     require!(is_true, "That error is false.");
