@@ -67,9 +67,16 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut all = Vec::new();
     for sweep in SWEEPS.iter().filter(is_chosen) {
         let count = if args.long { sweep.long_lives } else { sweep.quick_lives };
-        let each =
-            batches(args.seed..args.seed + count).map(|seeds| (sweep.play)(&Lives::seeds(seeds)));
-        let lived: Lived = each.sum::<Result<_, _>>()?;
+        let play = |seeds| {
+            (sweep.play)(&Lives::seeds(seeds)).inspect_err(|failure| {
+                // Only one story is told in the end, and a long run should not hide the others.
+                if let Failure::Lost { seed, problem, .. } = failure {
+                    eprintln!("{}, life {seed}: {problem}", sweep.name);
+                }
+            })
+        };
+        let each: Vec<_> = batches(args.seed..args.seed + count).map(play).collect();
+        let lived: Lived = each.into_iter().sum::<Result<_, _>>()?;
         println!("ok  {}: {lived}", sweep.name);
         all.push(lived);
     }

@@ -24,6 +24,8 @@ pub(super) struct Home {
     pub(super) cloud: Cloud,
     pub(super) story: Vec<String>,
     pub(super) lived: Lived,
+    /// Whether a sync has undone deletions, which can put an old file beside its newer backup.
+    pub(super) has_brought_files_back: bool,
     left_out: Option<Rule>,
 }
 
@@ -47,7 +49,15 @@ impl Home {
         };
         let machines = MACHINES[..random.usize(1..=MACHINES.len())].iter().map(machine).collect();
         let lived = Lived { lives: 1, ..Lived::default() };
-        Self { random, machines, cloud: Cloud::default(), story: Vec::new(), lived, left_out }
+        Self {
+            random,
+            machines,
+            cloud: Cloud::default(),
+            story: Vec::new(),
+            lived,
+            has_brought_files_back: false,
+            left_out,
+        }
     }
 
     /// The events of this life. Each life leaves some kinds out and favours others, since a story in
@@ -134,6 +144,7 @@ impl Home {
             _ => (Deletions::Carried, 100, "syncs"),
         };
         self.tell(machine, how);
+        self.has_brought_files_back |= deletions == Deletions::Undone;
         let Machine { disk, common, .. } = &mut self.machines[machine];
         self.cloud.sync(disk, common, deletions, || self.random.u8(..100) < percent)
     }

@@ -106,8 +106,10 @@ impl<S: SavedGame> Life<'_, S> {
                 !self.record.descends_from(loaded, side),
                 "That is in the loaded save's own past."
             );
+            let is_pasted_by_a_sync =
+                fork.cause == ForkCause::PastedCopy && self.home.has_brought_files_back;
             require!(
-                self.home.machines.len() > 1 || self.has_pasted,
+                self.home.machines.len() > 1 || self.has_pasted || is_pasted_by_a_sync,
                 "One machine alone has no fork."
             );
             require!(
