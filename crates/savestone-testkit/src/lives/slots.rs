@@ -224,10 +224,17 @@ impl<S: SavedGame> Life<'_, S> {
             self.home.end_crash(machine);
             let left = self.visible(machine)?;
             let is_in = |saves: &[Visible], serial| saves.iter().any(|it| it.serial == serial);
+            let killed = self.unconfirmed.iter().filter(|it| self.record[**it].machine == machine);
+            let killed: Vec<_> = killed.copied().collect();
             before.retain(|&Visible { serial, .. }| {
                 let is_undone = is_in(&until_then, serial) && !is_in(&left, serial);
-                let is_own = self.record[serial].machine == machine;
-                !(is_undone && is_own && self.unconfirmed.contains(&serial))
+                // A save that was killed before its sync may cost its backup only now.
+                let is_a_backup = killed.iter().any(|it| {
+                    *it != new && self.record.descends_from(*it, serial) && *it != serial
+                });
+                let is_excused = is_undone && (is_a_backup || killed.contains(&serial));
+                self.record.entry(serial).is_excused |= is_excused && is_a_backup;
+                !is_excused
             });
         } else {
             self.check_place_in_history(new, &saved?, &before)?;

@@ -159,10 +159,13 @@ impl<S: SavedGame> Life<'_, S> {
     pub(super) fn check_every_save_loads(&mut self) -> Outcome {
         let (visible, disk) = (self.visible(0)?, self.home.disk(0));
         for serial in self.record.serials().filter(|it| !self.record[*it].is_excused) {
-            let stored = visible
-                .iter()
-                .find(|it| it.serial == serial)
-                .ok_or(format!("{serial} is lost."))?;
+            let Some(stored) = visible.iter().find(|it| it.serial == serial) else {
+                // Two machines can each remove another copy of a save that both have gone on from.
+                let is_superseded =
+                    visible.iter().any(|later| self.record.descends_from(later.serial, serial));
+                require!(is_superseded && self.home.machines.len() > 1, "{serial} is lost.");
+                continue;
+            };
             let loaded = S::load(&disk, LATEST_BUILD, &Source::File(stored.place.clone()))?;
             let (mut game, _) =
                 loaded.map_err(|error| format!("{serial} does not load: {error}"))?;
