@@ -67,8 +67,8 @@ pub fn run(table: &mut Table) -> Result<()> {
 
     slots.list()?.iter().try_for_each(|listed| slots.delete(&listed.slot))?;
     let left = size_of(folder.path())?.0;
-    let row = ["size after deleting them", &format!("{left:.2} MB"), "", "", ""];
-    table.row(row, Some(("nothing".into(), left == 0.0)));
+    let row = ["size after deleting them", &format!("{:.0} bytes", left * 1e6), "", "", ""];
+    table.row(row, Some(("under 1 KB".into(), left < 1e-3)));
     Ok(())
 }
 

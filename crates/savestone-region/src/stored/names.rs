@@ -71,12 +71,18 @@ impl FromStr for Generation {
     type Err = StoreError;
 
     fn from_str(text: &str) -> Result<Self, StoreError> {
-        let parsed = text.split_once('-').and_then(|(sequence, hash)| {
+        // Only the spelling that is printed counts. Each commit parses every name in the folder.
+        let is_as_printed = |(sequence, hash): &(&str, &str)| {
+            (sequence.len() == 10 || (sequence.len() > 10 && !sequence.starts_with('0')))
+                && sequence.bytes().all(|it| it.is_ascii_digit())
+                && hash.len() == 32
+                && hash.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
+        };
+        let parsed = text.split_once('-').filter(is_as_printed).and_then(|(sequence, hash)| {
             let hash = u128::from_str_radix(hash, 16).ok()?.to_be_bytes();
             Some(Self { sequence: sequence.parse().ok()?, hash })
         });
-        let exact = parsed.filter(|generation| generation.to_string() == text);
-        exact
+        parsed
             .ok_or(StoreError::BadName("a generation is `<sequence>-<hash>`, as its file is named"))
     }
 }

@@ -94,7 +94,7 @@ fn allowances(view: &View, lasting: &BTreeSet<SharedFile>, usage: &Usage, new_by
     let allowed_waste = all_in_use * (MAX_QUARTERS - 4) / 4 + SLACK_BYTES;
     files.retain(|(number, _)| !allowances.contains_key(number));
     let mut all_waste: u64 = files.iter().map(waste).sum();
-    files.sort_by_key(|file| {
+    files.sort_by_cached_key(|file| {
         let pack = file_of(&file.0);
         (!pack.used_spare, Reverse((waste(file) << 16) / pack.reference.bytes.max(1)))
     });
