@@ -53,6 +53,10 @@ fn scenarios(args: &Args) -> Vec<Scenario> {
     scenarios.extend(Scenario::saved_worlds(|it| it, Ok));
     if args.long {
         scenarios.extend(Scenario::aged_world(|it| it, Ok));
+    } else if args.only.is_none() {
+        // These take the longest. A saved world's parts and the test kit's own tests stand in for them.
+        let slow = ["commit in parts", "commit a dictionary", "drop old events"];
+        scenarios.retain(|scenario| !slow.iter().any(|it| scenario.name().ends_with(it)));
     }
     scenarios
 }

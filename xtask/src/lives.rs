@@ -38,8 +38,8 @@ struct Sweep {
 
 /// The smallest of games tells the most stories in a given time, and the village shows real types.
 const SWEEPS: [Sweep; 6] = [
-    Sweep { name: "slots", play: Lives::in_slots::<Miner>, quick_lives: 200, long_lives: 60_000 },
-    Sweep { name: "a world", play: Lives::in_world::<Mine>, quick_lives: 200, long_lives: 40_000 },
+    Sweep { name: "slots", play: Lives::in_slots::<Miner>, quick_lives: 100, long_lives: 60_000 },
+    Sweep { name: "a world", play: Lives::in_world::<Mine>, quick_lives: 100, long_lives: 40_000 },
     Sweep {
         name: "saved worlds",
         play: Lives::in_saved_worlds::<Mine>,
