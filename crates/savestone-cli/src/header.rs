@@ -1,6 +1,6 @@
 //! The header of a save or a generation, as the commands show it.
 
-use savestone_slots::{Header, Role};
+use savestone_slots::{Header, Role, Spelling};
 use savestone_store::Versions;
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -19,6 +19,7 @@ pub(crate) struct HeaderView {
     kind: Option<String>,
     version: Option<u32>,
     versions: Versions,
+    pub(crate) spelling: &'static str,
     pub(crate) build: String,
     pub(crate) title: String,
     pub(crate) summary: Option<Box<RawValue>>,
@@ -50,6 +51,13 @@ pub(crate) fn kind_label(kind: Option<&str>, version: u32) -> String {
     format!("{} v{version}", kind.unwrap_or(NO_KIND))
 }
 
+pub(crate) fn spelling_label(spelling: Spelling) -> &'static str {
+    match spelling {
+        Spelling::Json => "json",
+        Spelling::Binary => "binary",
+    }
+}
+
 impl From<Header> for HeaderView {
     fn from(header: Header) -> Self {
         Self {
@@ -59,6 +67,7 @@ impl From<Header> for HeaderView {
             kind: header.kind,
             version: header.version,
             versions: header.versions,
+            spelling: spelling_label(header.spelling),
             build: header.build,
             title: header.title,
             summary: header.summary.and_then(|summary| raw(summary.json().text())),

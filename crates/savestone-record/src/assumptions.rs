@@ -105,11 +105,12 @@ pub(crate) fn reads_tag_or_content<S>() -> bool {
             .any(|name| type_name::<S>().ends_with(name))
 }
 
-/// Whether the visitor `V` comes from serde's derive. One that asks for any value and gets an
-/// object is a struct variant of an adjacently tagged enum. Pinned by the same test.
+/// Whether a visitor comes from serde's derive. One that asks for any value and gets an
+/// object is a struct variant of an adjacently tagged enum. Pinned by the same test, and by
+/// `a_derived_struct_is_read_without_json`.
 #[inline(always)]
-pub(crate) fn is_derived_visitor<V>() -> bool {
-    !type_name::<V>().starts_with("serde::") && type_name::<V>().contains("::__Visitor")
+pub(crate) fn is_derived_visitor(type_name: &str) -> bool {
+    !type_name.starts_with("serde::") && type_name.contains("::__Visitor")
 }
 
 #[cfg(test)]

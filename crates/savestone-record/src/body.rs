@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 
 use crate::cursor::Cursor;
 use crate::decode::Decoder;
-use crate::encode::{Encoder, text};
+use crate::encode::Encoder;
 use crate::hook::{Descriptor, Records};
 use crate::path::Segment;
-use crate::{Fault, FaultKind, forms};
+use crate::{Fault, FaultKind, forms, text};
 
 /// A value that steps can change, held as text and so without loss.
 #[derive(Debug)]
@@ -216,10 +216,8 @@ impl<'a> Body<'a> {
     /// # Errors
     /// When it cannot be encoded, or holds a record.
     pub fn encode<T: Serialize + ?Sized>(&self, value: &T) -> Result<&'a str, Fault> {
-        let mut encoder = Encoder::new(self.depth_left, Records::Refused);
-        encoder.out.reserve(64);
-        encoder.value(value)?;
-        Ok(self.intern(&encoder.into_text()?))
+        let json = Encoder::with(self.depth_left, Records::Refused, |it| it.json_of(value))?;
+        Ok(self.intern(&json))
     }
 
     /// Replaces each item of a list, or each value of a map, by what `change` makes of it.

@@ -1,15 +1,17 @@
-//! The ways into and out of canonical JSON.
+//! The ways into and out of canonical JSON and its binary spelling.
 
 use bumpalo::Bump;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::binary::{Document, Token, malformed};
 use crate::canonicalise::{Keys, rewrite};
 use crate::cursor::Cursor;
-use crate::decode::Decoder;
+use crate::decode::{BinaryDecoder, Decoder};
 use crate::encode::Encoder;
 use crate::hook::Records;
-use crate::{Fault, FaultKind, context, forms};
+use crate::print::{Bounds, json_bytes_at_most, print, templates_of};
+use crate::{Fault, FaultKind, context, forms, text};
 
 /// Writes `value` as canonical JSON: equal state gives equal text, on every machine.
 ///
@@ -65,10 +67,30 @@ pub fn stored_version(json: &str) -> Result<u32, Fault> {
     tag.map_or(Ok(1), forms::parse_version)
 }
 
-/// [`encode`], [`decode`] and [`canonicalise`], with another limit on nesting.
+/// How a state is written down. Each spelling holds the same, and turns into the same JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    /// Canonical JSON, which any tool can read.
+    Json,
+    /// The same state in a form that is several times as quick to write and to read.
+    Binary,
+}
+
+/// [`encode`], [`decode`] and [`canonicalise`] under other limits, and the binary spelling.
+///
+/// ```
+/// use savestone_record::{Codec, encode};
+///
+/// let (codec, heights) = (Codec::default(), vec![(3_u16, 1.5_f32), (4, -0.25)]);
+/// let bytes = codec.encode_binary(&heights)?;
+/// assert_eq!(codec.decode_binary::<Vec<(u16, f32)>>(&bytes)?, heights);
+/// assert_eq!(codec.binary_to_json(&bytes)?, encode(&heights)?);
+/// # Ok::<(), savestone_record::Fault>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Codec {
     max_depth: u32,
+    max_json_bytes: u64,
 }
 
 impl Default for Codec {
@@ -84,7 +106,14 @@ impl Codec {
     /// A codec that nests up to `max_depth`. Each level takes stack, so a much higher limit needs
     /// a thread with a larger one.
     pub const fn with_max_depth(max_depth: u32) -> Self {
-        Self { max_depth }
+        Self { max_depth, max_json_bytes: 1 << 30 }
+    }
+
+    /// Sets how long the JSON of a binary document may be, instead of 1 GiB. Few bytes can stand for
+    /// much text, since names are stored only once.
+    #[must_use]
+    pub const fn with_max_json_bytes(self, max_json_bytes: u64) -> Self {
+        Self { max_json_bytes, ..self }
     }
 
     /// See [`encode`].
@@ -92,9 +121,7 @@ impl Codec {
     /// # Errors
     /// As [`encode`].
     pub fn encode<T: Serialize + ?Sized>(self, value: &T) -> Result<String, Fault> {
-        let mut encoder = Encoder::new(self.max_depth, Records::Allowed);
-        context::scoped(|| encoder.value(value))?;
-        encoder.into_text()
+        Encoder::with(self.max_depth, Records::Allowed, |it| context::scoped(|| it.json_of(value)))
     }
 
     /// See [`decode`].
@@ -115,7 +142,7 @@ impl Codec {
     /// # Errors
     /// As [`canonicalise`].
     pub fn canonicalise(self, json: &str) -> Result<String, Fault> {
-        self.rewrite(json, Keys::Sorted)
+        rewrite(json, Keys::Sorted, self.max_depth)
     }
 
     /// As [`canonicalise`], but each object keeps the order of its keys, behind any version tag.
@@ -130,13 +157,70 @@ impl Codec {
     /// # Errors
     /// As [`canonicalise`].
     pub fn compact(self, json: &str) -> Result<String, Fault> {
-        self.rewrite(json, Keys::InOrder)
+        rewrite(json, Keys::InOrder, self.max_depth)
     }
 
-    fn rewrite(self, json: &str, keys: Keys) -> Result<String, Fault> {
-        let mut encoder = Encoder::new(self.max_depth, Records::Allowed);
-        encoder.out.reserve(json.len());
-        rewrite(json, &mut encoder, keys)?;
-        encoder.into_text()
+    /// Writes `value` in the binary spelling. Equal state gives equal bytes.
+    ///
+    /// # Errors
+    /// As [`encode`].
+    pub fn encode_binary<T: Serialize + ?Sized>(self, value: &T) -> Result<Vec<u8>, Fault> {
+        Encoder::with(self.max_depth, Records::Allowed, |encoder| {
+            context::scoped(|| encoder.value(value)).and_then(|()| encoder.binary())
+        })
+    }
+
+    /// The length of the JSON of what [`encode_binary`](Self::encode_binary) has just written, if that
+    /// is over the limit. A later build may have to read the state that way.
+    ///
+    /// # Errors
+    /// When the bytes are not that spelling.
+    #[doc(hidden)]
+    pub fn json_bytes_over_limit(self, bytes: &[u8]) -> Result<Option<u64>, Fault> {
+        let document = Document::parse(bytes, self.max_json_bytes)?;
+        if json_bytes_at_most(&document, self.max_json_bytes)? <= self.max_json_bytes {
+            return Ok(None);
+        }
+        let json = self.with_max_json_bytes(u64::MAX).binary_to_json(bytes)?;
+        Ok(Some(json.len() as u64).filter(|len| *len > self.max_json_bytes))
+    }
+
+    /// Reads the binary spelling, to the same value or fault as [`decode`] gives for its JSON.
+    ///
+    /// # Errors
+    /// As [`binary_to_json`](Self::binary_to_json) and [`decode`].
+    pub fn decode_binary<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Fault> {
+        let document = Document::parse(bytes, self.max_json_bytes)?;
+        let read = || BinaryDecoder::new(&document, &Bump::new(), self.bounds()).whole();
+        context::scoped(read).or_else(|_| self.decode(&self.binary_to_json(bytes)?))
+    }
+
+    /// The canonical JSON of a state in the binary spelling, with no Rust type at hand.
+    ///
+    /// # Errors
+    /// When the bytes are not that spelling, or the JSON would pass a limit.
+    pub fn binary_to_json(self, bytes: &[u8]) -> Result<String, Fault> {
+        let document = Document::parse(bytes, self.max_json_bytes)?;
+        let (mut reader, mut json) = (document.reader, Vec::with_capacity(bytes.len()));
+        print(&mut reader, &templates_of(&document)?, self.bounds(), &mut json)?;
+        if reader.at == reader.end() { text::finish(json) } else { Err(malformed()) }
+    }
+
+    /// As [`stored_version`], for the binary spelling.
+    ///
+    /// # Errors
+    /// When the bytes are not that spelling.
+    #[doc(hidden)]
+    pub fn stored_version_of_binary(self, bytes: &[u8]) -> Result<u32, Fault> {
+        match Document::parse(bytes, self.max_json_bytes)?.reader.token().ok_or_else(malformed)? {
+            Token::Version(_, version) => version.try_into().map_err(|_| malformed()),
+            // Only a record that serde has buffered has its version elsewhere.
+            Token::Json(_) | Token::Object(_) => stored_version(&self.binary_to_json(bytes)?),
+            _ => Ok(1),
+        }
+    }
+
+    fn bounds(self) -> Bounds {
+        Bounds { max_depth: self.max_depth, max_bytes: self.max_json_bytes }
     }
 }

@@ -13,16 +13,16 @@ thread_local! {
 struct Context {
     /// Version faults that an untagged enum may have swallowed, by the record's text.
     swallowed: Vec<(Digest, Fault)>,
-    /// The latest version fault, which reaches the caller as mere text from behind a trait object.
-    raised: Option<Fault>,
-    buffered_spelling: Spelling,
-    /// Whether a buffered record did not fit its type, as it might have with [`Spelling::Lenient`].
+    /// The kind of the version fault that has just been turned into text.
+    kind_of_text: Option<FaultKind>,
+    buffered_strictness: Strictness,
+    /// Whether a buffered record did not fit its type, as it might have with [`Strictness::Lenient`].
     had_misfit: bool,
 }
 
 /// Whether `16.0` may stand for an integer and `"7"` for a number as a key, as other writers have it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Spelling {
+pub(crate) enum Strictness {
     #[default]
     Exact,
     Lenient,
@@ -37,23 +37,29 @@ pub(crate) fn is_running() -> bool {
     with(|_| ()).is_some()
 }
 
-/// Notes a fault of versions or steps, so that it keeps its kind wherever it passes.
-#[cold]
-pub(crate) fn raise(fault: Fault) -> Fault {
-    with(|context| context.raised = Some(fault.clone()));
-    fault
+/// Notes that a fault of `kind` is being turned into text. That is the only way in which it gets
+/// through erased-serde or out of serde's buffering, and a version fault has to keep its kind.
+pub(crate) fn note_text_of(kind: FaultKind) {
+    if matches!(kind, FaultKind::TooNew | FaultKind::TooOld | FaultKind::Step) {
+        with(|context| context.kind_of_text = Some(kind));
+    }
+}
+
+/// The kind for the fault that is now being made from text, if one was noted.
+pub(crate) fn take_kind_of_text() -> Option<FaultKind> {
+    with(|context| context.kind_of_text.take())?
 }
 
 /// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
 pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    run(with(|outer| outer.buffered_spelling).unwrap_or_default(), work).0
+    run(with(|outer| outer.buffered_strictness).unwrap_or_default(), work).0
 }
 
 /// Runs a whole load. An untagged enum picks the first variant that fits, so the records that serde
 /// has buffered are read exactly, and leniently only if the text does not load without that.
 pub(crate) fn load<T>(work: impl Fn() -> Result<T, Fault>) -> Result<T, Fault> {
-    match run(Spelling::Exact, &work) {
-        (Err(_), Context { had_misfit: true, .. }) => run(Spelling::Lenient, work).0,
+    match run(Strictness::Exact, &work) {
+        (Err(_), Context { had_misfit: true, .. }) => run(Strictness::Lenient, work).0,
         (result, _) => result,
     }
 }
@@ -61,10 +67,10 @@ pub(crate) fn load<T>(work: impl Fn() -> Result<T, Fault>) -> Result<T, Fault> {
 /// Runs `read` on the text of a record that serde has buffered, and remembers a version fault.
 pub(crate) fn buffered<T>(
     json: &str,
-    read: impl FnOnce(Spelling) -> Result<T, Fault>,
+    read: impl FnOnce(Strictness) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
-    let spelling = with(|context| context.buffered_spelling).unwrap_or_default();
-    let (result, _) = run(spelling, || read(spelling));
+    let strictness = with(|context| context.buffered_strictness).unwrap_or_default();
+    let (result, _) = run(strictness, || read(strictness));
     with(|context| match &result {
         // The text was another variant's record, so the earlier variant's fault means nothing.
         Ok(_) if !context.swallowed.is_empty() => {
@@ -90,7 +96,7 @@ fn must_surface(fault: &Fault, json: &str) -> bool {
 }
 
 fn run<T>(
-    buffered_spelling: Spelling,
+    buffered_strictness: Strictness,
     work: impl FnOnce() -> Result<T, Fault>,
 ) -> (Result<T, Fault>, Context) {
     struct Restore(Option<Context>);
@@ -100,17 +106,14 @@ fn run<T>(
         }
     }
     let _outer =
-        Restore(CURRENT.replace(Some(Context { buffered_spelling, ..Context::default() })));
+        Restore(CURRENT.replace(Some(Context { buffered_strictness, ..Context::default() })));
     let result = work();
     let context = CURRENT.take().unwrap_or_default();
-    let swallowed = context.swallowed.first().map(|(_, fault)| fault);
-    let result = match (result, swallowed.or(context.raised.as_ref())) {
-        // erased-serde turns an error into text, so only the text shows that this is the same one.
-        (Err(outer), Some(inner)) if outer.message().contains(inner.message()) => {
-            let message = outer.message().to_owned();
-            Err(outer.reworded(inner.kind(), message))
-        }
-        (result, _) => swallowed.cloned().map_or(result, Err),
+    let result = match (result, context.swallowed.first()) {
+        // It came out after all, and with its whole path.
+        (Err(outer), Some((_, inner))) if outer.kind() == inner.kind() => Err(outer),
+        (_, Some((_, swallowed))) => Err(swallowed.clone()),
+        (result, None) => result,
     };
     (result, context)
 }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::de::{Expected, Unexpected};
 
+use crate::context;
 use crate::path::{Path, Segment, is_identifier};
 
 /// The first thing found wrong with a state: its kind, the record that owns it, and its path.
@@ -150,6 +151,7 @@ impl Fault {
 
 impl Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        context::note_text_of(self.kind());
         if !self.path().is_root() {
             write!(f, "{}: ", self.path())?;
         }
@@ -169,7 +171,8 @@ impl serde::ser::Error for Fault {
 /// serde's own wording quotes the value that it met, which may be the player's text.
 impl serde::de::Error for Fault {
     fn custom<T: Display>(message: T) -> Self {
-        Self::new(FaultKind::Shape, message.to_string())
+        let message = message.to_string();
+        Self::new(context::take_kind_of_text().unwrap_or(FaultKind::Shape), message)
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {

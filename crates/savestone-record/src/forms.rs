@@ -54,7 +54,7 @@ pub(crate) fn unexpected_tag(version: u32) -> Fault {
 #[cold]
 pub(crate) fn too_new(version: u32, newest: u32) -> Fault {
     let message = format!("version {version} is newer than this build, which reads up to {newest}");
-    crate::context::raise(Fault::new(FaultKind::TooNew, message))
+    Fault::new(FaultKind::TooNew, message)
 }
 
 /// The content of a [`FLOAT`] form. Every NaN keeps its bits.

@@ -94,8 +94,9 @@ impl Descriptor {
 }
 
 /// Whether record types may pass. In a step they may not, since they change with the game.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Records {
+    #[default]
     Allowed,
     Refused,
 }
@@ -223,8 +224,10 @@ fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Erro
     let opaque = Opaque::capture(buffer)?;
     let json = opaque.json().text();
     // The decoder that filled the buffer has already bounded the depth.
-    let read = |spelling| {
-        Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed).spelled(spelling).whole()
+    let read = |strictness| {
+        Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed)
+            .with_strictness(strictness)
+            .whole()
     };
     context::buffered(json, read).map_err(de::Error::custom)
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod assumptions;
+mod binary;
 mod body;
 mod canonicalise;
 pub mod check;
@@ -19,10 +20,13 @@ mod json;
 mod opaque;
 mod path;
 mod pretty;
+mod print;
 mod record;
 mod scan;
+mod sorting;
+mod text;
 
-pub use codec::{Codec, canonicalise, decode, encode, stored_version};
+pub use codec::{Codec, Spelling, canonicalise, decode, encode, stored_version};
 pub use diff::{Difference, diff};
 pub use digest::{Digest, digest};
 pub use fault::{Fault, FaultKind};

@@ -59,9 +59,12 @@ impl Opaque {
 
     /// Writes out again what serde has buffered.
     pub(crate) fn capture<'de, D: Deserializer<'de>>(buffer: D) -> Result<Self, D::Error> {
-        let mut encoder = Encoder::new(u32::MAX, Records::Allowed);
-        let written = serde_transcode::transcode(buffer, &mut encoder);
-        written.and_then(|()| encoder.into_text()).map(Self).map_err(de::Error::custom)
+        let json = Encoder::with(u32::MAX, Records::Allowed, |encoder| {
+            let unwritten = serde_transcode::transcode(buffer, &mut *encoder)?;
+            encoder.write(unwritten);
+            encoder.json()
+        });
+        json.map(Self).map_err(de::Error::custom)
     }
 }
 

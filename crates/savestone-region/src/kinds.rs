@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use savestone_record::{Codec, Fault, FaultKind, Record};
-use savestone_store::{Versions, pipeline};
+use savestone_store::{Payload, Spelling, Versions, pipeline};
 
 use crate::links::LinkSet;
 use crate::{ChunkRules, Error, Key, Links};
@@ -22,19 +22,24 @@ pub(crate) type Value = Arc<dyn Any + Send + Sync>;
 pub(crate) trait Kind: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn version(&self) -> u32;
-    fn load(&self, codec: Codec, key: &Key, json: &str) -> Result<Value, Fault>;
+    fn load(&self, codec: Codec, key: &Key, payload: &Payload) -> Result<Value, Fault>;
     /// Runs the steps, and none of the rules.
-    fn decode(&self, codec: Codec, json: &str) -> Result<Value, Fault>;
-    fn encode(&self, codec: Codec, value: &Value) -> Result<String, Fault>;
+    fn decode(&self, codec: Codec, payload: &Payload) -> Result<Value, Fault>;
+    fn encode(&self, codec: Codec, spelling: Spelling, value: &Value) -> Result<Payload, Fault>;
     fn links(&self, key: &Key, value: &Value) -> Result<LinkSet, Fault>;
-    fn prove(&self, codec: Codec, value: &Value, json: &str) -> Result<(), Fault>;
+    fn prove(&self, codec: Codec, value: &Value, payload: &Payload) -> Result<(), Fault>;
 }
 
 pub(crate) struct Typed<T>(Arc<dyn ChunkRules<T>>);
 
 impl<T: Chunk> Typed<T> {
-    pub(crate) fn load_typed(&self, codec: Codec, key: &Key, json: &str) -> Result<T, Fault> {
-        let chunk = pipeline::load(codec, json, &self.0)?.state;
+    pub(crate) fn load_typed(
+        &self,
+        codec: Codec,
+        key: &Key,
+        payload: &Payload,
+    ) -> Result<T, Fault> {
+        let chunk = pipeline::load(codec, payload, &self.0)?.state;
         self.links_typed(key, &chunk).map(|_| chunk)
     }
 
@@ -62,24 +67,24 @@ impl<T: Chunk> Kind for Typed<T> {
         T::VERSION
     }
 
-    fn load(&self, codec: Codec, key: &Key, json: &str) -> Result<Value, Fault> {
-        Ok(Arc::new(self.load_typed(codec, key, json)?))
+    fn load(&self, codec: Codec, key: &Key, payload: &Payload) -> Result<Value, Fault> {
+        Ok(Arc::new(self.load_typed(codec, key, payload)?))
     }
 
-    fn decode(&self, codec: Codec, json: &str) -> Result<Value, Fault> {
-        Ok(Arc::new(codec.decode::<T>(json)?))
+    fn decode(&self, codec: Codec, payload: &Payload) -> Result<Value, Fault> {
+        Ok(Arc::new(payload.decode::<T>(codec)?))
     }
 
-    fn encode(&self, codec: Codec, value: &Value) -> Result<String, Fault> {
-        codec.encode(downcast::<T>(value)?)
+    fn encode(&self, codec: Codec, spelling: Spelling, value: &Value) -> Result<Payload, Fault> {
+        Payload::encode(codec, spelling, downcast::<T>(value)?)
     }
 
     fn links(&self, key: &Key, value: &Value) -> Result<LinkSet, Fault> {
         self.links_typed(key, downcast(value)?)?.finish()
     }
 
-    fn prove(&self, codec: Codec, value: &Value, json: &str) -> Result<(), Fault> {
-        pipeline::prove(codec, downcast::<T>(value)?, json, &self.0)
+    fn prove(&self, codec: Codec, value: &Value, payload: &Payload) -> Result<(), Fault> {
+        pipeline::prove(codec, downcast::<T>(value)?, payload, &self.0)
     }
 }
 

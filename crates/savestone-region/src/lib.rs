@@ -27,7 +27,8 @@ pub use saved_games::InSlots;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
 pub use savestone_store::{
-    Damage, Details, Error as StoreError, ForkCause, Header, Limits, Lineage, Pending, Writer,
+    Damage, Details, Error as StoreError, ForkCause, Header, Limits, Lineage, Pending, Spelling,
+    Writer,
 };
 pub use stored::Generation;
 pub use verify::Problem;

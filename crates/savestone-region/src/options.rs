@@ -17,8 +17,8 @@ use crate::state::State;
 use crate::stored::{Manifest, Opened, Pointer};
 use crate::writer::{self, Home, Shared};
 use crate::{
-    Chunk, ChunkRules, Error, Generation, GenerationInfo, Notice, OpenReport, StoreError, View,
-    World,
+    Chunk, ChunkRules, Error, Generation, GenerationInfo, Notice, OpenReport, Spelling, StoreError,
+    View, World,
 };
 
 const DEFAULT_GENERATIONS_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
@@ -39,6 +39,7 @@ pub struct Options<Home = InPlace> {
     pub(crate) build: String,
     writer: Option<Writer>,
     pub(crate) limits: Limits,
+    pub(crate) spelling: Spelling,
     pub(crate) generations_kept: NonZeroUsize,
     pub(crate) event_segments_kept: Option<NonZeroUsize>,
     pub(crate) part_bytes: u64,
@@ -75,6 +76,12 @@ impl<Home> Options<Home> {
         Self { scope: world.into(), ..self }
     }
 
+    /// Writes chunks in another spelling than the binary one. Reading needs no setting, and a world
+    /// may hold both.
+    pub fn spelling(self, spelling: Spelling) -> Self {
+        Self { spelling, ..self }
+    }
+
     /// Drops the oldest event segments beyond this many, as part of each commit. One that a chunk
     /// refers to stays, with all after it. Without this, every segment is kept.
     pub fn event_segments_kept(self, count: NonZeroUsize) -> Self {
@@ -103,6 +110,7 @@ impl<Home> Options<Home> {
             build: self.build.clone(),
             writer: self.writer,
             limits: self.limits,
+            spelling: self.spelling,
             generations_kept: self.generations_kept,
             event_segments_kept: self.event_segments_kept,
             part_bytes: self.part_bytes,
@@ -127,6 +135,7 @@ impl Options {
             build: String::new(),
             writer: None,
             limits: Limits::default(),
+            spelling: Spelling::Binary,
             generations_kept: DEFAULT_GENERATIONS_KEPT,
             event_segments_kept: None,
             part_bytes: PART_BYTES,

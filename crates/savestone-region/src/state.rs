@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use savestone_record::{Fault, FaultKind};
+use savestone_store::Payload;
 use savestone_store::pack::Dictionary;
 use savestone_store::world_file::FilesInUse;
 use savestone_store::{Damage, Details, Limits, Part};
@@ -39,8 +39,8 @@ impl Entry {
         ENTRY_BYTES + self.chunk.as_ref().map_or(0, |chunk| chunk.frame.stored_bytes.into())
     }
 
-    fn json_bytes(&self) -> u64 {
-        self.chunk.as_ref().map_or(0, |chunk| chunk.frame.json_bytes.into())
+    fn content_bytes(&self) -> u64 {
+        self.chunk.as_ref().map_or(0, |chunk| chunk.frame.content_bytes.into())
     }
 }
 
@@ -59,7 +59,7 @@ pub(crate) struct State {
     pub(crate) details: Option<Arc<Details>>,
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
-    pub(crate) json_bytes: u64,
+    pub(crate) content_bytes: u64,
     dictionaries: HashMap<ContentId, Arc<Dictionary>>,
     shards: Vec<Arc<HashMap<Key, Entry>>>,
 }
@@ -74,7 +74,7 @@ impl State {
             details: None,
             manifest: Arc::default(),
             files: BTreeMap::new(),
-            json_bytes: 0,
+            content_bytes: 0,
             dictionaries: HashMap::default(),
             shards: vec![Arc::default(); SHARDS],
         }
@@ -135,11 +135,11 @@ impl State {
         for (number, opened) in (0..u32::MAX / 2).rev().map(FileNo).zip(newest_first) {
             index.add(number, opened?)?;
         }
-        let Built { shards, files, json_bytes } = index.finish()?;
+        let Built { shards, files, content_bytes } = index.finish()?;
         files
             .into_iter()
             .for_each(|(number, file, live_bytes)| state.place(number, file, live_bytes));
-        Ok(Self { shards, json_bytes, ..state })
+        Ok(Self { shards, content_bytes, ..state })
     }
 
     fn place(&mut self, number: FileNo, file: PackFile, live_bytes: u64) {
@@ -155,10 +155,10 @@ impl State {
         for (key, chunk) in entries {
             let entry = Entry { file: number, chunk };
             live_bytes += entry.weight();
-            self.json_bytes += entry.json_bytes();
+            self.content_bytes += entry.content_bytes();
             if let Some(hidden) = Arc::make_mut(&mut self.shards[shard_of(&key)]).insert(key, entry)
             {
-                self.json_bytes -= hidden.json_bytes();
+                self.content_bytes -= hidden.content_bytes();
                 self.files.entry(hidden.file).and_modify(|it| it.live_bytes -= hidden.weight());
             }
         }
@@ -242,13 +242,17 @@ impl Located<'_> {
         self.file.read_intact(self.chunk).is_ok()
     }
 
-    pub(crate) fn json(&self, limits: &Limits) -> Result<String, StoreError> {
-        limits.check_chunk_bytes(self.chunk.frame.json_bytes.into())?;
+    pub(crate) fn payload(&self, limits: &Limits) -> Result<Payload, StoreError> {
+        limits.check_chunk_bytes(self.chunk.frame.content_bytes.into())?;
         let dictionary = self.profile.dictionary.and_then(|id| self.state.dictionary(id));
-        let json = self.file.read(self.chunk, |stored| {
+        let content = self.file.read(self.chunk, |stored| {
             Ok(self.chunk.frame.decompress(&stored, dictionary.map(|it| &**it))?)
         })?;
-        String::from_utf8(json).map_err(|_| Fault::new(FaultKind::Syntax, "it is not UTF-8").into())
+        Ok(Payload::from_bytes(self.chunk.spelling, content)?)
+    }
+
+    pub(crate) fn json(&self, limits: &Limits) -> Result<String, StoreError> {
+        Ok(self.payload(limits)?.into_json(limits.chunk_codec())?)
     }
 }
 

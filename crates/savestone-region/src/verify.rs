@@ -51,7 +51,7 @@ impl View {
         keys.sort_unstable_by_key(|(key, _)| *key);
         let mut done = 0;
         for batch in keys.chunks(BATCH_CHUNKS) {
-            let work = batch.iter().map(|(_, chunk)| chunk.frame.json_bytes as usize).sum();
+            let work = batch.iter().map(|(_, chunk)| chunk.frame.content_bytes as usize).sum();
             let found = parallel::map(work, batch.to_vec(), |(key, _)| self.verify_chunk(key));
             problems.extend(found.into_iter().flatten());
             done += batch.len();
@@ -104,14 +104,14 @@ impl View {
 
     fn verify_chunk(&self, key: &Key) -> Option<Problem> {
         let located = self.state.locate(key)?;
-        let codec = self.options.limits.codec();
-        let checked = located.json(&self.options.limits).and_then(|json| {
-            if Digest::of(json.as_bytes()) != located.chunk.digest {
+        let codec = self.options.limits.chunk_codec();
+        let checked = located.payload(&self.options.limits).and_then(|payload| {
+            if Digest::of(payload.bytes()) != located.chunk.digest {
                 return Err(Damage::Malformed(Part::Body).into());
             }
             match located.profile.kind.as_deref().and_then(|name| self.options.kinds.named(name)) {
-                Some(kind) => Ok(kind.load(codec, key, &json).map(drop)?),
-                None => Ok(codec.canonicalise(&json).map(drop)?),
+                Some(kind) => Ok(kind.load(codec, key, &payload).map(drop)?),
+                None => Ok(codec.canonicalise(&payload.json(codec)?).map(drop)?),
             }
         });
         let file = || located.file.name();

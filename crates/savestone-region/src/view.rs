@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use savestone_record::Digest;
-use savestone_store::Details;
 use savestone_store::versions::check_readable;
+use savestone_store::{Details, Payload, Spelling, parallel};
 
 use crate::scan::Listing;
 use crate::state::{Located, State};
@@ -31,11 +31,13 @@ pub struct Stub {
     pub kind: Option<String>,
     /// The version at which it is stored.
     pub version: u32,
-    /// The length of its JSON.
-    pub json_bytes: u32,
+    /// How it is stored.
+    pub spelling: Spelling,
+    /// Its length in that spelling, before compression.
+    pub content_bytes: u32,
     /// Its length on disk.
     pub stored_bytes: u32,
-    /// The digest of its JSON.
+    /// The digest of those bytes. Equal chunks in one spelling have equal digests.
     pub digest: Digest,
 }
 
@@ -119,12 +121,18 @@ impl View {
         self.state.locate(key).map(|located| stub(key, located))
     }
 
-    /// A digest of every key and its chunk's JSON, from the index alone. Worlds with the same
-    /// chunks have the same digest, whatever commits and compactions led to them.
+    /// A digest of every key and its chunk's JSON. Worlds with the same chunks have the same digest,
+    /// whatever spellings, commits and compactions led to them. It reads each binary chunk, and one
+    /// that cannot be read makes it differ.
     pub fn digest(&self) -> Digest {
-        let both = |stub: Stub| [Digest::of(stub.key.as_str().as_bytes()), stub.digest];
-        let digests = self.stubs().into_iter().flat_map(both);
-        Digest::of(&Vec::from_iter(digests.flat_map(Digest::to_bytes)))
+        let stubs = self.stubs();
+        let work = stubs.iter().map(|stub| stub.content_bytes as usize).sum();
+        let digests = parallel::map(work, stubs, |stub| {
+            let json = (stub.spelling == Spelling::Binary).then(|| self.json(&stub.key).ok()?);
+            let chunk = json.flatten().map_or(stub.digest, |json| Digest::of(json.as_bytes()));
+            [Digest::of(stub.key.as_str().as_bytes()), chunk].map(Digest::to_bytes)
+        });
+        Digest::of(digests.as_flattened().as_flattened())
     }
 
     /// Whether the chunk has been removed, as opposed to never having been there.
@@ -143,7 +151,7 @@ impl View {
         Ok(Some(Loaded { key: key.clone(), chunk, sequence, digest: located.chunk.digest }))
     }
 
-    /// A chunk's JSON, as it is stored.
+    /// A chunk's JSON, whichever spelling it is stored in.
     ///
     /// # Errors
     /// [`Error::Chunk`] when it is damaged, unreadable or over a limit.
@@ -217,13 +225,17 @@ impl View {
         located.json(&self.options.limits).map_err(|it| Error::in_chunk(key, it))
     }
 
+    pub(crate) fn payload_at(&self, key: &Key, located: Located<'_>) -> Result<Payload, Error> {
+        located.payload(&self.options.limits).map_err(|it| Error::in_chunk(key, it))
+    }
+
     fn load<T: Chunk>(&self, key: &Key, located: Located<'_>) -> Result<T, Error> {
         let (_, typed) = self.options.kinds.of::<T>()?;
         let stored = (located.profile.kind.as_deref(), Some(located.profile.version));
         check_readable(stored, T::KIND, T::VERSION).map_err(|fault| Error::in_chunk(key, fault))?;
-        let json = self.json_at(key, located)?;
+        let payload = self.payload_at(key, located)?;
         typed
-            .load_typed(self.options.limits.codec(), key, &json)
+            .load_typed(self.options.limits.chunk_codec(), key, &payload)
             .map_err(|it| Error::in_chunk(key, it))
     }
 }
@@ -233,7 +245,8 @@ fn stub(key: &Key, located: Located<'_>) -> Stub {
         key: key.clone(),
         kind: located.profile.kind.as_deref().map(str::to_owned),
         version: located.profile.version,
-        json_bytes: located.chunk.frame.json_bytes,
+        spelling: located.chunk.spelling,
+        content_bytes: located.chunk.frame.content_bytes,
         stored_bytes: located.chunk.frame.stored_bytes,
         digest: located.chunk.digest,
     }

@@ -1,8 +1,9 @@
 //! Autosaves: each is a new slot, and those that it pushes out go once it is durable.
 
 use savestone_record::{Record, Rules};
+use savestone_store::Payload;
 use savestone_store::lineage::Ancestry;
-use savestone_store::pack::Label;
+use savestone_store::pack::FullLabel;
 use savestone_store::retention::Policy;
 
 use crate::listing::Listing;
@@ -67,7 +68,7 @@ impl<'s> Listing<'s> {
     }
 
     /// The files that the autosave which `new` describes pushes out of `series`.
-    pub(crate) fn pushed_out(&self, store: &Store, series: &str, new: &Label) -> Vec<String> {
+    pub(crate) fn pushed_out(&self, store: &Store, series: &str, new: &FullLabel) -> Vec<String> {
         let understood = self.series(series).filter_map(|(_, file)| {
             let header = file.save_of_kind(new.kind.as_deref())?;
             // A damaged autosave must not count among the three. Other lines need not be read.
@@ -81,14 +82,14 @@ impl<'s> Listing<'s> {
         verdicts.filter(|(_, rule)| rule.is_none()).map(|(file, _)| file.name.clone()).collect()
     }
 
-    /// The autosave that already holds `json`, if it is both this game's last save and the one that
+    /// The autosave that already holds `payload`, if it is both this game's last save and the one that
     /// "Continue" loads.
     pub(crate) fn unchanged_autosave(
         &self,
         series: &str,
         ancestry: &Ancestry,
-        new: &Label,
-        json: &str,
+        new: &FullLabel,
+        payload: &Payload,
     ) -> Option<UnchangedAutosave> {
         let latest = self.lineages(new.kind.as_deref()).into_iter().max_by_key(|it| it.id)?;
         let is_latest = |file: &StoredFile<'_>| {
@@ -98,7 +99,7 @@ impl<'s> Listing<'s> {
         };
         let (slot, file) = self.series(series).find(|(_, file)| is_latest(file))?;
         let opened = ancestry.is_just_after(latest).then(|| file.open().ok())??;
-        opened.holds(json).then(|| UnchangedAutosave {
+        opened.holds(payload).then(|| UnchangedAutosave {
             slot: self.name_of(slot),
             file_name: file.name.clone(),
             lineage: latest.clone(),

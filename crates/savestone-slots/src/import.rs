@@ -6,8 +6,8 @@ use std::path::Path;
 use savestone_disk::Folder;
 use savestone_record::{Fault, FaultKind, Record, Rules, stored_version};
 use savestone_store::lineage::Ancestry;
-use savestone_store::pack::Label;
-use savestone_store::{json_text, pipeline};
+use savestone_store::pack::FullLabel;
+use savestone_store::{Payload, json_text, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::{Slot, StoredFile};
@@ -47,7 +47,7 @@ impl<R> Slots<R> {
         }
         let limits = &self.store.limits;
         let json = tidy(json_text(&read(path.as_ref(), limits)?)?.into_owned())?;
-        let state = pipeline::load(limits.codec(), &json, &*self.rules)?.state;
+        let state = pipeline::load(limits.codec(), &Payload::Json(json), &*self.rules)?.state;
         self.new_game::<T>();
         self.create(slot, &state, &Details::default()).map(|_| state)
     }
@@ -77,7 +77,7 @@ impl<R> Slots<R> {
                 )
                 .into());
             }
-            writing.save_after(slot, &json, model)
+            writing.save_after(slot, &Payload::Json(json), model)
         })
     }
 
@@ -92,18 +92,18 @@ impl<R> Slots<R> {
         store.writing(|writing| {
             let file =
                 writing.listing.slot(slot)?.ok_or(Error::NotFound)?.find(standing)?.open()?;
-            writing.save_after(slot, &file.json()?, Some(file))
+            writing.save_after(slot, &file.payload()?, Some(file))
         })
     }
 }
 
 impl Writing<'_> {
-    /// Saves `json` as the successor of `model`, with its kind and its details. The running game's
+    /// Saves `payload` as the successor of `model`, with its kind and its details. The running game's
     /// playthrough has no part in this.
     fn save_after(
         &mut self,
         slot: &str,
-        json: &str,
+        payload: &Payload,
         model: Option<SaveFile>,
     ) -> Result<Saved, Error> {
         let thumbnail = match model.as_ref().map(SaveFile::details) {
@@ -120,10 +120,13 @@ impl Writing<'_> {
         let world = world.map(|it| self.own_world_files(it)).transpose()?;
         let (kind, mut versions, title, summary) =
             model.map(|it| (it.kind, it.versions, it.title, it.summary)).unwrap_or_default();
-        versions.insert(kind.clone().unwrap_or_default(), stored_version(json)?);
+        versions.insert(
+            kind.clone().unwrap_or_default(),
+            payload.stored_version(self.store.limits.codec())?,
+        );
         let (build, damage_seen) =
             (self.store.build.to_string(), self.listing.damage_fingerprints());
-        let label = Label {
+        let label = FullLabel {
             role: Role::Save,
             lineage,
             kind,
@@ -138,7 +141,7 @@ impl Writing<'_> {
         let stored = self.listing.slot(slot)?.unwrap_or(&empty);
         let plan = Plan::for_slot(self.store, &self.listing, stored, &label, Replacing::Anything)?;
         let destination = Destination::of(self.store, &stored.name)?;
-        let staged = destination.stage(json, &label, &Details { title, summary, thumbnail })?;
+        let staged = destination.stage(payload, &label, &Details { title, summary, thumbnail })?;
         plan.carry_out(&destination, staged)?;
         last_stamp::write(&*self.store.disk, label.lineage.id);
         Ok(Saved::of(label))

@@ -34,7 +34,7 @@ pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, Snapshot};
 pub use savestone_store::{
     Damage, Details, Error, ForkCause, Header, Limits, Lineage, Part, Pending, Playthrough, Role,
-    SaveFile, SaveId, Writer,
+    SaveFile, SaveId, Spelling, Writer,
 };
 pub use slots::Slots;
 pub use standing::Standing;

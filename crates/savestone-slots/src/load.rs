@@ -156,9 +156,9 @@ impl Store {
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<(T, LoadReport, Ancestry), Error> {
-        let Found { body: json, mut report, ancestry, .. } =
-            self.find(source, T::KIND, SaveFile::into_json_for::<T>)?;
-        let decoded = pipeline::load_repaired(self.limits.codec(), &json, rules, repair)?;
+        let Found { body: payload, mut report, ancestry, .. } =
+            self.find(source, T::KIND, SaveFile::into_payload_for::<T>)?;
+        let decoded = pipeline::load_repaired(self.limits.codec(), &payload, rules, repair)?;
         let steps = Migrated { from: decoded.stored_version, to: T::VERSION };
         report.migrated = (steps.from < steps.to).then_some(steps);
         Ok((decoded.state, report, ancestry))

@@ -11,10 +11,10 @@ use std::borrow::Cow;
 use std::io;
 
 use savestone_disk::{Disk, Staged, duplicate, rename};
-use savestone_store::pack::Label;
+use savestone_store::pack::FullLabel;
 use savestone_store::retention::{Policy, Rule, Save};
 use savestone_store::versions::{check_not_ahead, check_readable};
-use savestone_store::{Document, Versions};
+use savestone_store::{Document, Payload, Versions};
 
 use crate::listing::Listing;
 use crate::slot::{Slot, StoredFile, is_sound};
@@ -72,7 +72,7 @@ impl Plan {
         store: &Store,
         listing: &Listing<'_>,
         slot: &Slot<'_>,
-        new: &Label,
+        new: &FullLabel,
         replacing: Replacing,
     ) -> Result<Self, Error> {
         let head = replaceable_head(slot, new, replacing)?;
@@ -194,22 +194,22 @@ impl<'s> Destination<'s> {
     /// Writes the new save beside the file that it will replace.
     pub(crate) fn stage(
         &self,
-        json: &str,
-        label: &Label,
+        payload: &Payload,
+        label: &FullLabel,
         details: &Details,
     ) -> Result<Staged<'_>, Error> {
         let (disk, name) = match &self.link_target {
             Some((disk, name)) => (&**disk, name),
             None => (self.disk, &self.name),
         };
-        Document::compress(json)?.stage(disk, name, label, details)
+        Document::of(payload)?.stage(disk, name, label, details)
     }
 }
 
 /// Asks `policy` about each of `stored`, once the save that `new` describes is durable.
 pub(crate) fn retain<'a>(
     listing: &Listing<'_>,
-    new: &Label,
+    new: &FullLabel,
     stored: impl Iterator<Item = &'a Header>,
     policy: Policy,
 ) -> Vec<Option<Rule>> {
@@ -224,7 +224,7 @@ pub(crate) fn retain<'a>(
 /// The file with the slot's state, if it has one that the new save may replace.
 fn replaceable_head<'a>(
     slot: &'a Slot<'a>,
-    new: &Label,
+    new: &FullLabel,
     replacing: Replacing,
 ) -> Result<Option<&'a StoredFile<'a>>, Error> {
     match (slot.head(StoredFile::intact_header), replacing) {
@@ -245,7 +245,7 @@ fn replaceable_head<'a>(
 }
 
 /// The versions of `stored`, with a root that has no type counted as the kind of `new`.
-fn versions_beside<'a>(stored: &'a Header, new: &Label) -> Cow<'a, Versions> {
+fn versions_beside<'a>(stored: &'a Header, new: &FullLabel) -> Cow<'a, Versions> {
     match (&stored.kind, &new.kind) {
         (None, Some(kind)) => {
             Cow::Owned(stored.version.map(|it| (kind.clone(), it)).into_iter().collect())
@@ -254,7 +254,7 @@ fn versions_beside<'a>(stored: &'a Header, new: &Label) -> Cow<'a, Versions> {
     }
 }
 
-pub(crate) fn is_at_the_same_versions(stored: &Header, new: &Label) -> bool {
+pub(crate) fn is_at_the_same_versions(stored: &Header, new: &FullLabel) -> bool {
     let is_same = |(kind, version)| new.versions.get(kind) == Some(version);
     !stored.lineage.is_format_1() && versions_beside(stored, new).iter().all(is_same)
 }
@@ -264,7 +264,7 @@ fn history_name(
     slot: &Slot<'_>,
     file: &StoredFile<'_>,
     header: Option<&Header>,
-    new: &Label,
+    new: &FullLabel,
 ) -> String {
     let suffix = header.and_then(|header| match (header.version?, header.lineage.is_format_1()) {
         (version, false) => Some(Suffix::Earlier { version, id: header.lineage.id }),

@@ -1,9 +1,9 @@
 //! Saving: the new file is durable and proved loadable before any stored one moves.
 
 use savestone_record::{Fault, Record, Rules};
-use savestone_store::pack::Label;
+use savestone_store::pack::FullLabel;
 use savestone_store::world_file::WorldReference;
-use savestone_store::{Document, Versions, parallel, pipeline};
+use savestone_store::{Document, Payload, Versions, parallel, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::Slot;
@@ -37,7 +37,7 @@ pub enum Target<'a> {
 pub(crate) struct Content<'a> {
     pub(crate) kind: &'static str,
     pub(crate) versions: Versions,
-    pub(crate) json: &'a str,
+    pub(crate) payload: &'a Payload,
     pub(crate) world: Option<WorldReference>,
 }
 
@@ -136,13 +136,14 @@ impl Store {
     ) -> Result<Saved, Error> {
         self.check_request(target, details)?;
         let codec = self.limits.codec();
-        let json = codec.encode(state).map_err(|fault| Error::Refused { fault, rescue: None })?;
-        self.limits.check_save_bytes(json.len() as u64)?;
+        let payload = Payload::encode(codec, self.spelling, state)
+            .map_err(|fault| Error::Refused { fault, rescue: None })?;
+        self.limits.check_save_bytes(payload.bytes_to_limit(codec)?)?;
         let root = (T::KIND.to_owned(), T::VERSION);
         let versions = rules.part_versions(state).into_iter().chain([root]).collect();
-        let prove = || pipeline::prove(codec, state, &json, rules);
+        let prove = || pipeline::prove(codec, state, &payload, rules);
         let early_proof = parallel::is_in_the_games_pool().then(prove);
-        let content = Content { kind: T::KIND, versions, json: &json, world: None };
+        let content = Content { kind: T::KIND, versions, payload: &payload, world: None };
         self.writing(|writing| {
             writing.save(target, content, details, || early_proof.unwrap_or_else(prove))
         })
@@ -166,7 +167,7 @@ impl Writing<'_> {
         details: &Details,
         prove: impl FnOnce() -> Result<(), Fault>,
     ) -> Result<Saved, Error> {
-        let (store, Content { kind: root, versions, json, world }) = (self.store, content);
+        let (store, Content { kind: root, versions, payload, world }) = (self.store, content);
         let ancestry = store.games.lock().entry(root).or_default().ancestry.clone();
         let lineage = self.next_lineage(&ancestry)?;
         let listing = &self.listing;
@@ -178,13 +179,16 @@ impl Writing<'_> {
         };
         let (kind, build) = (Some(root.to_owned()), store.build.to_string());
         let damage_seen = listing.damage_fingerprints();
-        let mut label = Label { role, lineage, kind, versions, build, slot, damage_seen, world };
+        let mut label =
+            FullLabel { role, lineage, kind, versions, build, slot, damage_seen, world };
         let empty = Slot::empty(&label.slot);
         let stored = stored.unwrap_or(&empty);
         let destination = Destination::of(store, &stored.name)?;
 
         let unchanged = match target {
-            Target::Series(series) => listing.unchanged_autosave(series, &ancestry, &label, json),
+            Target::Series(series) => {
+                listing.unchanged_autosave(series, &ancestry, &label, payload)
+            }
             Target::Slot(..) => None,
         };
         if let Some(last) = &unchanged {
@@ -207,13 +211,13 @@ impl Writing<'_> {
                     None => listing.pushed_out(store, series, &label),
                 }),
             };
-            Ok::<_, Error>((plan, destination.stage(json, &label, details)?))
+            Ok::<_, Error>((plan, destination.stage(payload, &label, details)?))
         };
-        let (proof, prepared) = parallel::join(json.len(), prove, prepare);
+        let (proof, prepared) = parallel::join(payload.bytes().len(), prove, prepare);
         if let Err(fault) = proof {
             drop(prepared);
             let (Target::Slot(name, _) | Target::Series(name)) = target;
-            return Err(self.refuse(root, name, fault, label, details, json));
+            return Err(self.refuse(root, name, fault, label, details, payload));
         }
         let (plan, staged) = prepared?;
         let published = plan.carry_out(&destination, staged);
@@ -236,17 +240,17 @@ impl Writing<'_> {
         kind: &'static str,
         slot: &str,
         fault: Fault,
-        label: Label,
+        label: FullLabel,
         details: &Details,
-        json: &str,
+        payload: &Payload,
     ) -> Error {
         let (disk, mut games) = (&*self.store.disk, self.store.games.lock());
         let rescues = &mut games.entry(kind).or_default().rescues;
         let new_name = || Suffix::Rescue(made_up_number(label.lineage.id, slot)).file_name(slot);
         let name = rescues.get(slot).cloned().unwrap_or_else(new_name);
-        let label = Label { role: Role::Rescue, ..label };
+        let label = FullLabel { role: Role::Rescue, ..label };
         let write = || {
-            let staged = Document::compress(json).ok()?.stage(disk, &name, &label, details).ok()?;
+            let staged = Document::of(payload).ok()?.stage(disk, &name, &label, details).ok()?;
             staged.publish().and_then(|()| disk.sync()).ok()
         };
         let rescue = write().map(|()| name);
@@ -256,8 +260,8 @@ impl Writing<'_> {
 }
 
 impl Saved {
-    pub(crate) fn of(label: Label) -> Self {
-        let Label { slot, lineage, .. } = label;
+    pub(crate) fn of(label: FullLabel) -> Self {
+        let FullLabel { slot, lineage, .. } = label;
         Self { slot, sequence: lineage.id.stamp, playthrough: lineage.playthrough }
     }
 }

@@ -9,7 +9,7 @@ use savestone_disk::{Disk, Folder};
 use savestone_store::Worker;
 
 use crate::store::Store;
-use crate::{Error, Limits, NoRules, Writer};
+use crate::{Error, Limits, NoRules, Spelling, Writer};
 
 /// A folder of named saves. See the [crate's page](crate) for a tour.
 ///
@@ -49,6 +49,15 @@ impl<R> Slots<R> {
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.store.limits = limits;
+        self
+    }
+
+    /// Saves in another spelling than JSON. [`Spelling::Binary`] is several times as quick, and has
+    /// every guarantee; it takes `savestone export` in place of `zstd -dc` to read one. Loading needs
+    /// no setting, and a folder may hold both.
+    #[must_use]
+    pub fn with_spelling(mut self, spelling: Spelling) -> Self {
+        self.store.spelling = spelling;
         self
     }
 

@@ -9,7 +9,7 @@ use savestone_disk::{Disk, Memory};
 use savestone_store::lineage::Ancestry;
 use savestone_store::world_file::SharedFile;
 
-use crate::{Limits, Writer};
+use crate::{Limits, Spelling, Writer};
 
 const DEFAULT_AUTOSAVES_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 
@@ -18,6 +18,7 @@ const DEFAULT_AUTOSAVES_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 pub(crate) struct Store {
     pub(crate) disk: Arc<dyn Disk>,
     pub(crate) limits: Limits,
+    pub(crate) spelling: Spelling,
     pub(crate) build: Arc<str>,
     pub(crate) autosaves_kept: NonZeroUsize,
     /// Set if the game has named it.
@@ -58,6 +59,7 @@ impl Store {
         Self {
             disk: Arc::new(disk),
             limits: Limits::default(),
+            spelling: Spelling::Json,
             build: "".into(),
             autosaves_kept: DEFAULT_AUTOSAVES_KEPT,
             writer: None,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use savestone_disk::{remove, staged_name};
-use savestone_store::pack::Label;
+use savestone_store::pack::FullLabel;
 use savestone_store::world_file::{
     FilesInUse, Holdings, Inventory, SharedFile, WorldFile, WorldReference, remove_all,
 };
@@ -78,10 +78,10 @@ impl Writing<'_> {
             return Ok(());
         };
         let world = Some(self.own_world_files(world)?);
-        let (json, details) =
-            file.open().and_then(|it| Ok::<(_, Details), _>((it.json()?, it.details()?)))?;
-        let label = Label { world, ..header.into_label() };
-        let staged = Document::compress(&json)?.stage(disk, &file.name, &label, &details)?;
+        let (payload, details) =
+            file.open().and_then(|it| Ok::<(_, Details), _>((it.payload()?, it.details()?)))?;
+        let label = FullLabel { world, ..header.into_label() };
+        let staged = Document::of(&payload)?.stage(disk, &file.name, &label, &details)?;
         staged.publish().and_then(|()| disk.sync()).map_err(Error::Unwritable)
     }
 

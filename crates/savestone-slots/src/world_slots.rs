@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use savestone_disk::{Disk, Memory};
 use savestone_record::{Fault, FaultKind};
+use savestone_store::Payload;
 use savestone_store::versions::check_readable;
 use savestone_store::world_file::{SharedFile, WorldReference};
 use savestone_store::{Queue, Versions};
@@ -132,7 +133,7 @@ impl WorldSlots {
             if let Some(file) = world.files.iter().find(|file| !is_there(file)) {
                 return Err(Error::Missing { file: file.name(world.owner) });
             }
-            let json = format!(r#"{{"world":{{"files":{}}}}}"#, world.files.len());
+            let json = Payload::Json(format!(r#"{{"world":{{"files":{}}}}}"#, world.files.len()));
             let saved =
                 writing.save(target, content(world, versions, &json), details, || Ok(()))?;
             for name in self.take_rescues() {
@@ -152,6 +153,7 @@ impl WorldSlots {
         json: &str,
         fault: Fault,
     ) -> Option<String> {
+        let json = &Payload::Json(json.to_owned());
         let (target, content) =
             (Target::Slot(slot, Replacing::Anything), content(world, versions, json));
         match self
@@ -212,9 +214,9 @@ impl WorldSlots {
     }
 }
 
-fn content(world: WorldReference, mut versions: Versions, json: &str) -> Content<'_> {
+fn content(world: WorldReference, mut versions: Versions, payload: &Payload) -> Content<'_> {
     versions.insert(KIND.to_owned(), VERSION);
-    Content { kind: KIND, versions, json, world: Some(world) }
+    Content { kind: KIND, versions, payload, world: Some(world) }
 }
 
 impl fmt::Debug for WorldSlots {

@@ -1,34 +1,48 @@
-//! One JSON document as the frames of a pack.
+//! One encoded state as the frames of a pack.
 
 use savestone_disk::{Disk, DiskFile, Staged, stage};
-use savestone_record::{Fault, FaultKind};
+use savestone_record::{Fault, FaultKind, Spelling};
 
-use crate::pack::{self, BELIEVABLE_RATIO, Envelope, Frame, Index, Label, Level};
+use crate::pack::{self, BELIEVABLE_RATIO, Envelope, Frame, FullLabel, Index, Level};
 use crate::world_file::WorldFile;
-use crate::{Damage, Details, Error, Header, Limits, Part, parallel};
+use crate::{Damage, Details, Error, Header, Limits, Part, Payload, parallel};
 
-/// The most JSON in one frame. Frames are the unit of parallel work, and larger ones hardly
+/// The most content in one frame. Frames are the unit of parallel work, and larger ones hardly
 /// compress better.
-const FRAME_JSON_BYTES: usize = 1 << 20;
+const FRAME_CONTENT_BYTES: usize = 1 << 20;
 const MALFORMED: Damage = Damage::Malformed(Part::Index);
 
-/// One JSON document, compressed.
+/// One encoded state, compressed.
 #[derive(Debug)]
 pub struct Document {
+    spelling: Spelling,
     frames: Vec<Frame>,
     stored: Vec<Vec<u8>>,
 }
 
 impl Document {
-    /// Compresses `json` on the calling thread.
+    /// Compresses `json`.
     ///
     /// # Errors
     /// When zstd runs out of memory.
     pub fn compress(json: &str) -> Result<Self, Error> {
-        let pieces = json.as_bytes().chunks(FRAME_JSON_BYTES);
-        let compressed = pieces.map(|piece| pack::compress(piece, Level::Quickest, None));
-        let (frames, stored) = compressed.collect::<Result<_, _>>()?;
-        Ok(Self { frames, stored })
+        Self::of_bytes(Spelling::Json, json.as_bytes())
+    }
+
+    /// [`compress`](Self::compress), for either spelling.
+    ///
+    /// # Errors
+    /// When zstd runs out of memory.
+    pub fn of(payload: &Payload) -> Result<Self, Error> {
+        Self::of_bytes(payload.spelling(), payload.bytes())
+    }
+
+    fn of_bytes(spelling: Spelling, content: &[u8]) -> Result<Self, Error> {
+        let pieces = content.chunks(FRAME_CONTENT_BYTES).collect();
+        let compress = |piece| pack::compress(piece, Level::Quickest, None);
+        let compressed = parallel::map(content.len(), pieces, compress);
+        let (frames, stored) = compressed.into_iter().collect::<Result<_, _>>()?;
+        Ok(Self { spelling, frames, stored })
     }
 
     /// Writes the document as a pack, durable and ready to be published as `name`.
@@ -39,12 +53,14 @@ impl Document {
         &self,
         disk: &'d dyn Disk,
         name: &str,
-        label: &Label,
+        label: impl Into<FullLabel>,
         details: &Details,
     ) -> Result<Staged<'d>, Error> {
+        let label = &label.into();
         let mut index = postcard::to_stdvec(&self.frames).map_err(|_| MALFORMED)?;
-        index.extend(pack::spare_header(label, &details.title)?);
-        let envelope = Envelope::new(label, details, stored_bytes(&self.frames), &index)?;
+        index.extend(pack::spare_header(label, self.spelling, &details.title)?);
+        let envelope =
+            Envelope::spelled(self.spelling, label, details, stored_bytes(&self.frames), &index)?;
         let parts = [&envelope.head].into_iter().chain(&self.stored).chain([&envelope.tail]);
         let parts: Vec<_> = parts.map(Vec::as_slice).collect();
         match label.world {
@@ -59,9 +75,10 @@ impl Document {
 /// The frames of a stored document, whose index has been checked.
 pub(crate) struct StoredDocument<'f> {
     file: &'f dyn DiskFile,
+    spelling: Spelling,
     /// Each frame, and where it starts.
     frames: Vec<(u64, Frame)>,
-    pub(crate) json_bytes: u64,
+    pub(crate) content_bytes: u64,
 }
 
 impl<'f> StoredDocument<'f> {
@@ -74,17 +91,22 @@ impl<'f> StoredDocument<'f> {
         let (frames, _) = parse(&index)?;
         let mut offset = index.body_offset(file.len(), stored_bytes(&frames))?;
         if header.body() != (offset..offset + stored_bytes(&frames))
-            || frames.iter().any(|frame| frame.json_bytes as usize > FRAME_JSON_BYTES)
+            || frames.iter().any(|frame| frame.content_bytes as usize > FRAME_CONTENT_BYTES)
         {
             return Err(MALFORMED.into());
         }
-        let json_bytes = frames.iter().map(|frame| u64::from(frame.json_bytes)).sum();
+        let content_bytes = frames.iter().map(|frame| u64::from(frame.content_bytes)).sum();
         let place = |frame: Frame| {
             let start = offset;
             offset += u64::from(frame.stored_bytes);
             (start, frame)
         };
-        Ok(Self { file, frames: frames.into_iter().map(place).collect(), json_bytes })
+        Ok(Self {
+            file,
+            spelling: header.spelling,
+            frames: frames.into_iter().map(place).collect(),
+            content_bytes,
+        })
     }
 
     /// Checks every frame's checksum, and decompresses none.
@@ -96,54 +118,54 @@ impl<'f> StoredDocument<'f> {
 
     /// Decompresses every frame, holding one at a time.
     pub(crate) fn check_fully(&self) -> Result<(), Error> {
-        let mut json =
-            vec![0; self.frames.iter().map(|it| it.1.json_bytes).max().unwrap_or(0) as usize];
+        let mut content =
+            vec![0; self.frames.iter().map(|it| it.1.content_bytes).max().unwrap_or(0) as usize];
         self.frames.iter().try_for_each(|(start, frame)| {
-            let place = &mut json[..frame.json_bytes as usize];
+            let place = &mut content[..frame.content_bytes as usize];
             Ok(frame.decompress_into(&self.read(*start, frame)?, None, place)?)
         })
     }
 
     /// Compares frame by frame, and stops at the first that differs.
-    pub(crate) fn holds(&self, mut json: &[u8]) -> bool {
-        self.json_bytes == json.len() as u64
+    pub(crate) fn holds(&self, payload: &Payload) -> bool {
+        let mut content = payload.bytes();
+        (self.spelling, self.content_bytes) == (payload.spelling(), content.len() as u64)
             && self.frames.iter().all(|(start, frame)| {
                 let stored = self.read(*start, frame).ok();
-                let content = stored.and_then(|stored| frame.decompress(&stored, None).ok());
-                content.as_deref() == json.split_off(..frame.json_bytes as usize)
+                let found = stored.and_then(|stored| frame.decompress(&stored, None).ok());
+                found.as_deref() == content.split_off(..frame.content_bytes as usize)
             })
     }
 
-    pub(crate) fn json(&self, limits: &Limits) -> Result<String, Error> {
-        limits.check_save_bytes(self.json_bytes)?;
-        let believable = self.json_bytes <= self.file.len().saturating_mul(BELIEVABLE_RATIO);
-        let json = match usize::try_from(self.json_bytes) {
+    pub(crate) fn payload(&self, limits: &Limits) -> Result<Payload, Error> {
+        limits.check_save_bytes(self.content_bytes)?;
+        let believable = self.content_bytes <= self.file.len().saturating_mul(BELIEVABLE_RATIO);
+        let content = match usize::try_from(self.content_bytes) {
             Ok(len) if believable => self.decompress_at_once(len)?,
             _ => self.decompress_one_by_one()?,
         };
-        let not_text = |_| Fault::new(FaultKind::Syntax, "the content is not UTF-8").into();
-        String::from_utf8(json).map_err(not_text)
+        Ok(Payload::from_bytes(self.spelling, content)?)
     }
 
     fn decompress_at_once(&self, len: usize) -> Result<Vec<u8>, Error> {
-        let mut json = vec![0; len];
-        let mut rest = json.as_mut_slice();
+        let mut content = vec![0; len];
+        let mut rest = content.as_mut_slice();
         let places =
-            self.frames.iter().map(|(_, frame)| rest.split_off_mut(..frame.json_bytes as usize));
+            self.frames.iter().map(|(_, frame)| rest.split_off_mut(..frame.content_bytes as usize));
         let work = self.frames.iter().zip(places.flatten()).collect();
         let done = parallel::map(len, work, |((start, frame), place)| {
             Ok::<_, Error>(frame.decompress_into(&self.read(*start, frame)?, None, place)?)
         });
-        done.into_iter().collect::<Result<(), _>>().map(|()| json)
+        done.into_iter().collect::<Result<(), _>>().map(|()| content)
     }
 
     /// Memory grows only as frames turn out to be as long as the index says.
     fn decompress_one_by_one(&self) -> Result<Vec<u8>, Error> {
-        let mut json = Vec::new();
+        let mut content = Vec::new();
         for (start, frame) in &self.frames {
-            json.extend(frame.decompress(&self.read(*start, frame)?, None)?);
+            content.extend(frame.decompress(&self.read(*start, frame)?, None)?);
         }
-        Ok(json)
+        Ok(content)
     }
 
     fn read(&self, start: u64, frame: &Frame) -> Result<Vec<u8>, Error> {

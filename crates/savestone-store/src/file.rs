@@ -10,7 +10,7 @@ use savestone_record::{Fault, NoRules, Record, Rules};
 use crate::document::{StoredDocument, header_from_index};
 use crate::pipeline::{self, Decoded};
 use crate::world_file::WorldFile;
-use crate::{Damage, Details, Error, Header, Limits, pack};
+use crate::{Damage, Details, Error, Header, Limits, Payload, pack};
 
 /// One save file, opened read-only: a slot, a backup, or a copy from a bug report.
 ///
@@ -152,34 +152,43 @@ impl SaveFile {
     /// When the file is damaged or unreadable.
     pub fn check_fully(&self) -> Result<(), Error> {
         let document = StoredDocument::open(&*self.file, &self.header)?;
-        match self.limits.check_save_bytes(document.json_bytes) {
+        match self.limits.check_save_bytes(document.content_bytes) {
             Ok(()) => document.check_fully(),
             Err(_) => document.check(),
         }
     }
 
-    /// The state's JSON, as it is stored.
+    /// The state's JSON, whichever spelling it is stored in.
     ///
     /// # Errors
     /// When the file is damaged, unreadable or over a limit.
     pub fn json(&self) -> Result<String, Error> {
-        StoredDocument::open(&*self.file, &self.header)?.json(&self.limits)
+        Ok(self.payload()?.into_json(self.limits.codec())?)
     }
 
-    /// The header and the JSON, unless the header shows that it is no `T` that this build can read.
+    /// The state as it is stored.
+    ///
+    /// # Errors
+    /// As [`json`](Self::json).
+    #[doc(hidden)]
+    pub fn payload(&self) -> Result<Payload, Error> {
+        StoredDocument::open(&*self.file, &self.header)?.payload(&self.limits)
+    }
+
+    /// The header and the payload, unless the header shows that it is no `T` that this build can read.
     ///
     /// # Errors
     /// As [`json`](Self::json), and when the save is of another kind or too new.
     #[doc(hidden)]
-    pub fn into_json_for<T: Record>(self) -> Result<(Header, String), Error> {
+    pub fn into_payload_for<T: Record>(self) -> Result<(Header, Payload), Error> {
         self.header.check_root::<T>()?;
-        self.json().map(|json| (self.header, json))
+        self.payload().map(|payload| (self.header, payload))
     }
 
-    /// Whether the state is intact, and is exactly `json`.
+    /// Whether the state is intact, and is exactly `payload`.
     #[doc(hidden)]
-    pub fn holds(&self, json: &str) -> bool {
-        StoredDocument::open(&*self.file, &self.header).is_ok_and(|it| it.holds(json.as_bytes()))
+    pub fn holds(&self, payload: &Payload) -> bool {
+        StoredDocument::open(&*self.file, &self.header).is_ok_and(|it| it.holds(payload))
     }
 
     /// Loads the state, with no rules.
@@ -208,6 +217,6 @@ impl SaveFile {
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<Decoded<T>, Error> {
         self.header.check_root::<T>()?;
-        Ok(pipeline::load_repaired(self.limits.codec(), &self.json()?, rules, repair)?)
+        Ok(pipeline::load_repaired(self.limits.codec(), &self.payload()?, rules, repair)?)
     }
 }

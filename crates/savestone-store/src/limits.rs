@@ -4,8 +4,12 @@ use savestone_record::Codec;
 
 use crate::Error;
 
+/// The lengths of a pack's parts are stored in 32 bits.
+const MAX_PART_BYTES: u64 = 1 << 30;
+
 /// The sizes, counts and depths past which a save or a load is refused. A save is held to the same
-/// limits as a load, so what was saved can be loaded.
+/// limits as a load, so what was saved can be loaded. A state in the binary spelling is held to them
+/// both as it is stored and as JSON.
 ///
 /// ```
 /// let mut limits = savestone_store::Limits::default();
@@ -40,12 +44,17 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// The codec that keeps to [`max_depth`](Self::max_depth).
+    /// The codec that keeps a slot to these limits.
     pub fn codec(&self) -> Codec {
-        Codec::with_max_depth(self.max_depth)
+        Codec::with_max_depth(self.max_depth).with_max_json_bytes(self.max_save_bytes)
     }
 
-    /// Holds a slot's JSON to [`max_save_bytes`](Self::max_save_bytes).
+    /// The codec that keeps a chunk to these limits.
+    pub fn chunk_codec(&self) -> Codec {
+        self.codec().with_max_json_bytes(self.max_chunk_bytes.min(MAX_PART_BYTES))
+    }
+
+    /// Holds a slot's content to [`max_save_bytes`](Self::max_save_bytes).
     ///
     /// # Errors
     /// [`Error::Limit`].
@@ -53,12 +62,12 @@ impl Limits {
         check("max_save_bytes", self.max_save_bytes, bytes)
     }
 
-    /// Holds a chunk's JSON to [`max_chunk_bytes`](Self::max_chunk_bytes).
+    /// Holds a chunk's content to [`max_chunk_bytes`](Self::max_chunk_bytes).
     ///
     /// # Errors
     /// [`Error::Limit`].
     pub fn check_chunk_bytes(&self, bytes: u64) -> Result<(), Error> {
-        check("max_chunk_bytes", self.max_chunk_bytes.min(1 << 30), bytes)
+        check("max_chunk_bytes", self.max_chunk_bytes.min(MAX_PART_BYTES), bytes)
     }
 
     /// Holds a world to [`max_chunks`](Self::max_chunks).
@@ -76,7 +85,7 @@ impl Limits {
     pub fn check_details(&self, details: &crate::Details) -> Result<(), Error> {
         let summary = details.summary.as_ref().map_or(0, |summary| summary.json().text().len());
         let bytes = details.title.len() + summary + details.thumbnail.len();
-        check("max_details_bytes", self.max_details_bytes.min(1 << 30), bytes as u64)
+        check("max_details_bytes", self.max_details_bytes.min(MAX_PART_BYTES), bytes as u64)
     }
 }
 

@@ -1,11 +1,13 @@
-//! The one way from a state to JSON and back, for slots and chunks alike.
+//! The one way from a state to what is stored and back, for slots and chunks alike.
 //!
 //! ```text
-//! save:  validate -> canonical JSON -> prove that it loads
+//! save:  validate -> encode -> prove that it loads
 //! load:  decode, each record stepping up -> normalise -> validate
 //! ```
 
-use savestone_record::{Codec, Fault, Record, Rules, stored_version};
+use savestone_record::{Codec, Fault, Record, Rules};
+
+use crate::Payload;
 
 /// A state that has passed its checks, and the root's version as it was stored.
 #[derive(Debug)]
@@ -22,10 +24,10 @@ pub struct Decoded<T> {
 /// The first fault found.
 pub fn load<T: Record>(
     codec: Codec,
-    json: &str,
+    payload: &Payload,
     rules: &impl Rules<T>,
 ) -> Result<Decoded<T>, Fault> {
-    load_repaired(codec, json, rules, |_| Ok(()))
+    load_repaired(codec, payload, rules, |_| Ok(()))
 }
 
 /// [`load`], with `repair` run on the decoded state before the rules see it.
@@ -34,13 +36,13 @@ pub fn load<T: Record>(
 /// The first fault found.
 pub fn load_repaired<T: Record>(
     codec: Codec,
-    json: &str,
+    payload: &Payload,
     rules: &impl Rules<T>,
     repair: impl FnOnce(&mut T) -> Result<(), Fault>,
 ) -> Result<Decoded<T>, Fault> {
-    let mut state: T = codec.decode(json)?;
+    let mut state: T = payload.decode(codec)?;
     // A record with one version has just shown that it is at that version.
-    let stored_version = if T::VERSION == 1 { 1 } else { stored_version(json)? };
+    let stored_version = if T::VERSION == 1 { 1 } else { payload.stored_version(codec)? };
     repair(&mut state)
         .and_then(|()| rules.normalise(&mut state, stored_version))
         .and_then(|()| rules.validate(&state))
@@ -48,7 +50,7 @@ pub fn load_repaired<T: Record>(
     Ok(Decoded { state, stored_version })
 }
 
-/// Checks that `state` is valid and that `json`, its encoding, would load.
+/// Checks that `state` is valid and that `payload`, its encoding, would load.
 ///
 /// The state itself is validated as well as its copy, since normalising the copy could hide a fault.
 ///
@@ -57,9 +59,9 @@ pub fn load_repaired<T: Record>(
 pub fn prove<T: Record>(
     codec: Codec,
     state: &T,
-    json: &str,
+    payload: &Payload,
     rules: &impl Rules<T>,
 ) -> Result<(), Fault> {
     rules.validate(state).map_err(|fault| fault.in_record(T::KIND))?;
-    load(codec, json, rules).map(drop)
+    load(codec, payload, rules).map(drop)
 }

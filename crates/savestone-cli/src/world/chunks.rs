@@ -46,7 +46,7 @@ pub(crate) fn as_one_document(source: &Source, limits: Limits) -> Result<String,
     let view = source.view(limits)?;
     let join = || -> Result<String, Failure> {
         let (stubs, mut members) = (view.stubs(), Vec::new());
-        limits.check_save_bytes(stubs.iter().map(|stub| u64::from(stub.json_bytes)).sum())?;
+        limits.check_save_bytes(stubs.iter().map(|stub| u64::from(stub.content_bytes)).sum())?;
         for key in stubs.into_iter().map(|stub| stub.key) {
             let name = savestone_record::encode(&key)?;
             members.extend(view.json(&key)?.map(|json| format!("{name}:{json}")));
@@ -59,7 +59,7 @@ pub(crate) fn as_one_document(source: &Source, limits: Limits) -> Result<String,
 /// A chunk's JSON before and after, where there is any.
 pub(crate) type Changed = (Key, [Option<String>; 2]);
 
-/// The chunks whose digests differ, in the order of their keys. No other chunk is read.
+/// The chunks that differ, in the order of their keys. Those with equal digests are not read.
 pub(crate) fn changed_chunks(sides: [&Source; 2], limits: Limits) -> Result<Vec<Changed>, Failure> {
     let (before, after) = (sides[0].view(limits)?, sides[1].view(limits)?);
     let digest = |view: &View, key: &Key| view.stub(key).map(|stub| stub.digest);
@@ -70,5 +70,7 @@ pub(crate) fn changed_chunks(sides: [&Source; 2], limits: Limits) -> Result<Vec<
         let after = after.json(&key).about(&sides[1].world)?;
         Ok((key, [before, after]))
     };
-    keys.into_iter().map(read).collect()
+    // A chunk has another digest in the other spelling.
+    let is_same = |chunk: &Result<Changed, Failure>| matches!(chunk, Ok((_, [a, b])) if a == b);
+    keys.into_iter().map(read).filter(|chunk| !is_same(chunk)).collect()
 }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::form::Form;
 use super::open::{Source, existing};
 use crate::failure::{About, Failure, Status};
-use crate::header::{HeaderView, kind_label};
+use crate::header::{HeaderView, kind_label, spelling_label};
 use crate::lineage::LineageView;
 use crate::output::{Format, Output, Report, raw};
 use crate::space::size;
@@ -42,7 +42,7 @@ struct Kind {
 #[derive(Default, Serialize)]
 struct Total {
     chunks: u64,
-    json_bytes: u64,
+    content_bytes: u64,
     stored_bytes: u64,
 }
 
@@ -54,7 +54,8 @@ struct Chunk {
     key: Key,
     kind: Option<String>,
     version: u32,
-    json_bytes: u32,
+    spelling: &'static str,
+    content_bytes: u32,
     stored_bytes: u32,
     digest: String,
 }
@@ -73,7 +74,7 @@ pub(crate) fn inspect(
         total.add(stub);
         kinds.entry((stub.kind.clone(), stub.version)).or_default().add(stub);
     }
-    stubs.sort_by_key(|stub| Reverse(stub.json_bytes));
+    stubs.sort_by_key(|stub| Reverse(stub.content_bytes));
     let kinds = kinds.into_iter().map(|((kind, version), total)| Kind { kind, version, total });
     let (lineage, header) = match Form::of(&source.world).about(&source.world)? {
         Form::SavedGame(file) => (Some(file.header().lineage.clone()), Some(file.into_header())),
@@ -112,25 +113,40 @@ pub(crate) fn list(
 impl Total {
     fn add(&mut self, stub: &Stub) {
         self.chunks += 1;
-        self.json_bytes += u64::from(stub.json_bytes);
+        self.content_bytes += u64::from(stub.content_bytes);
         self.stored_bytes += u64::from(stub.stored_bytes);
     }
 }
 
 impl From<Stub> for Chunk {
     fn from(stub: Stub) -> Self {
-        let Stub { key, kind, version, json_bytes, stored_bytes, digest, .. } = stub;
-        Self { key, kind, version, json_bytes, stored_bytes, digest: digest.to_string() }
+        let Stub { key, kind, version, spelling, content_bytes, stored_bytes, digest, .. } = stub;
+        Self {
+            key,
+            kind,
+            version,
+            spelling: spelling_label(spelling),
+            content_bytes,
+            stored_bytes,
+            digest: digest.to_string(),
+        }
     }
 }
 
 impl Report for Chunks {
     fn print(&self, out: &mut Output) {
         let rows = self.0.iter().map(|it| {
-            let (json, stored) = (size(it.json_bytes.into()), size(it.stored_bytes.into()));
-            [it.key.as_str().to_owned(), kind_label(it.kind.as_deref(), it.version), json, stored]
+            let (content, stored) = (size(it.content_bytes.into()), size(it.stored_bytes.into()));
+            [
+                it.key.as_str().to_owned(),
+                kind_label(it.kind.as_deref(), it.version),
+                content,
+                stored,
+            ]
         });
-        out.table([["chunk", "kind", "json", "stored"].map(String::from)].into_iter().chain(rows));
+        out.table(
+            [["chunk", "kind", "content", "stored"].map(String::from)].into_iter().chain(rows),
+        );
     }
 }
 
@@ -145,15 +161,15 @@ impl Report for Inspection {
             ("summary", self.summary.as_ref().map(ToString::to_string)),
             ("thumbnail", thumbnail.map(size)),
             ("chunks", Some(self.total.chunks.to_string())),
-            ("json", Some(size(self.total.json_bytes))),
+            ("content", Some(size(self.total.content_bytes))),
             ("stored", Some(size(self.total.stored_bytes))),
         ];
         out.facts(facts.into_iter().chain(self.lineage.iter().flat_map(LineageView::facts)));
         let kinds = self.kinds.iter().map(|Kind { kind, version, total }| {
-            let (json, stored) = (size(total.json_bytes), size(total.stored_bytes));
-            [kind_label(kind.as_deref(), *version), total.chunks.to_string(), json, stored]
+            let (content, stored) = (size(total.content_bytes), size(total.stored_bytes));
+            [kind_label(kind.as_deref(), *version), total.chunks.to_string(), content, stored]
         });
-        out.section(["kind", "chunks", "json", "stored"], kinds);
+        out.section(["kind", "chunks", "content", "stored"], kinds);
         out.line("");
         self.largest.print(out);
     }

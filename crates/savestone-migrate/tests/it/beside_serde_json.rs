@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use indexmap::IndexMap;
 use savestone_migrate::{FaultKind, Opaque, decode, encode, record, unchanged};
-use savestone_record::canonicalise;
+use savestone_record::{Codec, canonicalise};
 use serde::de::DeserializeOwned;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
@@ -19,6 +19,9 @@ pub(crate) fn agrees<T: Serialize + DeserializeOwned + Debug>(value: &T) {
     assert_eq!(canonicalise(&saved).unwrap(), saved);
     let loaded = decode::<T>(&saved).unwrap_or_else(|fault| panic!("{fault}\n{saved}"));
     assert_eq!(format!("{loaded:?}"), expected, "{saved}");
+    let bytes = Codec::default().encode_binary(value).unwrap();
+    assert_eq!(Codec::default().binary_to_json(&bytes).unwrap(), saved);
+    assert_eq!(format!("{:?}", Codec::default().decode_binary::<T>(&bytes).unwrap()), expected);
 }
 
 type Jobs = IndexMap<String, u8>;

@@ -34,6 +34,10 @@ fn compare<T: Serialize + DeserializeOwned + Debug>(value: &T, seed: u64) -> boo
         let ours = decode::<T>(json).unwrap_or_else(|fault| panic!("seed {seed}: {fault}\n{json}"));
         assert_eq!(format!("{ours:?}"), expected, "seed {seed}\n{json}");
     }
+    let bytes = Codec::default().encode_binary(value).unwrap();
+    assert_eq!(Codec::default().binary_to_json(&bytes).unwrap(), saved, "seed {seed}");
+    let ours = Codec::default().decode_binary::<T>(&bytes).unwrap();
+    assert_eq!(format!("{ours:?}"), expected, "seed {seed}");
     true
 }
 

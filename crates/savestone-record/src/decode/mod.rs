@@ -1,6 +1,7 @@
 //! The deserializer that reads JSON into a game's types, with no tree in between.
 
 mod access;
+mod binary;
 mod key;
 mod number;
 mod object;
@@ -8,17 +9,20 @@ mod variant;
 mod versioned;
 mod write_only;
 
+use std::any::type_name;
+
 use base64::Engine;
 use bumpalo::Bump;
 use serde::de::value::SeqDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor};
 
+pub(crate) use self::binary::BinaryDecoder;
 use self::object::Keys;
 use self::variant::Variant;
 use self::write_only::WriteOnly;
 pub use self::write_only::{FieldId, Trial, write_only_fields};
 use crate::body::Member;
-use crate::context::Spelling;
+use crate::context::Strictness;
 use crate::cursor::Cursor;
 use crate::hook::{self, Records};
 use crate::{Fault, FaultKind, assumptions, forms};
@@ -36,7 +40,7 @@ pub(crate) struct Decoder<'a> {
     /// A value that was just skipped, which is how a derived struct treats an unknown field.
     skipped: Option<&'a str>,
     write_only: WriteOnly<'a>,
-    spelling: Spelling,
+    strictness: Strictness,
     /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
     float_keys: Vec<u64>,
 }
@@ -63,17 +67,17 @@ impl<'a> Decoder<'a> {
             stepped: Vec::new(),
             skipped: None,
             write_only: WriteOnly::default(),
-            spelling: Spelling::Lenient,
+            strictness: Strictness::Lenient,
             float_keys: Vec::new(),
         }
     }
 
-    pub(crate) fn spelled(self, spelling: Spelling) -> Self {
-        Self { spelling, ..self }
+    pub(crate) fn with_strictness(self, strictness: Strictness) -> Self {
+        Self { strictness, ..self }
     }
 
     fn is_exact(&self) -> bool {
-        self.spelling == Spelling::Exact
+        self.strictness == Strictness::Exact
     }
 
     /// Reads the whole text as one value.
@@ -175,7 +179,9 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
                     visitor.visit_borrowed_bytes(self.arena.alloc_slice_copy(&self.bytes()?))
                 }
                 Some(forms::SOME) => self.in_form(|decoder| visitor.visit_some(decoder)),
-                _ if assumptions::is_derived_visitor::<V>() => self.map(Keys::Variant, visitor),
+                _ if assumptions::is_derived_visitor(type_name::<V>()) => {
+                    self.map(Keys::Variant, visitor)
+                }
                 _ => self.map(Keys::Buffered, visitor),
             },
             _ => self.any_number(visitor),
@@ -196,9 +202,7 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.cursor.plain_string() {
             Some(text) => visitor.visit_borrowed_str(text),
-            None if self.cursor.peek() == b'"' => {
-                visitor.visit_string(self.cursor.escaped_string()?)
-            }
+            None if self.cursor.peek() == b'"' => visitor.visit_borrowed_str(self.escaped_name()?),
             None => Err(self.mismatch(&visitor)),
         }
     }

@@ -5,7 +5,6 @@ use serde::de::Visitor;
 use super::{Decoder, NextObject};
 use crate::Fault;
 use crate::body::Body;
-use crate::context::raise;
 use crate::cursor::{Cursor, Number};
 use crate::hook::{Descriptor, Layout};
 
@@ -28,7 +27,7 @@ impl<'a> Decoder<'a> {
         let outer = self.write_only.record.replace((record, self.cursor));
         let after = match self.enter_current(record) {
             Some(after) => after,
-            None => self.enter_stepped(record).map_err(raise)?,
+            None => self.enter_stepped(record)?,
         };
         let value = visitor.visit_newtype_struct(&mut *self)?;
         self.write_only.record = outer;

@@ -9,7 +9,7 @@ use std::any::TypeId;
 use bumpalo::Bump;
 
 use super::Decoder;
-use crate::context::{self, Spelling};
+use crate::context::{self, Strictness};
 use crate::cursor::Cursor;
 use crate::encode::Encoder;
 use crate::hook::{Descriptor, Plain, Records};
@@ -30,7 +30,7 @@ pub struct FieldId {
 pub struct Trial<'a> {
     json: &'a str,
     max_depth: u32,
-    spelling: Spelling,
+    strictness: Strictness,
 }
 
 #[derive(Default)]
@@ -51,17 +51,17 @@ pub fn write_only_fields<T: Plain>(trial: Trial<'_>) -> Result<Vec<FieldId>, Fau
     let load = |json: &str| {
         let arena = Bump::new();
         let mut decoder = Decoder::new(json, &arena, trial.max_depth, Records::Allowed);
-        (decoder.spelling, decoder.write_only.accepts_all) = (trial.spelling, true);
+        (decoder.strictness, decoder.write_only.accepts_all) = (trial.strictness, true);
         context::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
     };
     let (record, mut fields) = load(trial.json)?;
-    let mut encoder = Encoder::new(trial.max_depth, Records::Allowed);
-    encoder.left_out = Some(Vec::new());
-    context::scoped(|| encoder.value(&record))?;
+    let (left_out, json) = Encoder::with(trial.max_depth, Records::Allowed, |encoder| {
+        let left_out = context::scoped(|| encoder.value_noting_skips(&record))?;
+        encoder.json().map(|json| (left_out, json))
+    })?;
     // The load gave each such field its default, for which `skip_serializing_if` often holds.
-    let left_out = encoder.left_out.take().unwrap_or_default();
     fields.retain(|field| left_out.contains(&(field.name, &field.key)));
-    fields.extend(load(&encoder.into_text()?)?.1);
+    fields.extend(load(&json)?.1);
     Ok(fields)
 }
 
@@ -83,7 +83,7 @@ impl Decoder<'_> {
                 .is_ok_and(|tag| !tag.is_empty() && tag == field.name);
         };
         let Ok(json) = start.skip() else { return false };
-        let trial = Trial { json, max_depth: self.max_depth, spelling: self.spelling };
+        let trial = Trial { json, max_depth: self.max_depth, strictness: self.strictness };
         match (record.write_only_fields)(trial) {
             Ok(fields) => {
                 known.extend(fields);

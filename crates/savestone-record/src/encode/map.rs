@@ -1,4 +1,7 @@
-//! A map while it is being written.
+//! A map or a hash set while it is being written.
+//!
+//! Members are written as they come, and the JSON of each key is noted. That JSON decides their
+//! order, and only if they turn out to be out of order are their bytes moved.
 //!
 //! serde also writes a struct with a flattened field as a map, of unknown length. Its fields may be
 //! sorted, but the entries of a map that is flattened into it have to keep their order.
@@ -7,123 +10,271 @@ use std::any::TypeId;
 
 use serde::{Serialize, ser};
 
-use super::Encoder;
-use super::members::Open;
-use super::order::Order;
-use crate::cursor::Cursor;
+use super::order::{Order, Verdict};
+use super::serializer::Unwritten;
+use super::{Encoder, Number, Open};
+use crate::binary::{Position, tag};
 use crate::path::Segment;
-use crate::{Fault, forms};
+use crate::sorting::{Member, Members, by_key, needs_string_keys};
+use crate::{Fault, FaultKind, forms, text};
 
 /// What is known about a member of a map that may be a struct. The later, the surer it is a field.
+/// Until the map closes, this is the member's rank.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+enum Role {
     Entry,
     /// Its key is a `str`, as a field's name is. A map written by hand may have such keys too.
     Named,
     Field,
 }
 
-pub(crate) struct Map<'e> {
+/// An open container whose members may have to be put in order.
+struct Sortable<'e> {
     encoder: &'e mut Encoder,
     open: Open,
+    first_member: usize,
+    first_key: usize,
+    count: usize,
+    /// For a hash table, how many shapes the document had before it.
+    shapes_before: Option<usize>,
+}
+
+impl<'e> Sortable<'e> {
+    fn new(encoder: &'e mut Encoder, tag: u8, len: usize) -> Result<Self, Fault> {
+        Ok(Self {
+            open: encoder.open(tag, len)?,
+            first_member: encoder.members.len(),
+            first_key: encoder.keys.len(),
+            count: 0,
+            shapes_before: None,
+            encoder,
+        })
+    }
+
+    fn members(&mut self) -> Members<'_> {
+        Members {
+            text: &self.encoder.keys,
+            members: &mut self.encoder.members[self.first_member..][..self.count],
+        }
+    }
+
+    /// Prints the key that has just been written from `at` on, and tells where its JSON starts.
+    fn print_key(&mut self, at: Position) -> Result<usize, Fault> {
+        let mut keys = std::mem::take(&mut self.encoder.keys);
+        let start = keys.len();
+        let printed = self.encoder.print_from(at, &mut keys);
+        self.encoder.keys = keys;
+        printed.map(|()| start)
+    }
+
+    /// Notes the member that starts `at`, with the JSON of its key from `start` on.
+    fn note(&mut self, at: Position, start: usize, role: Role) {
+        let Encoder { members, member_starts, keys, .. } = self.encoder;
+        let place = member_starts.len();
+        members.push(Member { rank: role as u64, start, key_end: keys.len(), place });
+        member_starts.push(at);
+        self.count += 1;
+    }
+
+    /// Moves the members' bytes into the order of their notes, and closes the container.
+    fn finish(self) -> Unwritten {
+        let (count, end) = (self.count, self.encoder.position());
+        let Encoder { members, member_starts: starts, tags, data, scratch, .. } = self.encoder;
+        let members = &members[self.first_member..];
+        if !members.is_sorted_by_key(|member| member.place) {
+            starts.push(end);
+            let of_tags: fn(&Position) -> usize = |it| it.tags;
+            for (stream, offset) in [(tags, of_tags), (data, |it| it.data)] {
+                scratch.clear();
+                for Member { place, .. } in members {
+                    let range = offset(&starts[*place])..offset(&starts[place + 1]);
+                    scratch.extend_from_slice(&stream[range]);
+                }
+                stream[offset(&starts[self.first_member])..].copy_from_slice(scratch);
+            }
+        }
+        let encoder = self.encoder;
+        encoder.state.needs_renumbering |=
+            self.shapes_before.is_some_and(|before| encoder.shapes.count() > before + 1);
+        encoder.members.truncate(self.first_member);
+        encoder.member_starts.truncate(self.first_member);
+        encoder.keys.truncate(self.first_key);
+        encoder.close(self.open, count);
+        Ok(None)
+    }
+}
+
+/// An open hash set. Items that encode alike are all kept, as they would be in a list.
+pub(crate) struct Set<'e>(Sortable<'e>);
+
+impl<'e> Set<'e> {
+    pub(super) fn new(encoder: &'e mut Encoder, len: usize) -> Result<Self, Fault> {
+        let shapes_before = Some(encoder.shapes.count());
+        Ok(Self(Sortable { shapes_before, ..Sortable::new(encoder, tag::LIST, len)? }))
+    }
+
+    pub(super) fn item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Fault> {
+        let at = self.0.encoder.position();
+        let written = self.0.encoder.value(item);
+        self.note(at, written)
+    }
+
+    fn note(&mut self, at: Position, written: Result<(), Fault>) -> Result<(), Fault> {
+        written.map_err(|fault| fault.within(Segment::Index(self.0.count)))?;
+        let start = self.0.print_key(at)?;
+        self.0.note(at, start, Role::Entry);
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Unwritten {
+        self.0.members().sort_values();
+        self.0.finish()
+    }
+}
+
+pub(crate) struct Map<'e> {
+    entries: Sortable<'e>,
     order: Order,
     may_be_struct: bool,
     /// Whether this is a record's own object, or has values of several types, as no map has.
     is_struct: bool,
-    /// Whether a record's version tag is among the keys.
+    /// Whether it is the object of a record that has a version tag.
+    follows_tag: bool,
+    /// Whether the version tag of a record that serde has spread into it is among the keys.
     is_tagged: bool,
     value_type: Option<TypeId>,
-    count: usize,
-    /// Where the latest key starts.
-    key_start: usize,
 }
 
 impl<'e> Map<'e> {
-    #[inline]
-    pub(super) fn new(encoder: &'e mut Encoder, order: Order) -> Result<Self, Fault> {
-        let is_struct = encoder.record_start == Some(encoder.out.len());
-        let open = encoder.open_tagged(b'{')?;
+    pub(super) fn new(encoder: &'e mut Encoder, order: Verdict, len: usize) -> Result<Self, Fault> {
+        let record = encoder.state.record_start.filter(|(start, _)| *start == encoder.tags.len());
+        let shapes_before = order.is_hash_table().then(|| encoder.shapes.count());
         Ok(Self {
-            encoder,
-            open,
-            order,
+            entries: Sortable { shapes_before, ..Sortable::new(encoder, tag::OBJECT, len)? },
+            order: order.map,
             may_be_struct: false,
-            is_struct,
+            is_struct: record.is_some(),
+            follows_tag: record.is_some_and(|(_, version)| version > 1),
             is_tagged: false,
             value_type: None,
-            count: 0,
-            key_start: 0,
         })
     }
 
-    pub(super) fn of_unknown_length(encoder: &'e mut Encoder, order: Order) -> Result<Self, Fault> {
-        Ok(Self { may_be_struct: true, ..Self::new(encoder, order)? })
+    pub(super) fn of_unknown_length(
+        encoder: &'e mut Encoder,
+        order: Verdict,
+    ) -> Result<Self, Fault> {
+        Ok(Self { may_be_struct: true, ..Self::new(encoder, order, 0)? })
     }
 
-    #[cold]
-    fn place_in_entry(&self, fault: Fault) -> Fault {
-        let written = String::from_utf8_lossy(&self.encoder.out[self.key_start..]);
-        let key = Cursor::new(&written).skip().unwrap_or_default();
-        fault.within(Segment::entry(key, self.count))
-    }
-}
-
-impl ser::SerializeMap for Map<'_> {
-    type Ok = ();
-    type Error = Fault;
-
-    #[inline]
-    fn serialize_key<K: Serialize + ?Sized>(&mut self, key: &K) -> Result<(), Fault> {
-        let start = self.encoder.out.len();
-        self.key_start = start;
-        self.encoder.value(key).map_err(|fault| fault.within(Segment::Entry(self.count)))?;
-        let out = &mut self.encoder.out;
-        if let Some(content) = out[start..].strip_prefix(b"\"") {
-            if content.starts_with(b"$") {
-                out.insert(start + 1, b'$');
-            } else if let Some(b"$v\"" | b"$\"") =
-                content.strip_prefix(forms::BUFFERED_PREFIX.as_bytes())
-            {
-                out.drain(start + 1..=start + forms::BUFFERED_PREFIX.len());
-                (self.is_tagged, self.may_be_struct) = (true, true);
-            }
+    fn note_key(
+        &mut self,
+        at: Position,
+        written: Result<(), Fault>,
+        role: Role,
+    ) -> Result<(), Fault> {
+        written.map_err(|fault| fault.within(Segment::Entry(self.entries.count)))?;
+        let start = self.entries.print_key(at)?;
+        let encoder = &mut *self.entries.encoder;
+        let prefix = forms::BUFFERED_PREFIX.as_bytes();
+        let ours = encoder.keys[start..].strip_prefix(b"\"").and_then(|it| it.strip_prefix(prefix));
+        if let Some(key @ (b"$v\"" | b"$\"")) = ours {
+            let tag = if key == b"$\"" { tag::BODY_KEY } else { tag::VERSION_KEY };
+            encoder.truncate(at);
+            encoder.tags.push(tag);
+            encoder.keys.drain(start + 1..=start + prefix.len());
+            (self.is_tagged, self.may_be_struct) = (true, true);
+        } else {
+            text::escape_key(&mut encoder.keys, start);
         }
-        self.encoder.note_written(&mut self.open, start);
-        if typeid::of::<K>() == typeid::of::<str>() {
-            self.encoder.set_role(Role::Named);
-        }
-        self.encoder.out.push(b':');
+        self.entries.note(at, start, role);
         Ok(())
     }
 
-    #[inline]
-    fn serialize_value<V: Serialize + ?Sized>(&mut self, value: &V) -> Result<(), Fault> {
-        self.encoder.value(value).map_err(|fault| self.place_in_entry(fault))?;
-        if std::mem::take(&mut self.encoder.wrote_field) {
-            self.encoder.set_role(Role::Field);
+    fn note_value(&mut self, written: Result<(), Fault>, value_type: TypeId) -> Result<(), Fault> {
+        let position = self.entries.count.saturating_sub(1);
+        let is_field = std::mem::take(&mut self.entries.encoder.state.wrote_field);
+        let Members { text, members } = self.entries.members();
+        if let Err(fault) = written {
+            let key = members.last().map_or(&[][..], |it| &text[it.start..it.key_end]);
+            return Err(fault.within(Segment::entry(&String::from_utf8_lossy(key), position)));
+        }
+        if is_field && let Some(member) = members.last_mut() {
+            member.rank = Role::Field as u64;
         }
         if self.order == Order::Kept {
-            let value_type = typeid::of::<V>();
             self.is_struct |= *self.value_type.get_or_insert(value_type) != value_type;
             // An internally tagged enum puts its tag before the members of a `Value`.
             self.may_be_struct |= value_type == typeid::of::<serde_json::Value>();
         }
-        self.encoder.out.push(b',');
-        self.count += 1;
         Ok(())
     }
 
-    fn end(self) -> Result<(), Fault> {
-        let Self { encoder, open, mut order, .. } = self;
+    /// Whether the members that are no fields have string keys that ascend, so that sorting the whole
+    /// map leaves them in their order.
+    fn entries_ascend(&mut self) -> bool {
+        let fields = if self.is_struct { Role::Named } else { Role::Field };
+        let Members { text, members } = self.entries.members();
+        let entries = members.iter().filter(|member| member.rank < fields as u64);
+        entries.clone().all(|member| member.has_string_key(text))
+            && entries.is_sorted_by(|a, b| by_key(text, a, b).is_lt())
+    }
+
+    /// Puts the members in order, and gives the map's tag. It is an object if its keys are strings
+    /// that may or already do ascend, and a list of pairs otherwise. So a map has one spelling,
+    /// whatever type it is read into.
+    fn arrange(&mut self) -> Result<u8, Fault> {
+        let mut order = self.order;
         if order == Order::Kept && self.may_be_struct {
-            let fields = if self.is_struct { Role::Named } else { Role::Field };
-            if encoder.entries_ascend(&open, fields) {
+            if self.entries_ascend() {
                 order = Order::Sorted;
             } else if self.is_tagged {
                 // A tag cannot be among pairs, so the object itself has to hold the order.
-                return encoder.close_object_in_order(&open);
+                return self.entries.members().put_tag_first().map(|()| tag::OBJECT);
             }
         }
-        encoder.close_map(&open, order)
+        let mut members = self.entries.members();
+        let have_string_keys = members.have_string_keys();
+        if have_string_keys {
+            members.rank_keys();
+        }
+        let (are_distinct, tag) = match order {
+            Order::Sorted if have_string_keys => (members.sort_keys().is_ok(), tag::OBJECT),
+            Order::Sorted => (members.sort_values(), tag::PAIRS),
+            Order::Kept if have_string_keys && members.keys_ascend() => (true, tag::OBJECT),
+            Order::Kept => (members.are_distinct(), tag::PAIRS),
+        };
+        if !are_distinct {
+            Err(Fault::new(FaultKind::RepeatedKey, "two keys of the map encode alike"))
+        } else if self.follows_tag && !have_string_keys {
+            Err(needs_string_keys())
+        } else {
+            Ok(tag)
+        }
+    }
+}
+
+impl ser::SerializeMap for Map<'_> {
+    type Ok = Option<Number>;
+    type Error = Fault;
+
+    #[inline]
+    fn serialize_key<K: Serialize + ?Sized>(&mut self, key: &K) -> Result<(), Fault> {
+        let at = self.entries.encoder.position();
+        let written = self.entries.encoder.value(key);
+        let role = if typeid::of::<K>() == typeid::of::<str>() { Role::Named } else { Role::Entry };
+        self.note_key(at, written, role)
+    }
+
+    #[inline]
+    fn serialize_value<V: Serialize + ?Sized>(&mut self, value: &V) -> Result<(), Fault> {
+        let written = self.entries.encoder.value(value);
+        self.note_value(written, typeid::of::<V>())
+    }
+
+    fn end(mut self) -> Unwritten {
+        let tag = self.arrange()?;
+        self.entries.encoder.tags[self.entries.open.tag_at] = tag;
+        self.entries.finish()
     }
 }

@@ -1,112 +1,268 @@
-//! The serializer that writes canonical JSON, straight into one buffer.
+//! The one serializer. It writes the binary spelling, from which the JSON is printed.
 
-mod compound;
+mod list;
 mod map;
-mod members;
 mod order;
-pub(crate) mod text;
+mod serializer;
+mod shapes;
+mod structs;
 
 use std::any::type_name;
-use std::num::NonZeroU32;
+use std::cell::RefCell;
 
-use base64::Engine;
-use serde::ser::{Error, SerializeMap, SerializeSeq};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use self::compound::{Compound, Struct};
-use self::map::Map;
-use self::members::{Member, Open};
-use self::order::{Order, Orders};
-use crate::hook::{self, Descriptor, Layout, Records};
-use crate::{Fault, assumptions, forms};
+use self::order::Orders;
+use self::shapes::{Node, Shapes};
+use crate::binary::{
+    Position, Reader, ShapeKind, finish_document, push_shape, push_with_number, tag, varint,
+};
+use crate::hook::{Descriptor, Layout, Records};
+use crate::print::{Bounds, print};
+use crate::sorting::Member;
+use crate::{Fault, text};
 
-const TAG_START: &[u8] = b"{\"$v\":";
-const SOME_START: &[u8] = b"{\"$some\":";
+/// An encoder that has needed more memory than this gives it back when it is done.
+const MAX_KEPT_BYTES: usize = 1 << 20;
 
+thread_local! {
+    /// Encoders that are not in use. There are several, since an `Opaque` is encoded within another
+    /// value.
+    #[expect(clippy::vec_box, reason = "an encoder is too large to move for each small value")]
+    static IDLE: RefCell<Vec<Box<Encoder>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Default)]
 pub(crate) struct Encoder {
-    pub(crate) out: Vec<u8>,
-    members: Vec<Member>,
-    scratch: Vec<u8>,
+    tags: Vec<u8>,
+    data: Vec<u8>,
+    shapes: Shapes,
     orders: Orders,
+    /// The JSON of each key of the maps and sets that are open, by which they are sorted.
+    keys: Vec<u8>,
+    /// Their members. Each one's `place` is its index in `member_starts`.
+    members: Vec<Member>,
+    member_starts: Vec<Position>,
+    scratch: Vec<u8>,
+    state: State,
+}
+
+/// What starts afresh with each document.
+#[derive(Default)]
+struct State {
+    max_depth: u32,
     depth_left: u32,
     records: Records,
     /// The type of the value being written, for collections that do not pass themselves.
     type_name: &'static str,
-    /// The version that the next object starts with.
-    tag: Option<NonZeroU32>,
     /// Whether the next bytes are an `Opaque`'s JSON.
     verbatim: bool,
     /// Whether the map value just written is an `Opaque`'s member whose place does not matter.
     wrote_field: bool,
-    /// Where the latest record that is a struct starts.
-    record_start: Option<usize>,
+    /// Where the tags of the latest record that is a struct start, and its version.
+    record_start: Option<(usize, u32)>,
+    /// Whether a hash table's order may have decided which shape got which number.
+    needs_renumbering: bool,
     /// If asked for, the struct and the name of each field that `skip_serializing_if` left out.
-    pub(crate) left_out: Option<Vec<(&'static str, &'static str)>>,
+    left_out: Option<Vec<(&'static str, &'static str)>>,
+}
+
+/// A number that the serializer has handed back unwritten, so that a list can store it in a run.
+#[derive(Clone, Copy)]
+pub(crate) struct Number {
+    /// [`tag::UNSIGNED`], [`tag::SIGNED`], [`tag::F32`] or [`tag::F64`].
+    tag: u8,
+    /// The size of its type.
+    width: u8,
+    bits: u64,
+}
+
+/// A container that has been opened with the number of members that it expects.
+#[derive(Clone, Copy)]
+struct Open {
+    tag_at: usize,
+    expected: usize,
 }
 
 impl Encoder {
-    pub(crate) fn new(max_depth: u32, records: Records) -> Self {
-        Self {
-            out: Vec::new(),
-            members: Vec::new(),
-            scratch: Vec::new(),
-            orders: Orders::default(),
-            depth_left: max_depth,
-            records,
-            type_name: "",
-            tag: None,
-            verbatim: false,
-            wrote_field: false,
-            record_start: None,
-            left_out: None,
+    /// Lends an empty encoder to `work`.
+    #[inline]
+    pub(crate) fn with<T>(
+        max_depth: u32,
+        records: Records,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mut encoder = Self::borrow(max_depth, records);
+        let result = work(&mut encoder);
+        encoder.give_back();
+        result
+    }
+
+    fn borrow(max_depth: u32, records: Records) -> Box<Self> {
+        let mut encoder = IDLE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        encoder.state = State { max_depth, depth_left: max_depth, records, ..State::default() };
+        encoder
+    }
+
+    fn give_back(mut self: Box<Self>) {
+        fn empty<T>(buffer: &mut Vec<T>) {
+            buffer.clear();
+            if buffer.capacity() * size_of::<T>() > MAX_KEPT_BYTES {
+                *buffer = Vec::new();
+            }
         }
+        [&mut self.tags, &mut self.data, &mut self.keys, &mut self.scratch]
+            .into_iter()
+            .for_each(empty);
+        empty(&mut self.members);
+        empty(&mut self.member_starts);
+        self.shapes.reset();
+        IDLE.with_borrow_mut(|idle| idle.push(self));
     }
 
-    #[inline(always)]
-    pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
-        self.type_name = type_name::<T>();
-        value.serialize(self)
+    /// The canonical JSON of `value`.
+    pub(crate) fn json_of<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<String, Fault> {
+        self.value(value)?;
+        self.json()
     }
 
-    pub(crate) fn into_text(self) -> Result<String, Fault> {
-        String::from_utf8(self.out).map_err(Fault::custom)
+    /// The canonical JSON of the value that has been written.
+    pub(crate) fn json(&self) -> Result<String, Fault> {
+        let mut json = Vec::with_capacity(2 * self.data.len() + 8 * self.tags.len() + 32);
+        self.print_from(Position::default(), &mut json)?;
+        text::finish(json)
     }
 
-    #[inline(always)]
-    pub(crate) fn push(&mut self, text: &str) {
-        self.out.extend_from_slice(text.as_bytes());
+    /// The value that has been written, as a binary document.
+    pub(crate) fn binary(&mut self) -> Result<Vec<u8>, Fault> {
+        if self.state.needs_renumbering {
+            self.tags = self.shapes.renumber(&self.tags)?;
+        }
+        finish_document(&mut self.data, &self.tags, self.shapes.table_entries());
+        let is_kept = self.data.capacity() <= MAX_KEPT_BYTES;
+        Ok(if is_kept { self.data.clone() } else { std::mem::take(&mut self.data) })
+    }
+
+    /// Writes `value`, and gives the struct and name of each field that `skip_serializing_if` left out.
+    pub(crate) fn value_noting_skips<T: Serialize>(
+        &mut self,
+        value: &T,
+    ) -> Result<Vec<(&'static str, &'static str)>, Fault> {
+        self.state.left_out = Some(Vec::new());
+        self.value(value).map(|()| self.state.left_out.take().unwrap_or_default())
     }
 
     #[inline]
-    fn write_tag(&mut self, version: NonZeroU32) {
-        self.out.extend_from_slice(&TAG_START[1..]);
-        text::integer(&mut self.out, version.get());
-        self.out.push(b',');
-    }
-
-    /// Opens a container, and writes the version tag of the record that it is, if any.
-    #[inline(always)]
-    fn open_tagged(&mut self, bracket: u8) -> Result<Open, Fault> {
-        let open = self.open(bracket)?;
-        if let Some(version) = self.tag.take() {
-            self.write_tag(version);
-        }
-        Ok(open)
-    }
-
-    #[inline(always)]
-    fn open_variant(&mut self, variant: &str) -> Result<(), Fault> {
-        let mut object = self.open(b'{')?;
-        self.key(&mut object, variant);
-        self.forget(&object);
+    pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
+        let unwritten = self.value_unless_number(value)?;
+        self.write(unwritten);
         Ok(())
     }
 
-    /// Encloses what was written from `start` on in an object that begins with `head`.
-    #[cold]
-    fn enclose(&mut self, start: usize, head: &[u8]) {
-        self.out.splice(start..start, head.iter().copied());
-        self.out.push(b'}');
+    /// Writes `value`, or hands it back if it is a number.
+    #[inline(always)]
+    fn value_unless_number<T: Serialize + ?Sized>(
+        &mut self,
+        value: &T,
+    ) -> Result<Option<Number>, Fault> {
+        self.state.type_name = type_name::<T>();
+        value.serialize(self)
+    }
+
+    /// Writes what the serializer has handed back.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn write(&mut self, unwritten: Option<Number>) {
+        let Some(Number { tag, width, bits }) = unwritten else { return };
+        let bytes = bits.to_le_bytes();
+        match (tag, width) {
+            (tag::UNSIGNED, 1) => self.push(tag::BYTE, &bytes[..1]),
+            (tag::F32, _) => self.push(tag, &bytes[..4]),
+            (tag::F64, _) => self.push(tag, &bytes),
+            _ => {
+                self.tags.push(tag);
+                varint::push(&mut self.data, bits);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, tag: u8, data: &[u8]) {
+        self.tags.push(tag);
+        self.data.extend_from_slice(data);
+    }
+
+    fn push_with_length(&mut self, tag: u8, data: &[u8]) {
+        varint::push(&mut self.data, data.len() as u64);
+        self.push(tag, data);
+    }
+
+    #[inline(always)]
+    fn position(&self) -> Position {
+        Position { tags: self.tags.len(), data: self.data.len() }
+    }
+
+    fn truncate(&mut self, to: Position) {
+        self.tags.truncate(to.tags);
+        self.data.truncate(to.data);
+    }
+
+    /// Appends the JSON of the value that starts at `start` to `out`.
+    fn print_from(&self, start: Position, out: &mut Vec<u8>) -> Result<(), Fault> {
+        let mut reader = Reader::new(&self.tags[start.tags..], &self.data[start.data..]);
+        let bounds = Bounds { max_depth: self.state.max_depth, max_bytes: u64::MAX };
+        print(&mut reader, &self.shapes.templates, bounds, out)
+    }
+
+    #[inline(always)]
+    fn descend(&mut self) -> Result<(), Fault> {
+        self.state.depth_left = self.state.depth_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn ascend(&mut self) {
+        self.state.depth_left += 1;
+    }
+
+    #[inline]
+    fn open(&mut self, tag: u8, expected: usize) -> Result<Open, Fault> {
+        self.descend()?;
+        let tag_at = self.tags.len();
+        push_with_number(&mut self.tags, tag, expected as u64);
+        Ok(Open { tag_at, expected })
+    }
+
+    #[inline(always)]
+    fn close(&mut self, open: Open, count: usize) {
+        self.ascend();
+        if count != open.expected {
+            self.recount(open, count);
+        }
+    }
+
+    #[inline(never)]
+    fn recount(&mut self, open: Open, count: usize) {
+        self.scratch.clear();
+        varint::push(&mut self.scratch, count as u64);
+        let (start, mut end) = (open.tag_at + 1, open.tag_at + 1);
+        varint::read(&self.tags, &mut end);
+        self.replace_tags(start..end);
+    }
+
+    /// Puts `self.scratch` in the place of some tags.
+    fn replace_tags(&mut self, old: std::ops::Range<usize>) {
+        self.state.record_start = None;
+        self.tags.splice(old, self.scratch.iter().copied());
+    }
+
+    /// Writes the tag of a variant. Its content, if it has any, comes next.
+    fn variant(&mut self, kind: ShapeKind, name: &'static str) -> Result<(), Fault> {
+        if kind == ShapeKind::Variant {
+            self.descend()?;
+        }
+        let node = self.shapes.step(Node::root(kind), name);
+        push_shape(&mut self.tags, self.shapes.number(node)?);
+        Ok(())
     }
 
     #[inline(always)]
@@ -115,230 +271,26 @@ impl Encoder {
         record: &Descriptor,
         body: &T,
     ) -> Result<(), Fault> {
-        self.records.admit(record)?;
-        let start = self.out.len();
-        self.record_start = (record.layout == Layout::Inline).then_some(start);
-        let tag = NonZeroU32::new(record.version).filter(|version| version.get() > 1);
-        let wrapper = tag.filter(|_| record.layout == Layout::Wrapped);
-        match wrapper {
-            Some(version) => {
-                self.open(b'{')?;
-                self.write_tag(version);
-                self.push("\"$\":");
-            }
-            None => self.tag = tag,
-        }
+        self.open_record(record)?;
         self.value(body).map_err(|fault| fault.in_record(record.kind))?;
-        if wrapper.is_some() {
-            self.close(b'}');
-        } else if record.layout == Layout::Wrapped && self.out[start..].starts_with(TAG_START) {
-            // Without a tag of its own, this record would take the inner one's for its own.
-            self.enclose(start, b"{\"$v\":1,\"$\":");
-        }
-        Ok(())
-    }
-}
-
-macro_rules! integers {
-    ($($method:ident: $type:ty),*) => {$(
-        #[inline]
-        fn $method(self, value: $type) -> Result<(), Fault> {
-            text::integer(&mut self.out, value);
-            Ok(())
-        }
-    )*};
-}
-
-impl<'e> Serializer for &'e mut Encoder {
-    type Ok = ();
-    type Error = Fault;
-    type SerializeSeq = Compound<'e>;
-    type SerializeTuple = Compound<'e>;
-    type SerializeTupleStruct = Compound<'e>;
-    type SerializeTupleVariant = Compound<'e>;
-    type SerializeMap = Map<'e>;
-    type SerializeStruct = Struct<'e>;
-    type SerializeStructVariant = Compound<'e>;
-
-    integers!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64);
-    integers!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64);
-    integers!(serialize_i128: i128, serialize_u128: u128);
-
-    #[inline]
-    fn serialize_bool(self, value: bool) -> Result<(), Fault> {
-        self.push(if value { "true" } else { "false" });
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_f32(self, value: f32) -> Result<(), Fault> {
-        text::f32(&mut self.out, value);
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_f64(self, value: f64) -> Result<(), Fault> {
-        text::f64(&mut self.out, value);
-        Ok(())
-    }
-
-    fn serialize_char(self, value: char) -> Result<(), Fault> {
-        self.serialize_str(value.encode_utf8(&mut [0; 4]))
-    }
-
-    #[inline]
-    fn serialize_str(self, value: &str) -> Result<(), Fault> {
-        text::string(&mut self.out, value);
-        Ok(())
-    }
-
-    fn serialize_bytes(self, value: &[u8]) -> Result<(), Fault> {
-        if std::mem::take(&mut self.verbatim) {
-            self.out.extend_from_slice(value);
-        } else {
-            text::form(
-                &mut self.out,
-                forms::BYTES,
-                &base64::prelude::BASE64_STANDARD.encode(value),
-            );
+        if record.layout == Layout::Wrapped && record.version > 1 {
+            self.ascend();
         }
         Ok(())
     }
 
     #[inline]
-    fn serialize_none(self) -> Result<(), Fault> {
-        self.serialize_unit()
-    }
-
-    #[inline]
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<(), Fault> {
-        let start = self.out.len();
-        self.value(value)?;
-        let written = &self.out[start..];
-        if written == b"null" || written.starts_with(SOME_START) {
-            self.enclose(start, SOME_START);
+    fn open_record(&mut self, record: &Descriptor) -> Result<(), Fault> {
+        self.state.records.admit(record)?;
+        let Descriptor { layout, version, .. } = *record;
+        if layout == Layout::Wrapped {
+            push_with_number(&mut self.tags, tag::WRAPPED, version.into());
+            return if version > 1 { self.descend() } else { Ok(()) };
         }
+        if version > 1 {
+            push_with_number(&mut self.tags, tag::INLINE, version.into());
+        }
+        self.state.record_start = Some((self.tags.len(), version));
         Ok(())
-    }
-
-    #[inline]
-    fn serialize_unit(self) -> Result<(), Fault> {
-        self.push("null");
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_unit_struct(self, _: &'static str) -> Result<(), Fault> {
-        self.serialize_unit()
-    }
-
-    #[inline(always)]
-    fn serialize_unit_variant(
-        self,
-        _: &'static str,
-        _: u32,
-        name: &'static str,
-    ) -> Result<(), Fault> {
-        self.serialize_str(name)
-    }
-
-    #[inline(always)]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(
-        self,
-        name: &'static str,
-        value: &T,
-    ) -> Result<(), Fault> {
-        if name == hook::RECORD
-            && let Some(record) = hook::take()
-        {
-            return self.record(record, value);
-        }
-        if name == hook::OPAQUE || name == hook::OPAQUE_FIELD {
-            (self.verbatim, self.wrote_field) = (true, name == hook::OPAQUE_FIELD);
-        }
-        self.value(value)
-    }
-
-    #[inline]
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(
-        self,
-        _: &'static str,
-        _: u32,
-        variant: &'static str,
-        value: &T,
-    ) -> Result<(), Fault> {
-        self.open_variant(variant)?;
-        self.value(value).map_err(|fault| fault.in_field(variant))?;
-        self.close(b'}');
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'e>, Fault> {
-        let order = self.orders.of(self.type_name).list;
-        Compound::new(self, b'[', order)
-    }
-
-    #[inline]
-    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), Fault> {
-        let order = self.orders.of(type_name::<I>()).list;
-        let mut list = Compound::new(self, b'[', order)?;
-        items.into_iter().try_for_each(|item| list.serialize_element(&item))?;
-        SerializeSeq::end(list)
-    }
-
-    #[inline]
-    fn serialize_tuple(self, _: usize) -> Result<Compound<'e>, Fault> {
-        Compound::new(self, b'[', Order::Kept)
-    }
-
-    #[inline]
-    fn serialize_tuple_struct(self, _: &'static str, len: usize) -> Result<Compound<'e>, Fault> {
-        self.serialize_tuple(len)
-    }
-
-    #[inline(always)]
-    fn serialize_tuple_variant(
-        self,
-        _: &'static str,
-        _: u32,
-        variant: &'static str,
-        _: usize,
-    ) -> Result<Compound<'e>, Fault> {
-        Compound::in_variant(self, variant, b'[')
-    }
-
-    fn serialize_map(self, len: Option<usize>) -> Result<Map<'e>, Fault> {
-        let order = self.orders.of(self.type_name).map;
-        if len.is_none() { Map::of_unknown_length(self, order) } else { Map::new(self, order) }
-    }
-
-    fn collect_map<K: Serialize, V: Serialize, I>(self, entries: I) -> Result<(), Fault>
-    where
-        I: IntoIterator<Item = (K, V)>,
-    {
-        let order = self.orders.of(type_name::<I>()).map;
-        let mut map = Map::new(self, order)?;
-        entries.into_iter().try_for_each(|(key, value)| map.serialize_entry(&key, &value))?;
-        SerializeMap::end(map)
-    }
-
-    #[inline(always)]
-    fn serialize_struct(self, name: &'static str, _: usize) -> Result<Struct<'e>, Fault> {
-        if assumptions::is_json_text(name) {
-            return Ok(Struct::JsonText(self));
-        }
-        Compound::new(self, b'{', Order::Kept).map(|fields| Struct::Fields(name, fields))
-    }
-
-    #[inline(always)]
-    fn serialize_struct_variant(
-        self,
-        _: &'static str,
-        _: u32,
-        variant: &'static str,
-        _: usize,
-    ) -> Result<Compound<'e>, Fault> {
-        Compound::in_variant(self, variant, b'{')
     }
 }

@@ -19,6 +19,10 @@ pub(super) struct Verdict {
 }
 
 impl Verdict {
+    pub(super) fn is_hash_table(self) -> bool {
+        self.list == Order::Sorted
+    }
+
     const KEPT: Self = Self { list: Order::Kept, map: Order::Kept };
 
     fn of(type_name: &str) -> Self {

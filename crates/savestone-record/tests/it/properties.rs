@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use savestone_record::{Json, Opaque, canonicalise, decode, diff, encode};
+use savestone_record::{Codec, Json, Opaque, canonicalise, decode, diff, encode};
 use serde::{Deserialize, Serialize};
 
 /// Floats are held as bits, so that equality is bit for bit.
@@ -19,6 +19,7 @@ enum State {
     Text(String, char),
     Maybe(Option<Option<Box<State>>>),
     List(Vec<State>),
+    Runs(Vec<u8>, Vec<u32>, Vec<i64>),
     Named(BTreeMap<String, State>),
     Keyed(BTreeMap<State, State>),
     Pair { zebra: Box<State>, apple: Box<State>, mango: bool },
@@ -56,6 +57,12 @@ fn state() -> impl Strategy<Value = State> {
         any::<u32>().prop_map(|bits| State::Single(bits | 0xff << 23)),
         any::<u64>().prop_map(State::Double),
         any::<u64>().prop_map(|bits| State::Double(bits | 0x7ff << 52)),
+        (vec(any::<u8>(), 6..10), vec(any::<u32>(), 6..10), vec(any::<i64>(), 6..10), 0..64_u32)
+            .prop_map(|(bytes, words, longs, shift)| State::Runs(
+                bytes,
+                words.iter().map(|it| it >> (shift / 2)).collect(),
+                longs.iter().map(|it| it >> shift).collect(),
+            )),
         (text(), any::<char>()).prop_map(|(text, c)| State::Text(text, c)),
     ];
     leaf.prop_recursive(4, 40, 5, |inner| {
@@ -93,6 +100,31 @@ proptest! {
     }
 
     #[test]
+    fn the_binary_spelling_is_the_same_state(state in state()) {
+        let (codec, json) = (Codec::default(), encode(&state).unwrap());
+        let bytes = codec.encode_binary(&state).unwrap();
+        prop_assert_eq!(&codec.decode_binary::<State>(&bytes).unwrap(), &state);
+        prop_assert_eq!(&codec.binary_to_json(&bytes).unwrap(), &json);
+        let over = |limit| codec.with_max_json_bytes(limit).json_bytes_over_limit(&bytes).unwrap();
+        let len = json.len() as u64;
+        prop_assert_eq!((over(len), over(len - 1)), (None, Some(len)));
+    }
+
+    #[test]
+    fn altered_binary_loads_exactly_as_its_json_does(
+        state in state(),
+        changes in vec(any::<(prop::sample::Index, u8)>(), 16),
+    ) {
+        let codec = Codec::default();
+        for (at, byte) in changes {
+            let mut bytes = codec.encode_binary(&state).unwrap();
+            *at.get_mut(&mut bytes) = byte % 48;
+            let through_json = codec.binary_to_json(&bytes).and_then(|json| decode::<State>(&json));
+            prop_assert_eq!(codec.decode_binary::<State>(&bytes), through_json);
+        }
+    }
+
+    #[test]
     fn insertion_order_never_changes_a_hash_collections_bytes(
         items in vec((text(), state()), 0..8),
     ) {
@@ -100,7 +132,8 @@ proptest! {
             let items: Vec<_> = items.collect();
             let named: HashMap<_, _> = items.iter().map(|(name, _)| (name, name.len())).collect();
             let keyed: HashMap<_, _> = items.iter().map(|(_, state)| (state, 0)).collect();
-            encode(&(named, keyed, items.iter().collect::<HashSet<_>>())).unwrap()
+            let all = (named, keyed, items.iter().collect::<HashSet<_>>());
+            (encode(&all).unwrap(), Codec::default().encode_binary(&all).unwrap())
         };
         prop_assert_eq!(bytes(&mut items.iter()), bytes(&mut items.iter().rev()));
     }

@@ -35,7 +35,7 @@ pub(super) struct Built {
     pub(super) shards: Vec<Arc<HashMap<Key, Entry>>>,
     /// Each file, with the weight of its entries that no newer file hides.
     pub(super) files: Vec<(FileNo, PackFile, u64)>,
-    pub(super) json_bytes: u64,
+    pub(super) content_bytes: u64,
 }
 
 impl IndexBuilder {
@@ -78,11 +78,11 @@ impl IndexBuilder {
             each.collect::<Vec<_>>()
         });
         for lane in merged {
-            for ((_, _, live_bytes), (weight, json_bytes)) in
+            for ((_, _, live_bytes), (weight, content_bytes)) in
                 self.built.files[first..].iter_mut().zip(lane)
             {
                 *live_bytes += weight;
-                self.built.json_bytes += json_bytes;
+                self.built.content_bytes += content_bytes;
             }
         }
         Ok(())
@@ -108,7 +108,7 @@ fn merge(
     file: FileNo,
     share: Share,
 ) -> (u64, u64) {
-    let (mut weight, mut json_bytes) = (0, 0);
+    let (mut weight, mut content_bytes) = (0, 0);
     for (shard, key, chunk) in share {
         let shard = &mut shards[shard];
         // The count comes from a file, so it is believed only in step with the keys found.
@@ -118,8 +118,8 @@ fn merge(
         if let Slot::Vacant(slot) = shard.entry(key) {
             let entry = slot.insert(Entry { file, chunk });
             weight += entry.weight();
-            json_bytes += entry.json_bytes();
+            content_bytes += entry.content_bytes();
         }
     }
-    (weight, json_bytes)
+    (weight, content_bytes)
 }

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use savestone_record::Digest;
 use savestone_store::pack::Frame;
-use savestone_store::{Damage, Part};
+use savestone_store::{Damage, Part, Spelling};
 use serde::{Deserialize, Serialize};
 
 use super::{FileId, Format1Manifest, Manifest};
@@ -46,9 +46,16 @@ pub(crate) struct Profile {
     pub(crate) dictionary: Option<FileId>,
 }
 
-/// How many bytes the key shares with the one before, the rest of it, and the chunk unless it has
-/// been removed.
-type Entry<'a, Links> = (usize, &'a str, Option<(u32, Frame, [u8; 16], Links)>);
+/// How many bytes the key shares with the one before, the rest of it, and what it holds.
+type Entry<'a, Links> = (usize, &'a str, Holding<(u32, Frame, [u8; 16], Links)>);
+
+/// The order of the variants is the stored format.
+#[derive(Serialize, Deserialize)]
+enum Holding<Chunk> {
+    Removed,
+    Json(Chunk),
+    Binary(Chunk),
+}
 
 /// A chunk in its file.
 #[derive(Clone, Debug)]
@@ -58,7 +65,8 @@ pub(crate) struct StoredChunk {
     /// An index into the file's profiles.
     pub(crate) profile: u32,
     pub(crate) frame: Frame,
-    /// Of the JSON.
+    pub(crate) spelling: Spelling,
+    /// Of the content, as it is spelled.
     pub(crate) digest: Digest,
     pub(crate) links: LinkSet,
 }
@@ -91,15 +99,20 @@ impl<'a> Catalog<'a> {
                 postcard::take_from_bytes(rest).map_err(|_| MALFORMED)?;
             key.is_char_boundary(shared).then(|| key.truncate(shared)).ok_or(MALFORMED)?;
             key.push_str(suffix);
+            let spelling = match chunk {
+                Holding::Binary(_) => Spelling::Binary,
+                _ => Spelling::Json,
+            };
             let chunk = match chunk {
-                Some((profile, frame, digest, links)) => {
+                Holding::Json((profile, frame, digest, links))
+                | Holding::Binary((profile, frame, digest, links)) => {
                     self.profiles.get(profile as usize).ok_or(MALFORMED)?;
                     let offset = next_offset;
                     next_offset = offset.checked_add(frame.stored_bytes).ok_or(MALFORMED)?;
                     let (digest, links) = (Digest::from_bytes(digest), link_set(links));
-                    Some(StoredChunk { offset, profile, frame, digest, links })
+                    Some(StoredChunk { offset, profile, frame, spelling, digest, links })
                 }
-                None => None,
+                Holding::Removed => None,
             };
             each(CompactString::new(&key).try_into().map_err(|_| MALFORMED)?, chunk);
         }
@@ -119,8 +132,13 @@ impl EntryWriter {
         let key = key.as_str();
         let common = key.bytes().zip(self.previous.bytes()).take_while(|(a, b)| a == b).count();
         let shared = key.floor_char_boundary(common);
-        let chunk =
-            chunk.map(|it| (it.profile, it.frame, it.digest.to_bytes(), each_link(&it.links)));
+        let chunk = chunk.map_or(Holding::Removed, |it| {
+            let fields = (it.profile, it.frame, it.digest.to_bytes(), each_link(&it.links));
+            match it.spelling {
+                Spelling::Json => Holding::Json(fields),
+                Spelling::Binary => Holding::Binary(fields),
+            }
+        });
         let entry: Entry<'_, &[Link]> = (shared, &key[shared..], chunk);
         self.bytes =
             postcard::to_extend(&entry, std::mem::take(&mut self.bytes)).map_err(|_| MALFORMED)?;

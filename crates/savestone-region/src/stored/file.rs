@@ -100,7 +100,7 @@ impl Opened {
             each(key, chunk);
         })?;
         let dictionary = match catalog.content {
-            Content::Dictionary(frame, _) if frame.json_bytes > MAX_DICTIONARY_BYTES => {
+            Content::Dictionary(frame, _) if frame.content_bytes > MAX_DICTIONARY_BYTES => {
                 return Err(MALFORMED);
             }
             Content::Dictionary(frame, stored) => {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use savestone_disk::{Disk, Folder};
+use savestone_store::Payload;
 use savestone_store::Worker;
 
 use crate::kinds::{downcast, not_a};
@@ -271,7 +272,8 @@ impl World {
             Some(Held { content: Change::Remove | Change::Upgrade(_), .. }) => {}
             Some(Held { content: Change::Json(json), .. }) => {
                 let kind = options.kinds.of::<T>()?.0.clone();
-                let value = kind.load(options.limits.codec(), key, json);
+                let json = Payload::Json(json.to_string());
+                let value = kind.load(options.limits.chunk_codec(), key, &json);
                 let content = Change::Put(value.map_err(|it| Error::in_chunk(key, it))?, kind);
                 self.held
                     .entry(key.clone())

@@ -9,7 +9,7 @@ use savestone_store::parallel;
 use savestone_store::world_file::SharedFile;
 
 use super::dictionary::Compressor;
-use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Text};
+use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Uncompressed};
 use crate::options::PART_BYTES;
 use crate::state::{Entry, FileNo, Located};
 use crate::stored::PackFile;
@@ -123,7 +123,7 @@ fn as_stored(view: &View, entry: &Entry) -> Result<Option<NewChunk>, StoreError>
 /// Every entry of the world, compressed again with a new dictionary.
 pub(super) fn everything(view: &View) -> Result<Encoded, Error> {
     let mut compressor = Compressor { level: Level::Smallest, ..Compressor::current(&view.state) };
-    compressor.retrain(view, view.state.json_bytes, [].into_iter())?;
+    compressor.retrain(view, view.state.content_bytes, [].into_iter())?;
     let mut entries: Vec<_> = view.state.entries().collect();
     entries.sort_unstable_by_key(|(key, _)| *key);
     let mut items = BTreeMap::new();
@@ -131,7 +131,7 @@ pub(super) fn everything(view: &View) -> Result<Encoded, Error> {
     for batch in entries.chunks(BATCH_CHUNKS / 8) {
         let work = batch
             .iter()
-            .filter_map(|(_, it)| Some(it.chunk.as_ref()?.frame.json_bytes as usize))
+            .filter_map(|(_, it)| Some(it.chunk.as_ref()?.frame.content_bytes as usize))
             .sum();
         let again = parallel::map(work, batch.to_vec(), |(key, entry)| {
             (key, compressed_again(view, entry, &compressor))
@@ -150,14 +150,14 @@ fn compressed_again(
     compressor: &Compressor,
 ) -> Result<Option<NewChunk>, StoreError> {
     let Some(located) = view.state.locate_entry(entry) else { return Ok(None) };
-    let json = match located.json(&view.options.limits) {
-        Ok(json) => json,
+    let payload = match located.payload(&view.options.limits) {
+        Ok(payload) => payload,
         Err(error @ StoreError::Unreadable(_)) => return Err(error),
         Err(_) => return as_stored(view, entry),
     };
     let Located { chunk, profile, .. } = located;
     let (kind, links) = (profile.kind.clone(), chunk.links.clone());
-    Text { json, kind, version: profile.version, digest: chunk.digest, links }
+    Uncompressed { payload, kind, version: profile.version, digest: chunk.digest, links }
         .compress(compressor)
         .map(Some)
 }

@@ -38,15 +38,15 @@ impl Compressor {
         Self { level: Level::Quick, dictionary, new_file: None, trained_at_bytes }
     }
 
-    /// Trains a dictionary if the world, with `growth` more bytes of JSON, has outgrown its own.
+    /// Trains a dictionary if the world, with `growth` more bytes of content, has outgrown its own.
     pub(super) fn retrain_if_outgrown<'a>(
         &mut self,
         view: &View,
         growth: u64,
-        new_chunks: impl Iterator<Item = &'a str>,
+        new_chunks: impl Iterator<Item = &'a [u8]>,
     ) -> Result<(), StoreError> {
         let due = SMALLEST_WORLD_BYTES.max(self.trained_at_bytes.saturating_mul(GROWTH_FACTOR));
-        let world_bytes = view.state.json_bytes + growth;
+        let world_bytes = view.state.content_bytes + growth;
         if world_bytes >= due && self.trained_at_bytes < LARGEST_WORLD_BYTES {
             self.level = Level::Thorough;
             self.retrain(view, world_bytes, new_chunks)?;
@@ -59,18 +59,20 @@ impl Compressor {
         &mut self,
         view: &View,
         world_bytes: u64,
-        new_chunks: impl Iterator<Item = &'a str>,
+        new_chunks: impl Iterator<Item = &'a [u8]>,
     ) -> Result<(), StoreError> {
         self.trained_at_bytes = world_bytes;
         let mut samples: Vec<Vec<u8>> = Vec::new();
-        let new_chunks = new_chunks.map(|json| (json, json.len())).collect();
+        let new_chunks = new_chunks.map(|content| (content, content.len())).collect();
         samples.extend(spread(new_chunks, ALL_SAMPLES_BYTES).map(sample));
         let room = ALL_SAMPLES_BYTES.saturating_sub(samples.iter().map(Vec::len).sum());
         let mut stored: Vec<_> =
-            view.state.chunks().map(|(key, it)| (key, it.frame.json_bytes as usize)).collect();
+            view.state.chunks().map(|(key, it)| (key, it.frame.content_bytes as usize)).collect();
         stored.sort_unstable();
         // A chunk that cannot be read is just no sample.
-        samples.extend(spread(stored, room).filter_map(|key| Some(sample(&view.json(key).ok()??))));
+        samples.extend(spread(stored, room).filter_map(|key| {
+            Some(sample(view.payload_at(key, view.state.locate(key)?).ok()?.bytes()))
+        }));
 
         let sampled: usize = samples.iter().map(Vec::len).sum();
         if samples.len() >= FEWEST_SAMPLES
@@ -94,6 +96,6 @@ fn spread<T>(sized: Vec<(T, usize)>, room: usize) -> impl Iterator<Item = T> {
     sized.into_iter().step_by(bytes.div_ceil(room.max(1)).max(1)).map(|(item, _)| item)
 }
 
-fn sample(json: &str) -> Vec<u8> {
-    json.as_bytes()[..json.len().min(SAMPLE_BYTES)].to_vec()
+fn sample(content: &[u8]) -> Vec<u8> {
+    content[..content.len().min(SAMPLE_BYTES)].to_vec()
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use savestone_record::{Digest, Fault, stored_version};
 use savestone_store::pack::{self, Frame};
-use savestone_store::parallel;
+use savestone_store::{Payload, Spelling, parallel};
 
 use super::Change;
 use super::dictionary::Compressor;
@@ -15,7 +15,7 @@ use crate::state::Located;
 use crate::stored::Profile;
 use crate::{Error, Key, Progress, StoreError, View};
 
-/// How many chunks are in memory as JSON at once, and are done between two reports of progress.
+/// How many chunks are in memory uncompressed at once, and are done between two reports of progress.
 pub(super) const BATCH_CHUNKS: usize = 2048;
 /// A guess at the size of a chunk that is not stored yet, to judge whether work is worth splitting.
 const NEW_CHUNK_BYTES: usize = 8 << 10;
@@ -35,13 +35,14 @@ pub(super) struct NewChunk {
     pub(super) profile: Profile,
     pub(super) frame: Frame,
     pub(super) stored: Vec<u8>,
+    pub(super) spelling: Spelling,
     pub(super) digest: Digest,
     pub(super) links: LinkSet,
 }
 
 /// A chunk that is ready to be compressed.
-pub(super) struct Text {
-    pub(super) json: String,
+pub(super) struct Uncompressed {
+    pub(super) payload: Payload,
     pub(super) kind: Option<CompactString>,
     pub(super) version: u32,
     pub(super) digest: Digest,
@@ -58,19 +59,27 @@ impl NewChunk {
             stored => stored,
         }?;
         let (frame, digest, links) = (chunk.frame, chunk.digest, chunk.links.clone());
-        Ok(Self { profile: profile.clone(), frame, stored, digest, links })
+        Ok(Self {
+            profile: profile.clone(),
+            frame,
+            stored,
+            spelling: chunk.spelling,
+            digest,
+            links,
+        })
     }
 }
 
-impl Text {
+impl Uncompressed {
     pub(super) fn compress(self, compressor: &Compressor) -> Result<NewChunk, StoreError> {
-        let Self { json, kind, version, digest, links } = self;
+        let Self { payload, kind, version, digest, links } = self;
         let (id, dictionary) = compressor.dictionary.as_ref().map(|(id, it)| (*id, &**it)).unzip();
-        let (frame, stored) = pack::compress(json.as_bytes(), compressor.level, dictionary)?;
+        let (frame, stored) = pack::compress(payload.bytes(), compressor.level, dictionary)?;
         Ok(NewChunk {
             profile: Profile { kind, version, dictionary: id },
             frame,
             stored,
+            spelling: payload.spelling(),
             digest,
             links,
         })
@@ -101,24 +110,24 @@ pub(super) fn changes(view: &View, changes: Vec<(&Key, &Change)>) -> Result<Enco
     let (batches, mut done) = (writes.len().div_ceil(BATCH_CHUNKS), 0);
     for first in 0..batches {
         let batch: Vec<_> = writes.iter().skip(first).step_by(batches).collect();
-        let stored_size = |key| view.state.chunk(key).map(|it| it.frame.json_bytes as usize);
+        let stored_size = |key| view.state.chunk(key).map(|it| it.frame.content_bytes as usize);
         let work = batch.iter().map(|(key, _)| stored_size(key).unwrap_or(NEW_CHUNK_BYTES)).sum();
         let count = batch.len();
-        let texts = parallel::map(work, batch, |&(key, change)| {
-            Ok::<_, Error>(text(view, key, change)?.map(|text| (key, text)))
+        let chunks = parallel::map(work, batch, |&(key, change)| {
+            Ok::<_, Error>(uncompressed(view, key, change)?.map(|chunk| (key, chunk)))
         });
-        let texts: Vec<_> =
-            texts.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        let work: usize = texts.iter().map(|(_, text)| text.json.len()).sum();
+        let chunks: Vec<_> =
+            chunks.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let work: usize = chunks.iter().map(|(_, chunk)| chunk.payload.bytes().len()).sum();
         if first == 0 {
-            let replaced: usize = texts.iter().filter_map(|(key, _)| stored_size(key)).sum();
+            let replaced: usize = chunks.iter().filter_map(|(key, _)| stored_size(key)).sum();
             let growth = work.saturating_sub(replaced) as u64 * batches as u64;
-            let samples = texts.iter().map(|(_, text)| text.json.as_str());
+            let samples = chunks.iter().map(|(_, chunk)| chunk.payload.bytes());
             encoded.compressor.retrain_if_outgrown(view, growth, samples)?;
         }
-        encoded.unchanged += count - texts.len();
+        encoded.unchanged += count - chunks.len();
         let compressor = &encoded.compressor;
-        for chunk in parallel::map(work, texts, |(key, text)| (key, text.compress(compressor))) {
+        for chunk in parallel::map(work, chunks, |(key, chunk)| (key, chunk.compress(compressor))) {
             encoded.items.insert(chunk.0.clone(), Some(chunk.1?));
         }
         done += count;
@@ -127,81 +136,87 @@ pub(super) fn changes(view: &View, changes: Vec<(&Key, &Change)>) -> Result<Enco
     Ok(encoded)
 }
 
-/// The text to write for one change, or `None` if the stored chunk can stay.
-fn text(view: &View, key: &Key, change: &Change) -> Result<Option<Text>, Error> {
-    let codec = view.options.limits.codec();
+/// What to write for one change, or `None` if the stored chunk can stay.
+fn uncompressed(view: &View, key: &Key, change: &Change) -> Result<Option<Uncompressed>, Error> {
+    let codec = view.options.limits.chunk_codec();
     let stored = view.state.locate(key);
     match change {
         Change::Put(value, kind) => typed(view, key, value, &**kind),
-        Change::Upgrade(kind) => match stored.map(|stored| view.json_at(key, stored)) {
+        Change::Upgrade(kind) => match stored.map(|stored| view.payload_at(key, stored)) {
             None | Some(Err(Error::Chunk { cause: StoreError::Damaged(_), .. })) => Ok(None),
-            Some(json) => {
-                let value = kind.load(codec, key, &json?).map_err(|it| Error::in_chunk(key, it))?;
-                typed(view, key, &value, &**kind)
+            Some(payload) => {
+                let value = kind.load(codec, key, &payload?);
+                typed(view, key, &value.map_err(|it| Error::in_chunk(key, it))?, &**kind)
             }
         },
-        Change::Json(json) => {
-            let invalid = |fault| Error::in_chunk(key, fault);
-            check_size(view, key, json)?;
-            let json = codec.compact(json).map_err(invalid)?;
-            let kind = stored.and_then(|stored| stored.profile.kind.clone());
-            let (version, digest) =
-                (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));
-            let links = stored.and_then(|stored| stored.chunk.links.clone());
-            let text = Text { json, kind, version, digest, links };
-            if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
-                return Err(Error::Sealed(key.clone()));
-            }
-            unless_stored(view, key, stored, text)
-        }
+        Change::Json(json) => untyped(view, key, json),
         Change::Remove => Ok(None),
     }
 }
 
-fn typed(view: &View, key: &Key, value: &Value, kind: &dyn Kind) -> Result<Option<Text>, Error> {
-    let (codec, refused) = (view.options.limits.codec(), |fault: Fault| Error::refused(key, fault));
-    let stored = view.state.locate(key);
-    let json = kind.encode(codec, value).map_err(refused)?;
-    let digest = Digest::of(json.as_bytes());
+fn untyped(view: &View, key: &Key, json: &str) -> Result<Option<Uncompressed>, Error> {
+    let (stored, invalid) = (view.state.locate(key), |fault| Error::in_chunk(key, fault));
+    check_size(view, key, json.len() as u64)?;
+    let json = view.options.limits.chunk_codec().compact(json).map_err(invalid)?;
+    let binary = stored.filter(|stored| stored.chunk.spelling == Spelling::Binary);
+    if binary.is_some_and(|stored| view.json_at(key, stored).is_ok_and(|stored| stored == json)) {
+        return Ok(None);
+    }
+    let (version, digest) = (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));
     if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
-        // The same events at a later version are the same content.
-        let stored = stored.map(|stored| view.json_at(key, stored)).transpose()?;
-        let stepped_up =
-            stored.and_then(|it| kind.encode(codec, &kind.load(codec, key, &it).ok()?).ok());
-        if stepped_up.as_ref() != Some(&json) {
+        return Err(Error::Sealed(key.clone()));
+    }
+    let kind = stored.and_then(|stored| stored.profile.kind.clone());
+    let links = stored.and_then(|stored| stored.chunk.links.clone());
+    let payload = Payload::Json(json);
+    unless_stored(view, key, stored, Uncompressed { payload, kind, version, digest, links })
+}
+
+fn typed(
+    view: &View,
+    key: &Key,
+    value: &Value,
+    kind: &dyn Kind,
+) -> Result<Option<Uncompressed>, Error> {
+    let (codec, spelling) = (view.options.limits.chunk_codec(), view.options.spelling);
+    let (stored, refused) = (view.state.locate(key), |fault: Fault| Error::refused(key, fault));
+    let payload = kind.encode(codec, spelling, value).map_err(refused)?;
+    let digest = Digest::of(payload.bytes());
+    if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
+        // The same events at a later version, or in the other spelling, are the same content.
+        let stored = stored.map(|stored| view.payload_at(key, stored)).transpose()?;
+        let again = |it| kind.encode(codec, spelling, &kind.load(codec, key, &it).ok()?).ok();
+        if stored.and_then(again).as_ref() != Some(&payload) {
             return Err(Error::Sealed(key.clone()));
         }
     }
     let links = kind.links(key, value).map_err(refused)?;
     let name = Some(CompactString::const_new(kind.name()));
-    let text = unless_stored(
-        view,
-        key,
-        stored,
-        Text { json, kind: name, version: kind.version(), digest, links },
-    )?;
-    text.iter().try_for_each(|text| kind.prove(codec, value, &text.json)).map_err(refused)?;
-    Ok(text)
+    let chunk = Uncompressed { payload, kind: name, version: kind.version(), digest, links };
+    let chunk = unless_stored(view, key, stored, chunk)?;
+    chunk.iter().try_for_each(|chunk| kind.prove(codec, value, &chunk.payload)).map_err(refused)?;
+    Ok(chunk)
 }
 
 fn unless_stored(
     view: &View,
     key: &Key,
     stored: Option<Located<'_>>,
-    text: Text,
-) -> Result<Option<Text>, Error> {
-    check_size(view, key, &text.json)?;
+    new: Uncompressed,
+) -> Result<Option<Uncompressed>, Error> {
+    let bytes = new.payload.bytes_to_limit(view.options.limits.chunk_codec());
+    check_size(view, key, bytes.map_err(|fault| Error::refused(key, fault))?)?;
     let is_stored = stored.is_some_and(|stored| {
-        (stored.chunk.digest, &stored.chunk.links) == (text.digest, &text.links)
-            && stored.profile.kind == text.kind
+        (stored.chunk.digest, &stored.chunk.links) == (new.digest, &new.links)
+            && stored.profile.kind == new.kind
             // The game's good copy must not be dropped in favour of one that has rotted.
             && stored.is_intact()
     });
-    Ok((!is_stored).then_some(text))
+    Ok((!is_stored).then_some(new))
 }
 
-fn check_size(view: &View, key: &Key, json: &str) -> Result<(), Error> {
-    view.options.limits.check_chunk_bytes(json.len() as u64).map_err(|it| Error::in_chunk(key, it))
+fn check_size(view: &View, key: &Key, bytes: u64) -> Result<(), Error> {
+    view.options.limits.check_chunk_bytes(bytes).map_err(|it| Error::in_chunk(key, it))
 }
 
 fn is_sealed(view: &View, key: &Key) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use savestone_disk::{Disk, Staged};
 use savestone_record::Digest;
-use savestone_store::pack::{self, Dictionary, Envelope, Label, Level};
+use savestone_store::pack::{self, Dictionary, Envelope, FullLabel, Level};
 use savestone_store::world_file::WorldFile;
 use savestone_store::{Details, Lineage, Role};
 
@@ -53,7 +53,7 @@ impl Body {
     }
 
     fn add(&mut self, chunk: NewChunk) -> StoredChunk {
-        let NewChunk { profile, frame, stored, digest, links } = chunk;
+        let NewChunk { profile, frame, stored, spelling, digest, links } = chunk;
         let number =
             self.profiles.iter().take_while(|known| **known != profile).fold(0, |n, _| n + 1);
         if number as usize == self.profiles.len() {
@@ -62,7 +62,7 @@ impl Body {
         let offset = self.bytes;
         self.bytes += frame.stored_bytes;
         self.frames.push(stored);
-        StoredChunk { offset, profile: number, frame, digest, links }
+        StoredChunk { offset, profile: number, frame, spelling, digest, links }
     }
 }
 
@@ -117,11 +117,13 @@ impl NewFile {
             {
                 let (versions, build) = (manifest.versions.clone(), build.to_owned());
                 (
-                    Label { versions, build, ..Label::new(Role::Generation, lineage) },
+                    FullLabel { versions, build, ..FullLabel::new(Role::Generation, lineage) },
                     FileId::Manifest,
                 )
             }
-            _ => (Label::new(Role::GenerationPart, Lineage::of_sequence(sequence)), FileId::Part),
+            _ => {
+                (FullLabel::new(Role::GenerationPart, Lineage::of_sequence(sequence)), FileId::Part)
+            }
         };
         let mut writer = EntryWriter::default();
         entries.iter().try_for_each(|(key, chunk)| writer.push(key, chunk.as_ref()))?;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
 use savestone_record::{Codec, Fault, FaultKind, Opaque};
-use savestone_store::pack::Label;
-use savestone_store::{Details, Document, Lineage, Role, SaveFile, SaveId};
+use savestone_store::pack::FullLabel;
+use savestone_store::{Details, Document, Lineage, Payload, Role, SaveFile, SaveId, Spelling};
 use serde::{Deserialize, Serialize};
 
 use super::{Change, InPlace, Shared};
@@ -94,7 +94,8 @@ fn write(
     changes: &BTreeMap<Key, Change>,
 ) -> Result<(), StoreError> {
     let disk = &*view.options.disk;
-    let label = Label { build: view.options.build.clone(), ..Label::new(Role::Rescue, lineage) };
+    let label =
+        FullLabel { build: view.options.build.clone(), ..FullLabel::new(Role::Rescue, lineage) };
     let details =
         Details::titled(view.generation().map(|base| base.to_string()).unwrap_or_default());
     let document = Document::compress(&to_json(&view.options, changes)?)?;
@@ -108,7 +109,9 @@ pub(super) fn to_json(options: &Options, changes: &BTreeMap<Key, Change>) -> Res
     for (key, change) in changes {
         let (kind, json) = match change {
             Change::Put(value, kind) => {
-                (Some(kind.name().to_owned()), kind.encode(options.limits.codec(), value)?)
+                let codec = options.limits.chunk_codec();
+                let json = kind.encode(codec, Spelling::Json, value)?.into_json(codec)?;
+                (Some(kind.name().to_owned()), json)
             }
             Change::Json(json) => (None, json.to_string()),
             Change::Upgrade(_) => continue,
@@ -130,7 +133,10 @@ pub(crate) fn parse(options: &Options, json: &str) -> Result<Vec<(Key, Change)>,
         let Rescued::Put { kind, chunk } = rescued else { return Ok(Change::Remove) };
         let json = chunk.json().text();
         Ok(match kind.and_then(|name| options.kinds.named(&name)) {
-            Some(kind) => Change::Put(kind.decode(options.limits.codec(), json)?, kind.clone()),
+            Some(kind) => Change::Put(
+                kind.decode(options.limits.chunk_codec(), &Payload::Json(json.into()))?,
+                kind.clone(),
+            ),
             None => Change::Json(json.into()),
         })
     };

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use savestone_record::{Opaque, decode};
 use serde::Deserialize;
 
-use super::header::{Fields, Label, Lengths, MALFORMED, Role};
+use super::header::{Fields, Lengths, MALFORMED};
+use super::{FullLabel, Role};
 use crate::{Damage, Lineage, Versions};
 
 /// The root kind of the Bevy plugin, which kept its parts' versions in the summary.
@@ -45,12 +46,12 @@ pub(super) fn parse(fields: &[u8]) -> Result<Fields<'_>, Damage> {
         false => Lineage::of_format_1_save(sequence),
     };
     let (kind, build) = (kind.map(str::to_owned), build.to_owned());
-    let label = Label { kind, versions, build, ..Label::new(role, lineage) };
+    let label = FullLabel { kind, versions, build, ..FullLabel::new(role, lineage) };
     Ok(Fields { label: Cow::Owned(label), lengths, title, summary })
 }
 
 /// Stands in for a damaged header. No real save has the sequence number 0.
 pub(super) fn unknown() -> Fields<'static> {
-    let label = Cow::Owned(Label::new(Role::Save, Lineage::of_format_1_save(0)));
+    let label = Cow::Owned(FullLabel::new(Role::Save, Lineage::of_format_1_save(0)));
     Fields { label, lengths: Lengths::default(), title: "", summary: None }
 }

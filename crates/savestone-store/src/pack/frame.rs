@@ -1,4 +1,4 @@
-//! One independently compressed piece of JSON.
+//! One independently compressed piece of content.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -27,8 +27,8 @@ thread_local! {
 pub struct Frame {
     /// Its length in the file.
     pub stored_bytes: u32,
-    /// The length of its JSON.
-    pub json_bytes: u32,
+    /// The length of its content.
+    pub content_bytes: u32,
     /// The CRC-32 of its stored bytes.
     #[serde(with = "postcard::fixint::le")]
     pub crc: u32,
@@ -58,27 +58,27 @@ impl Level {
     }
 }
 
-/// Compresses `json` as one frame.
+/// Compresses `content` as one frame.
 ///
 /// # Errors
 /// When it is 4 GiB or more, or zstd runs out of memory.
 pub fn compress(
-    json: &[u8],
+    content: &[u8],
     level: Level,
     dictionary: Option<&Dictionary>,
 ) -> Result<(Frame, Vec<u8>), Error> {
     let failed = |cause: &str| Error::Unwritable(io::Error::other(cause.to_owned()));
-    let mut stored = Vec::with_capacity(compress_bound(json.len()));
+    let mut stored = Vec::with_capacity(compress_bound(content.len()));
     COMPRESSOR
         .with_borrow_mut(|context| match dictionary.and_then(|it| it.for_compressing(level)) {
-            Some(dictionary) => context.compress_using_cdict(&mut stored, json, dictionary),
-            None => context.compress(&mut stored, json, level.zstd()),
+            Some(dictionary) => context.compress_using_cdict(&mut stored, content, dictionary),
+            None => context.compress(&mut stored, content, level.zstd()),
         })
         .map_err(|code| failed(get_error_name(code)))?;
     stored.shrink_to_fit();
     let length = |bytes: &[u8]| u32::try_from(bytes.len()).map_err(|_| failed("frame too large"));
-    let (stored_bytes, json_bytes) = (length(&stored)?, length(json)?);
-    Ok((Frame { stored_bytes, json_bytes, crc: crc32fast::hash(&stored) }, stored))
+    let (stored_bytes, content_bytes) = (length(&stored)?, length(content)?);
+    Ok((Frame { stored_bytes, content_bytes, crc: crc32fast::hash(&stored) }, stored))
 }
 
 impl Frame {
@@ -100,35 +100,35 @@ impl Frame {
         stored: &[u8],
         dictionary: Option<&Dictionary>,
     ) -> Result<Vec<u8>, Damage> {
-        let claimed = u64::from(self.json_bytes);
+        let claimed = u64::from(self.content_bytes);
         if claimed <= ALWAYS_BELIEVABLE_BYTES.max(stored.len() as u64 * BELIEVABLE_RATIO) {
-            let mut json = vec![0; self.json_bytes as usize];
-            return self.decompress_into(stored, dictionary, &mut json).map(|()| json);
+            let mut content = vec![0; self.content_bytes as usize];
+            return self.decompress_into(stored, dictionary, &mut content).map(|()| content);
         }
         self.check(stored)?;
-        let mut json = Vec::new();
+        let mut content = Vec::new();
         zstd::Decoder::with_dictionary(stored, dictionary.map_or(&[], Dictionary::bytes))
             .and_then(|mut decoder| {
                 decoder.window_log_max(MAX_WINDOW_LOG)?;
-                decoder.take(claimed + 1).read_to_end(&mut json)
+                decoder.take(claimed + 1).read_to_end(&mut content)
             })
             .ok()
             .filter(|&len| len as u64 == claimed)
-            .map_or(Err(MALFORMED), |_| Ok(json))
+            .map_or(Err(MALFORMED), |_| Ok(content))
     }
 
     pub(crate) fn decompress_into(
         &self,
         stored: &[u8],
         dictionary: Option<&Dictionary>,
-        json: &mut [u8],
+        content: &mut [u8],
     ) -> Result<(), Damage> {
         self.check(stored)?;
         let written = DECOMPRESSOR.with_borrow_mut(|context| match dictionary {
-            Some(it) => context.decompress_using_ddict(json, stored, &it.decompressing),
-            None => context.decompress(json, stored),
+            Some(it) => context.decompress_using_ddict(content, stored, &it.decompressing),
+            None => context.decompress(content, stored),
         });
-        if written == Ok(json.len()) { Ok(()) } else { Err(MALFORMED) }
+        if written == Ok(content.len()) { Ok(()) } else { Err(MALFORMED) }
     }
 }
 

@@ -5,11 +5,11 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use savestone_disk::DiskFile;
-use savestone_record::{Fault, Opaque, Record};
+use savestone_record::{Fault, Opaque, Record, Spelling};
 use serde::{Deserialize, Serialize};
 
 use super::checked::{self, Tag};
-use super::{format_1, read_range};
+use super::{FullLabel, Role, format_1, read_range};
 use crate::versions::check_readable;
 use crate::world_file::WorldReference;
 use crate::{Damage, Details, Error, Lineage, Part, Versions};
@@ -18,62 +18,13 @@ pub(super) const SIGNATURE: &[u8] = b"Savestone";
 /// The layout of packs. Whatever a later one changes, the frame, the signature and these two
 /// numbers stay where they are, so that this release can tell it from damage.
 const FORMAT: u16 = 2;
-/// Canonical JSON in zstd frames.
-const CODEC: u16 = 1;
+/// zstd frames of canonical JSON. A world's files have this too, and tell each chunk's spelling.
+const JSON_CODEC: u16 = 1;
+/// zstd frames of the binary spelling.
+const BINARY_CODEC: u16 = 2;
 /// One read of this much holds all but the rare header with a long summary.
 const FIRST_READ_BYTES: usize = 1024;
 pub(super) const MALFORMED: Damage = Damage::Malformed(Part::Header);
-
-/// Why a pack was written. The order of the variants is the stored format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Role {
-    /// A slot's state.
-    Save,
-    /// A slot's state, which later autosaves rotate out.
-    Autosave,
-    /// A state that was refused, kept so that it can be repaired.
-    Rescue,
-    /// The last file of a world's generation, with its manifest.
-    Generation,
-    /// Another file of a generation.
-    GenerationPart,
-}
-
-impl Role {
-    pub(crate) fn has_spare_index(self) -> bool {
-        matches!(self, Self::Generation | Self::GenerationPart)
-    }
-}
-
-/// What the writer of a pack says about its content. The order of the fields is the stored format.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Label {
-    /// See [`Header::role`].
-    pub role: Role,
-    /// See [`Header::lineage`].
-    pub lineage: Lineage,
-    /// See [`Header::kind`].
-    pub kind: Option<String>,
-    /// See [`Header::versions`].
-    pub versions: Versions,
-    /// See [`Header::build`].
-    pub build: String,
-    /// The slot that it is saved in, which tells it from a player's copy of it.
-    pub slot: String,
-    /// A fingerprint of each slot that is too damaged to tell its age, and is now known to be older.
-    pub damage_seen: Vec<[u8; 8]>,
-    /// See [`Header::world`].
-    pub world: Option<WorldReference>,
-}
-
-impl Label {
-    /// A label that says nothing more than this.
-    pub fn new(role: Role, lineage: Lineage) -> Self {
-        let (kind, versions, build, slot, damage_seen, world) = Default::default();
-        Self { role, lineage, kind, versions, build, slot, damage_seen, world }
-    }
-}
 
 /// The bytes that each part after the header takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +37,7 @@ pub(super) struct Lengths {
 /// A header's fields, in their stored order.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Fields<'a> {
-    pub(super) label: Cow<'a, Label>,
+    pub(super) label: Cow<'a, FullLabel>,
     pub(super) lengths: Lengths,
     pub(super) title: &'a str,
     pub(super) summary: Option<Cow<'a, str>>,
@@ -109,6 +60,8 @@ pub struct Header {
     pub version: Option<u32>,
     /// The version of each kind in it, the root's included.
     pub versions: Versions,
+    /// How the state is spelled. In a world each chunk has its own, and this says nothing.
+    pub spelling: Spelling,
     /// The label of the build that wrote it, or nothing.
     pub build: String,
     /// See [`Details::title`].
@@ -119,10 +72,10 @@ pub struct Header {
     pub file_bytes: u64,
     /// Set if the state is a world, whose files are beside the slot.
     pub world: Option<WorldReference>,
-    /// See [`Label::slot`].
+    /// See [`FullLabel::slot`].
     #[doc(hidden)]
     pub slot: String,
-    /// See [`Label::damage_seen`].
+    /// See [`FullLabel::damage_seen`].
     #[doc(hidden)]
     pub damage_seen: Vec<[u8; 8]>,
     /// What is wrong with the file, if this comes from the spare header or from parity. The
@@ -132,37 +85,48 @@ pub struct Header {
     lengths: Lengths,
 }
 
-pub(super) fn write(label: &Label, details: &Details, lengths: Lengths) -> Result<Vec<u8>, Error> {
+pub(super) fn write(
+    label: &FullLabel,
+    spelling: Spelling,
+    details: &Details,
+    lengths: Lengths,
+) -> Result<Vec<u8>, Error> {
     let summary = details.summary.as_ref().map(|summary| summary.json().text().into());
     let fields = Fields { label: Cow::Borrowed(label), lengths, title: &details.title, summary };
-    checked::wrap(Tag::Header, &fields.to_payload()?)
+    checked::wrap(Tag::Header, &fields.to_payload(spelling)?)
 }
 
 /// The copy of a header that ends a document's index. It leaves out the summary, which may be long.
-pub(crate) fn spare(label: &Label, title: &str) -> Result<Vec<u8>, Damage> {
+pub(crate) fn spare(label: &FullLabel, spelling: Spelling, title: &str) -> Result<Vec<u8>, Damage> {
     Fields { label: Cow::Borrowed(label), lengths: Lengths::default(), title, summary: None }
-        .to_payload()
+        .to_payload(spelling)
 }
 
 impl<'a> Fields<'a> {
-    fn to_payload(&self) -> Result<Vec<u8>, Damage> {
-        let start = [SIGNATURE, &FORMAT.to_le_bytes(), &CODEC.to_le_bytes()].concat();
+    fn to_payload(&self, spelling: Spelling) -> Result<Vec<u8>, Damage> {
+        let codec = match spelling {
+            Spelling::Json => JSON_CODEC,
+            Spelling::Binary => BINARY_CODEC,
+        };
+        let start = [SIGNATURE, &FORMAT.to_le_bytes(), &codec.to_le_bytes()].concat();
         postcard::to_extend(self, start).map_err(|_| MALFORMED)
     }
 
-    fn parse(payload: &'a [u8]) -> Result<Self, Error> {
+    fn parse(payload: &'a [u8]) -> Result<(Self, Spelling), Error> {
         let payload = payload.strip_prefix(SIGNATURE).ok_or(Damage::NotAPack)?;
         let (&[f0, f1, c0, c1], fields) = payload.split_first_chunk().ok_or(MALFORMED)?;
+        let current = || postcard::from_bytes(fields).map_err(|_| MALFORMED);
         match (u16::from_le_bytes([f0, f1]), u16::from_le_bytes([c0, c1])) {
-            (FORMAT, CODEC) => Ok(postcard::from_bytes(fields).map_err(|_| MALFORMED)?),
-            (1, CODEC) => Ok(format_1::parse(fields)?),
+            (FORMAT, JSON_CODEC) => Ok((current()?, Spelling::Json)),
+            (FORMAT, BINARY_CODEC) => Ok((current()?, Spelling::Binary)),
+            (1, JSON_CODEC) => Ok((format_1::parse(fields)?, Spelling::Json)),
             (format, codec) => Err(Error::NewerFormat { format, codec }),
         }
     }
 
-    fn into_header(self, header_bytes: u64) -> Result<Header, Damage> {
+    fn into_header(self, spelling: Spelling, header_bytes: u64) -> Result<Header, Damage> {
         let Self { label, lengths, title, summary } = self;
-        let Label { role, lineage, kind, versions, build, slot, damage_seen, world } =
+        let FullLabel { role, lineage, kind, versions, build, slot, damage_seen, world } =
             label.into_owned();
         let spare = if role.has_spare_index() { lengths.index } else { 0 };
         let parts = [lengths.thumbnail, spare, lengths.body, lengths.index];
@@ -173,6 +137,7 @@ impl<'a> Fields<'a> {
             version: versions.get(kind.as_deref().unwrap_or_default()).copied(),
             kind,
             versions,
+            spelling,
             build,
             title: title.to_owned(),
             summary: summary.as_deref().map(Opaque::parse).transpose().map_err(|_| MALFORMED)?,
@@ -222,7 +187,8 @@ impl Header {
         };
         // The checksum comes first, so that rot in the format number is never "too new".
         checked::check(&frame, Tag::Header)?;
-        Ok(Fields::parse(checked::payload(&frame))?.into_header(frame_len)?)
+        let (fields, spelling) = Fields::parse(checked::payload(&frame))?;
+        Ok(fields.into_header(spelling, frame_len)?)
     }
 
     /// The header of a document of `file_bytes`, from the `spare` at the end of its index. Format 1
@@ -232,17 +198,21 @@ impl Header {
         body: Range<u64>,
         file_bytes: u64,
     ) -> Result<Self, Error> {
-        let fields = if spare.is_empty() { format_1::unknown() } else { Fields::parse(spare)? };
+        let (fields, spelling) = if spare.is_empty() {
+            (format_1::unknown(), Spelling::Json)
+        } else {
+            Fields::parse(spare)?
+        };
         let lengths =
             Lengths { thumbnail: 0, body: body.end - body.start, index: file_bytes - body.end };
-        Ok(Fields { lengths, ..fields }.into_header(body.start)?)
+        Ok(Fields { lengths, ..fields }.into_header(spelling, body.start)?)
     }
 
     /// What it takes to write the same header again.
     #[doc(hidden)]
-    pub fn into_label(self) -> Label {
+    pub fn into_label(self) -> FullLabel {
         let Self { role, lineage, kind, versions, build, slot, damage_seen, world, .. } = self;
-        Label { role, lineage, kind, versions, build, slot, damage_seen, world }
+        FullLabel { role, lineage, kind, versions, build, slot, damage_seen, world }
     }
 
     /// Whether the save's kind and version are ones that this build reads as a `T`.

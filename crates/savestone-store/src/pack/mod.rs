@@ -12,6 +12,7 @@ mod checked;
 mod format_1;
 mod frame;
 mod header;
+mod label;
 pub(crate) mod parity;
 
 use savestone_disk::DiskFile;
@@ -19,9 +20,10 @@ use savestone_disk::DiskFile;
 use self::checked::Tag;
 pub(crate) use self::frame::BELIEVABLE_RATIO;
 pub use self::frame::{Dictionary, Frame, Level, compress};
+pub use self::header::Header;
 pub(crate) use self::header::spare as spare_header;
-pub use self::header::{Header, Label, Role};
-use crate::{Damage, Details, Error, Part};
+pub use self::label::{FullLabel, Label, Role};
+use crate::{Damage, Details, Error, Part, Spelling};
 
 /// What goes before and after a pack's frames.
 #[derive(Debug)]
@@ -38,7 +40,18 @@ impl Envelope {
     /// # Errors
     /// When a part is too large for a skippable frame.
     pub fn new(
-        label: &Label,
+        label: &FullLabel,
+        details: &Details,
+        body_bytes: u64,
+        index: &[u8],
+    ) -> Result<Self, Error> {
+        Self::spelled(Spelling::Json, label, details, body_bytes, index)
+    }
+
+    /// [`new`](Self::new), for a document, whose header tells its spelling.
+    pub(crate) fn spelled(
+        spelling: Spelling,
+        label: &FullLabel,
         details: &Details,
         body_bytes: u64,
         index: &[u8],
@@ -57,7 +70,7 @@ impl Envelope {
             body: body_bytes,
             index: tail.len() as u64,
         };
-        let header = header::write(label, details, lengths)?;
+        let header = header::write(label, spelling, details, lengths)?;
         Ok(Self { head: [header, thumbnail, spare].concat(), tail })
     }
 }

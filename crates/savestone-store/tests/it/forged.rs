@@ -54,8 +54,8 @@ fn a_length_read_from_a_file_sets_no_memory_aside() {
         forged(b"", u64::MAX, b"\0"),
         forged(b"", 0, &postcard::to_stdvec(&u32::MAX).unwrap()),
         frames(b"1", 1, |frame| Frame { stored_bytes: u32::MAX, ..frame }),
-        frames(b"1", 1, |frame| Frame { json_bytes: u32::MAX, ..frame }),
-        frames(b"1", 1000, |frame| Frame { json_bytes: MIB, ..frame }),
+        frames(b"1", 1, |frame| Frame { content_bytes: u32::MAX, ..frame }),
+        frames(b"1", 1000, |frame| Frame { content_bytes: MIB, ..frame }),
     ] {
         let error = refusal(bytes);
         assert!(matches!(error, Error::Damaged(_)), "{error:?}");
@@ -65,12 +65,12 @@ fn a_length_read_from_a_file_sets_no_memory_aside() {
 #[test]
 fn a_frame_is_exactly_as_long_as_its_index_says() {
     let (frame, stored) = pack::compress(&vec![b'1'; 2 << 20], Level::Quick, None).unwrap();
-    for json_bytes in [0, 1, MIB + 1, 2 * MIB - 1, 2 * MIB + 1, u32::MAX] {
-        let lying = Frame { json_bytes, ..frame };
+    for content_bytes in [0, 1, MIB + 1, 2 * MIB - 1, 2 * MIB + 1, u32::MAX] {
+        let lying = Frame { content_bytes, ..frame };
         assert_eq!(lying.decompress(&stored, None), Err(Damage::Malformed(Part::Body)));
     }
     let (frame, stored) = pack::compress(b"1", Level::Quick, None).unwrap();
-    cheap_refusal(|| Frame { json_bytes: u32::MAX, ..frame }.decompress(&stored, None));
+    cheap_refusal(|| Frame { content_bytes: u32::MAX, ..frame }.decompress(&stored, None));
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_frame_cannot_make_zstd_set_a_large_window_aside() {
     std::io::Write::write_all(&mut encoder, &json).unwrap();
     let stored = encoder.finish().unwrap();
     let stored_bytes = stored.len().try_into().unwrap();
-    let frame = Frame { stored_bytes, json_bytes: 2 * MIB, crc: crc32fast::hash(&stored) };
+    let frame = Frame { stored_bytes, content_bytes: 2 * MIB, crc: crc32fast::hash(&stored) };
     assert_eq!(frame.decompress(&stored, None).err(), Some(Damage::Malformed(Part::Body)));
 }
 

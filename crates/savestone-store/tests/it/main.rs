@@ -7,12 +7,12 @@ mod worker;
 
 use savestone_disk::{Disk, DiskFile, SimDisk};
 use savestone_store::lineage::Ancestry;
-use savestone_store::pack::Label;
+use savestone_store::pack::FullLabel;
 use savestone_store::{Role, Writer};
 
-fn label(role: Role) -> Label {
+fn label(role: Role) -> FullLabel {
     let lineage = Ancestry::default().next(Writer::named("desktop"), 0, std::time::UNIX_EPOCH);
-    Label { kind: Some("hero".into()), build: "1.0".into(), ..Label::new(role, lineage) }
+    FullLabel { kind: Some("hero".into()), build: "1.0".into(), ..FullLabel::new(role, lineage) }
 }
 
 /// A disk whose one file is called `pack`.

@@ -39,6 +39,9 @@ pub(crate) struct Args {
     /// Play many villages of twelve, with caravans between them, saved as a world
     #[arg(long)]
     pub(super) regional: bool,
+    /// Save the slot in the binary spelling, as a world always is. Either spelling loads
+    #[arg(long)]
+    pub(super) binary: bool,
     /// Pick a side of a fork: 1 is the side that opens by default, and the others follow as reported
     #[arg(long, value_name = "N", conflicts_with = "rescue")]
     pub(super) side: Option<Side>,

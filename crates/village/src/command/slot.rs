@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use anyhow::{Context, Result};
 use savestone_record::digest;
 use savestone_schema::SimulationStateRecord as State;
-use savestone_slots::{Details, LoadReport, Migrated, Slots};
+use savestone_slots::{Details, LoadReport, Migrated, Slots, Spelling};
 use village::{Account, Build, HOME, Simulation, load_rescued};
 
 use super::args::{Args, DEFAULT_SEED, DEFAULT_VILLAGERS};
@@ -16,6 +16,7 @@ pub(super) fn play(args: &Args, told: &mut String) -> Result<()> {
     let build = Build::default();
     let slots = Slots::open(&args.dir).context("cannot open the folder")?;
     let slots = slots.with_rules(build.rules(HOME)).with_build(env!("CARGO_PKG_VERSION"));
+    let slots = if args.binary { slots.with_spelling(Spelling::Binary) } else { slots };
 
     let slot = args.source();
     let loaded = session::load(args, slot, told, |wanted| {

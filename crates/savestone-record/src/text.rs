@@ -1,11 +1,11 @@
 //! The one spelling of each string and number.
 
-use crate::{forms, scan};
+use crate::{Fault, FaultKind, forms, scan};
 
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
 #[inline]
-pub(crate) fn string(out: &mut Vec<u8>, text: &str) {
+pub(crate) fn string(out: &mut Vec<u8>, text: &[u8]) {
     out.reserve(text.len() + 2);
     out.push(b'"');
     string_content(out, text);
@@ -13,25 +13,24 @@ pub(crate) fn string(out: &mut Vec<u8>, text: &str) {
 }
 
 /// A user's key and its colon. A leading `$` is doubled, since keys with one are ours.
-#[inline(always)]
 pub(crate) fn key(out: &mut Vec<u8>, key: &str) {
     out.reserve(key.len() + 4);
     out.extend_from_slice(if key.starts_with('$') { b"\"$" } else { b"\"" });
-    string_content(out, key);
+    string_content(out, key.as_bytes());
     out.extend_from_slice(b"\":");
 }
 
-#[inline(always)]
-fn string_content(out: &mut Vec<u8>, text: &str) {
-    // Without an early exit this compiles to vector code, and a field name's check to nothing.
-    if text.bytes().fold(false, |found, byte| found | scan::needs_escape(byte)) {
-        escaped(out, text.as_bytes());
-    } else {
-        out.extend_from_slice(text.as_bytes());
+/// Makes the string from `start` on a user's key, as [`key`] does.
+#[inline]
+pub(crate) fn escape_key(out: &mut Vec<u8>, start: usize) {
+    if out[start..].starts_with(b"\"$") {
+        out.insert(start + 1, b'$');
     }
 }
 
-fn escaped(out: &mut Vec<u8>, mut bytes: &[u8]) {
+/// Escapes the bytes of a string, or of any piece of one.
+#[inline]
+pub(crate) fn string_content(out: &mut Vec<u8>, mut bytes: &[u8]) {
     loop {
         let (plain, rest) = bytes.split_at(scan::plain_run(bytes, 0));
         out.extend_from_slice(plain);
@@ -53,9 +52,37 @@ fn escaped(out: &mut Vec<u8>, mut bytes: &[u8]) {
     }
 }
 
-#[inline]
 pub(crate) fn integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// The three digits of each number below 1000, and how many of them are not leading zeros.
+#[expect(clippy::cast_possible_truncation, reason = "each is one digit")]
+static THREE_DIGITS: [[u8; 4]; 1000] = {
+    let (mut table, mut n) = ([[0; 4]; 1000], 0);
+    while n < 1000 {
+        let len = 1 + (n > 9) as u8 + (n > 99) as u8;
+        table[n] = [b'0' + (n / 100) as u8, b'0' + (n / 10 % 10) as u8, b'0' + (n % 10) as u8, len];
+        n += 1;
+    }
+    table
+};
+
+/// [`integer`], several times as quick for the small numbers that most of a state is.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn natural(out: &mut Vec<u8>, value: u64) {
+    let Ok(value @ ..1_000_000) = usize::try_from(value) else { return integer(out, value) };
+    let digits = |group: usize| u64::from(u32::from_le_bytes(THREE_DIGITS[group]));
+    let (first, second) = match value {
+        ..1000 => (digits(value), None),
+        _ => (digits(value / 1000), Some(digits(value % 1000))),
+    };
+    let len = first >> 24;
+    let word = (first & 0xff_ffff | second.unwrap_or(0) << 24) >> (8 * (3 - len));
+    let end = out.len() + len as usize + if second.is_some() { 3 } else { 0 };
+    // Copying all eight bytes and cutting back is quicker than a copy of varying length.
+    out.extend_from_slice(&word.to_le_bytes());
+    out.truncate(end);
 }
 
 #[inline]
@@ -70,7 +97,7 @@ pub(crate) fn f64(out: &mut Vec<u8>, value: f64) {
 /// An `f32` is spelled as the `f64` that its short text stands for, so that tools and serde's
 /// buffering, which see only `f64`s, keep both its value and its text.
 #[inline]
-pub(super) fn f32(out: &mut Vec<u8>, value: f32) {
+pub(crate) fn f32(out: &mut Vec<u8>, value: f32) {
     if !value.is_finite() {
         return f64(out, forms::widen(value));
     }
@@ -86,8 +113,21 @@ pub(super) fn f32(out: &mut Vec<u8>, value: f32) {
 }
 
 /// `{"<key>":"<content>"}`, for content that needs no escape.
-pub(super) fn form(out: &mut Vec<u8>, key: &str, content: &str) {
+pub(crate) fn form(out: &mut Vec<u8>, key: &str, content: &str) {
     for part in ["{\"", key, "\":\"", content, "\"}"] {
         out.extend_from_slice(part.as_bytes());
     }
+}
+
+/// Closes a container, each of whose members has been written with a comma behind it.
+#[inline(always)]
+pub(crate) fn close(out: &mut Vec<u8>, bracket: u8) {
+    match out.last_mut() {
+        Some(last @ b',') => *last = bracket,
+        _ => out.push(bracket),
+    }
+}
+
+pub(crate) fn finish(out: Vec<u8>) -> Result<String, Fault> {
+    String::from_utf8(out).map_err(|_| Fault::new(FaultKind::Syntax, "a string is not UTF-8"))
 }

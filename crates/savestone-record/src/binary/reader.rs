@@ -1,0 +1,236 @@
+//! A position in the two streams, and the token that follows it. `None` means that the bytes are
+//! malformed.
+
+use super::{tag, unzigzag, varint};
+use crate::hook::Layout;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub(crate) tags: usize,
+    pub(crate) data: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    tags: &'a [u8],
+    data: &'a [u8],
+    pub(crate) at: Position,
+}
+
+/// One tag with its data. The values inside a container follow it as tokens of their own.
+#[derive(Clone, Copy)]
+pub(crate) enum Token<'a> {
+    Null,
+    Bool(bool),
+    Unsigned(u64),
+    Signed(i64),
+    U128(&'a [u8; 16]),
+    I128(&'a [u8; 16]),
+    F32(f32),
+    F64(f64),
+    /// Not yet checked to be UTF-8.
+    String(&'a [u8]),
+    Bytes(&'a [u8]),
+    /// Not yet checked to be JSON.
+    Json(&'a [u8]),
+    Some,
+    VersionKey,
+    BodyKey,
+    List(u64),
+    Run(Run<'a>),
+    Object(u64),
+    Pairs(u64),
+    Version(Layout, u64),
+    Shape(usize),
+}
+
+/// Numbers of one type and one width.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    /// [`tag::UNSIGNED`], [`tag::SIGNED`], [`tag::F32`] or [`tag::F64`].
+    pub(crate) tag: u8,
+    /// 1, 2, 4 or 8.
+    pub(crate) width: u8,
+    pub(crate) bytes: &'a [u8],
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(tags: &'a [u8], data: &'a [u8]) -> Self {
+        Self { tags, data, at: Position::default() }
+    }
+
+    /// The lengths of the streams.
+    pub(crate) fn end(&self) -> Position {
+        Position { tags: self.tags.len(), data: self.data.len() }
+    }
+
+    /// The tags and the data that have been read since `start`.
+    pub(crate) fn since(&self, start: Position) -> (&'a [u8], &'a [u8]) {
+        (&self.tags[start.tags..self.at.tags], &self.data[start.data..self.at.data])
+    }
+
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> Option<u8> {
+        self.tags.get(self.at.tags).copied()
+    }
+
+    #[inline(always)]
+    pub(crate) fn tag(&mut self) -> Option<u8> {
+        let tag = self.peek()?;
+        self.at.tags += 1;
+        Some(tag)
+    }
+
+    /// Consumes `tag` if it comes next.
+    #[inline(always)]
+    pub(crate) fn eat(&mut self, tag: u8) -> bool {
+        let found = self.peek() == Some(tag);
+        if found {
+            self.at.tags += 1;
+        }
+        found
+    }
+
+    /// Consumes the number that follows a tag in the tag stream.
+    #[inline(always)]
+    pub(crate) fn number_after_tag(&mut self) -> Option<u64> {
+        match self.peek()? {
+            byte if byte & 1 == 1 => {
+                self.at.tags += 1;
+                Some(u64::from(byte >> 1))
+            }
+            _ => varint::read(self.tags, &mut self.at.tags),
+        }
+    }
+
+    /// The number of the shape whose `tag` has just been consumed.
+    #[inline(always)]
+    pub(crate) fn shape(&mut self, tag: u8) -> Option<usize> {
+        match tag.checked_sub(tag::FIRST_SHAPE) {
+            Some(number) => Some(number.into()),
+            None => self.long_shape(tag),
+        }
+    }
+
+    #[inline(never)]
+    fn long_shape(&mut self, tag: u8) -> Option<usize> {
+        (tag == tag::SHAPE).then(|| self.number_after_tag())??.try_into().ok()
+    }
+
+    #[inline(always)]
+    pub(crate) fn number(&mut self) -> Option<u64> {
+        varint::read(self.data, &mut self.at.data)
+    }
+
+    #[inline(always)]
+    pub(crate) fn array<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
+        let bytes = self.data.get(self.at.data..)?.first_chunk()?;
+        self.at.data += N;
+        Some(bytes)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, len: u64) -> Option<&'a [u8]> {
+        let bytes = self.data.get(self.at.data..)?.get(..len.try_into().ok()?)?;
+        self.at.data += bytes.len();
+        Some(bytes)
+    }
+
+    #[inline(always)]
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let len = self.number()?;
+        self.take(len)
+    }
+
+    #[inline]
+    pub(crate) fn string(&mut self) -> Option<&'a str> {
+        str::from_utf8(self.bytes()?).ok()
+    }
+
+    /// Consumes a run whose tag has just been consumed.
+    pub(crate) fn run(&mut self) -> Option<Run<'a>> {
+        let count = self.number_after_tag()?;
+        let &[tag, width] = self.array()?;
+        let is_integer = matches!((tag, width), (tag::UNSIGNED | tag::SIGNED, 1 | 2 | 4 | 8));
+        (is_integer || matches!((tag, width), (tag::F32, 4) | (tag::F64, 8))).then_some(())?;
+        Some(Run { tag, width, bytes: self.take(count.checked_mul(width.into())?)? })
+    }
+
+    // Inlined without optimisation, this would make each level of nesting take much stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn token(&mut self) -> Option<Token<'a>> {
+        Some(match self.tag()? {
+            tag::NULL => Token::Null,
+            tag::FALSE => Token::Bool(false),
+            tag::TRUE => Token::Bool(true),
+            tag::BYTE => Token::Unsigned(self.array::<1>()?[0].into()),
+            tag::UNSIGNED => Token::Unsigned(self.number()?),
+            tag::SIGNED => Token::Signed(unzigzag(self.number()?)),
+            tag::U128 => Token::U128(self.array()?),
+            tag::I128 => Token::I128(self.array()?),
+            tag::F32 => Token::F32(f32::from_le_bytes(*self.array()?)),
+            tag::F64 => Token::F64(f64::from_le_bytes(*self.array()?)),
+            tag::STRING => Token::String(self.bytes()?),
+            tag::BYTES => Token::Bytes(self.bytes()?),
+            tag::JSON => Token::Json(self.bytes()?),
+            tag::SOME => Token::Some,
+            tag::VERSION_KEY => Token::VersionKey,
+            tag::BODY_KEY => Token::BodyKey,
+            tag::LIST => Token::List(self.number_after_tag()?),
+            tag::RUN => Token::Run(self.run()?),
+            tag::OBJECT => Token::Object(self.number_after_tag()?),
+            tag::PAIRS => Token::Pairs(self.number_after_tag()?),
+            tag::INLINE => Token::Version(Layout::Inline, self.number_after_tag()?),
+            tag::WRAPPED => Token::Version(Layout::Wrapped, self.number_after_tag()?),
+            tag => Token::Shape(self.shape(tag)?),
+        })
+    }
+
+    /// Consumes one value. `values_in` tells how many values follow the shape with a number.
+    #[inline]
+    pub(crate) fn skip(&mut self, values_in: impl Fn(usize) -> Option<usize>) -> Option<()> {
+        let mut values = 1_u64;
+        while values > 0 {
+            let inside = match self.token()? {
+                Token::Some | Token::Version(..) => 1,
+                Token::List(count) => count,
+                Token::Object(count) | Token::Pairs(count) => count.checked_mul(2)?,
+                Token::Shape(number) => values_in(number)? as u64,
+                _ => 0,
+            };
+            values = (values - 1).checked_add(inside)?;
+        }
+        Some(())
+    }
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len() >> self.width.trailing_zeros()
+    }
+
+    /// Consumes the first number.
+    #[inline(always)]
+    pub(crate) fn next(&mut self) -> Option<Token<'static>> {
+        let bits = match self.width {
+            1 => u8::from_le_bytes(self.take()?).into(),
+            2 => u16::from_le_bytes(self.take()?).into(),
+            4 if self.tag == tag::F32 => return Some(Token::F32(f32::from_le_bytes(self.take()?))),
+            4 => u32::from_le_bytes(self.take()?).into(),
+            _ if self.tag == tag::F64 => return Some(Token::F64(f64::from_le_bytes(self.take()?))),
+            _ => u64::from_le_bytes(self.take()?),
+        };
+        Some(match self.tag {
+            tag::SIGNED => Token::Signed(unzigzag(bits)),
+            _ => Token::Unsigned(bits),
+        })
+    }
+
+    #[inline(always)]
+    fn take<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let (first, rest) = self.bytes.split_first_chunk()?;
+        self.bytes = rest;
+        Some(*first)
+    }
+}

@@ -1,0 +1,296 @@
+//! Lists, runs, maps and variants while they are being read from the binary spelling.
+
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{
+    DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
+
+use super::BinaryDecoder;
+use crate::binary::{Position, Run, ShapeKind, Token, malformed, tag};
+use crate::{Fault, forms, hook};
+
+/// In JSON a `$map` form is an object, a list, and a list for each pair.
+const DEPTH_OF_PAIRS: u32 = 3;
+
+/// A list's items, or a struct's values in order.
+pub(super) struct Items<'d, 'a> {
+    decoder: &'d mut BinaryDecoder<'a>,
+    left: usize,
+}
+
+impl<'d, 'a> Items<'d, 'a> {
+    #[inline(always)]
+    pub(super) fn visit<V: Visitor<'a>>(
+        decoder: &'d mut BinaryDecoder<'a>,
+        count: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        decoder.descend(1)?;
+        let mut items = Self { decoder, left: count };
+        let value = visitor.visit_seq(&mut items);
+        items.decoder.depth_left += u32::from(items.left == 0 && value.is_ok());
+        value
+    }
+}
+
+impl<'a> SeqAccess<'a> for Items<'_, 'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
+        self.left = left;
+        seed.deserialize(&mut *self.decoder).map(Some)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.decoder.believable(self.left))
+    }
+}
+
+impl<'a> BinaryDecoder<'a> {
+    /// Each value takes a tag, so a forged count cannot make a collection set more aside than that.
+    #[inline(always)]
+    fn believable(&self, count: usize) -> usize {
+        count.min(self.reader.end().tags - self.reader.at.tags)
+    }
+
+    #[inline(never)]
+    pub(super) fn run<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        let run = self.reader.run();
+        let mut numbers = Numbers(self.expect(run)?);
+        self.descend(1)?;
+        let value = visitor.visit_seq(&mut numbers);
+        self.depth_left += u32::from(numbers.0.bytes.is_empty() && value.is_ok());
+        value
+    }
+
+    pub(super) fn map<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        let mut entries = Entries::open(self)?;
+        let value = visitor.visit_map(&mut entries)?;
+        entries.close().map(|()| value)
+    }
+}
+
+struct Numbers<'a>(Run<'a>);
+
+impl<'a> SeqAccess<'a> for Numbers<'a> {
+    type Error = Fault;
+
+    #[inline(always)]
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        match self.0.next() {
+            Some(number) => seed.deserialize(RunItem(number)).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.0.len())
+    }
+}
+
+/// One number of a run. It reads only as the kind of number that it is.
+struct RunItem(Token<'static>);
+
+macro_rules! integers {
+    ($($method:ident)*) => {$(
+        #[inline(always)]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            match self.0 {
+                Token::Unsigned(value) => visitor.visit_u64(value),
+                Token::Signed(value @ 0..) => visitor.visit_u64(value.unsigned_abs()),
+                Token::Signed(value) => visitor.visit_i64(value),
+                _ => Err(malformed()),
+            }
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for RunItem {
+    type Error = Fault;
+
+    integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
+    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
+
+    #[inline(always)]
+    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Token::F32(value) = self.0 { visitor.visit_f32(value) } else { Err(malformed()) }
+    }
+
+    #[inline(always)]
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Token::F64(value) = self.0 { visitor.visit_f64(value) } else { Err(malformed()) }
+    }
+
+    #[inline(always)]
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if [hook::RECORD, hook::OPAQUE, hook::EXCERPT].contains(&name) {
+            hook::take();
+            return Err(malformed());
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Fault> {
+        Err(malformed())
+    }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        bool i128 u128 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
+        map struct enum identifier ignored_any
+    }
+}
+
+/// A map's key, in a form that ascends for sorted numbers and strings.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Key<'a> {
+    Unsigned(u64),
+    String(&'a [u8]),
+    Other((&'a [u8], &'a [u8])),
+}
+
+struct Entries<'d, 'a> {
+    decoder: &'d mut BinaryDecoder<'a>,
+    left: usize,
+    levels: u32,
+    first_key: usize,
+}
+
+impl<'d, 'a> Entries<'d, 'a> {
+    fn open(decoder: &'d mut BinaryDecoder<'a>) -> Result<Self, Fault> {
+        let (count, levels) = match decoder.reader.token() {
+            Some(Token::Object(count)) => (count, 1),
+            Some(Token::Pairs(count)) => (count, DEPTH_OF_PAIRS),
+            _ => return Err(decoder.give_up()),
+        };
+        decoder.descend(levels)?;
+        let left = decoder.expect(count.try_into().ok())?;
+        Ok(Self { first_key: decoder.keys.len(), decoder, left, levels })
+    }
+
+    /// Notes the key that has just been read from `start` on.
+    fn note_key(&mut self, start: Position) {
+        let mut again = self.decoder.reader;
+        again.at = start;
+        self.decoder.keys.push(match again.token() {
+            Some(Token::Unsigned(value)) => Key::Unsigned(value),
+            Some(Token::String(text)) => Key::String(text),
+            _ => Key::Other(self.decoder.reader.since(start)),
+        });
+    }
+
+    fn close(self) -> Result<(), Fault> {
+        let keys = self.decoder.keys.get(self.first_key..).unwrap_or_default();
+        if self.left > 0 || forms::first_repeat(keys.iter()).is_some() {
+            return Err(self.decoder.give_up());
+        }
+        self.decoder.keys.truncate(self.first_key);
+        self.decoder.depth_left += self.levels;
+        Ok(())
+    }
+}
+
+impl<'a> MapAccess<'a> for Entries<'_, 'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
+        self.left = left;
+        let start = self.decoder.reader.at;
+        let key = seed.deserialize(&mut *self.decoder)?;
+        self.note_key(start);
+        Ok(Some(key))
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(&mut *self.decoder)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.decoder.believable(self.left))
+    }
+}
+
+pub(super) struct Variant<'d, 'a> {
+    decoder: &'d mut BinaryDecoder<'a>,
+    kind: ShapeKind,
+    name: &'a str,
+}
+
+impl<'d, 'a> Variant<'d, 'a> {
+    #[inline]
+    pub(super) fn visit<V: Visitor<'a>>(
+        decoder: &'d mut BinaryDecoder<'a>,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        let variant = decoder.variant();
+        let (kind, name) = decoder.expect(variant)?;
+        decoder.descend(1)?;
+        let value = visitor.visit_enum(Variant { decoder: &mut *decoder, kind, name });
+        decoder.depth_left += u32::from(value.is_ok());
+        value
+    }
+
+    #[inline(always)]
+    fn content(self) -> Result<&'d mut BinaryDecoder<'a>, Fault> {
+        if self.kind == ShapeKind::Variant { Ok(self.decoder) } else { Err(self.decoder.give_up()) }
+    }
+}
+
+impl<'a> EnumAccess<'a> for Variant<'_, 'a> {
+    type Error = Fault;
+    type Variant = Self;
+
+    #[inline]
+    fn variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(BorrowedStrDeserializer::<Fault>::new(self.name))?, self))
+    }
+}
+
+impl<'a> VariantAccess<'a> for Variant<'_, 'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn unit_variant(self) -> Result<(), Fault> {
+        let is_unit = self.kind == ShapeKind::UnitVariant || self.decoder.reader.eat(tag::NULL);
+        if is_unit { Ok(()) } else { Err(self.decoder.give_up()) }
+    }
+
+    #[inline]
+    fn newtype_variant_seed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(self.content()?)
+    }
+
+    #[inline]
+    fn tuple_variant<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.content()?.list(visitor)
+    }
+
+    #[inline]
+    fn struct_variant<V: Visitor<'a>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.content()?.fields("", fields, visitor)
+    }
+}

@@ -1,0 +1,390 @@
+//! The deserializer that reads the binary spelling straight into a game's types.
+//!
+//! It has no steps, no leniency and no faults of its own. A record at another version, and a value
+//! whose reader is not a plain derive, is printed as JSON and handed to the JSON decoder. At any other
+//! surprise it gives up, and the whole document is read as JSON. So both spellings load alike.
+
+mod access;
+mod structs;
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use serde::de::{Deserialize, Deserializer, Visitor};
+
+use self::access::{Items, Key, Variant};
+use self::structs::Readers;
+use super::Decoder;
+use crate::binary::{Document, Reader, ShapeKind, Token, malformed, tag, unzigzag};
+use crate::cursor::Cursor;
+use crate::hook::{self, Descriptor, Layout, Records};
+use crate::print::{Bounds, Template, print, templates_of};
+use crate::{Fault, FaultKind};
+
+/// In JSON a float or bytes may be an object, and so one level deeper than here.
+const DEPTH_OF_FORMS: u32 = 1;
+
+pub(crate) struct BinaryDecoder<'a> {
+    reader: Reader<'a>,
+    document: &'a Document<'a>,
+    readers: Readers,
+    /// Counts at least the levels that the JSON has. An error leaves it lowered, which shows at the
+    /// end if a visitor has swallowed that error.
+    depth_left: u32,
+    has_given_up: bool,
+    /// The keys of the maps that are open, to find repeats.
+    keys: Vec<Key<'a>>,
+    json: Decoder<'a>,
+    templates: Option<Vec<Arc<Template>>>,
+    printed: Vec<u8>,
+    /// How much more JSON may be printed.
+    json_bytes_left: u64,
+}
+
+impl<'a> BinaryDecoder<'a> {
+    pub(crate) fn new(document: &'a Document<'a>, arena: &'a Bump, bounds: Bounds) -> Self {
+        Self {
+            reader: document.reader,
+            document,
+            readers: Readers::new(document),
+            depth_left: bounds.max_depth.saturating_sub(DEPTH_OF_FORMS),
+            has_given_up: bounds.max_depth < DEPTH_OF_FORMS,
+            keys: Vec::new(),
+            json: Decoder::new("", arena, bounds.max_depth, Records::Allowed),
+            templates: None,
+            printed: Vec::new(),
+            json_bytes_left: bounds.max_bytes,
+        }
+    }
+
+    /// Reads the whole document as one value. An error means only that it has to be read as JSON.
+    pub(crate) fn whole<T: Deserialize<'a>>(&mut self) -> Result<T, Fault> {
+        let depth = self.depth_left;
+        let value = T::deserialize(&mut *self)?;
+        let is_whole = self.reader.at == self.reader.end() && self.depth_left == depth;
+        if is_whole && !self.has_given_up { Ok(value) } else { Err(self.give_up()) }
+    }
+
+    #[cold]
+    fn give_up(&mut self) -> Fault {
+        self.has_given_up = true;
+        Fault::new(FaultKind::Shape, "the value is not as its type writes it")
+    }
+
+    #[inline(always)]
+    fn expect<T>(&mut self, found: Option<T>) -> Result<T, Fault> {
+        match found {
+            Some(found) => Ok(found),
+            None => Err(self.give_up()),
+        }
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, levels: u32) -> Result<(), Fault> {
+        self.depth_left = self.expect(self.depth_left.checked_sub(levels))?;
+        Ok(())
+    }
+
+    /// Runs `read` on the JSON of the next value.
+    #[inline(always)]
+    fn through_json<T>(
+        &mut self,
+        read: impl FnOnce(&mut Decoder<'a>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        self.print_next()?;
+        let value = read(&mut self.json);
+        self.has_given_up |= value.is_err() || self.json.cursor.end().is_err();
+        value
+    }
+
+    #[inline(never)]
+    fn print_next(&mut self) -> Result<(), Fault> {
+        // For the root, starting again saves a copy of all the text.
+        if self.reader.at.tags == 0 {
+            return Err(self.give_up());
+        }
+        let json = self.try_to_print_next().ok();
+        self.json.cursor = Cursor::new(self.expect(json)?);
+        self.json.depth_left = self.depth_left;
+        Ok(())
+    }
+
+    fn try_to_print_next(&mut self) -> Result<&'a str, Fault> {
+        let templates = match &mut self.templates {
+            Some(templates) => templates,
+            none => none.insert(templates_of(self.document)?),
+        };
+        let bounds = Bounds { max_depth: self.depth_left, max_bytes: self.json_bytes_left };
+        self.printed.clear();
+        print(&mut self.reader, templates, bounds, &mut self.printed)?;
+        self.json_bytes_left -= self.printed.len() as u64;
+        Ok(self.json.arena.alloc_str(str::from_utf8(&self.printed).map_err(|_| malformed())?))
+    }
+
+    /// Moves to the body of `record` if it is at this build's version, and tells how many levels that
+    /// went down.
+    #[inline]
+    fn enter_current(&mut self, record: &Descriptor) -> Option<u32> {
+        let start = self.reader.at;
+        let (tag, levels) = match record.layout {
+            Layout::Inline if record.version == 1 => {
+                let is_plain = |tag| tag >= tag::SHAPE || tag == tag::OBJECT;
+                return self.reader.peek().is_some_and(is_plain).then_some(0);
+            }
+            Layout::Inline => (tag::INLINE, 0),
+            Layout::Wrapped => (tag::WRAPPED, 1),
+        };
+        if self.reader.eat(tag)
+            && self.reader.number_after_tag() == Some(record.version.into())
+            && (tag == tag::WRAPPED
+                || self.reader.peek().is_some_and(|tag| tag >= tag::SHAPE || tag == tag::OBJECT))
+            && let Some(depth_left) = self.depth_left.checked_sub(levels)
+        {
+            self.depth_left = depth_left;
+            return Some(levels);
+        }
+        self.reader.at = start;
+        None
+    }
+
+    /// An integer of another type than was asked for. `Ok` is not negative, and `Err` is.
+    #[inline(never)]
+    fn other_integer(&mut self) -> Option<Result<u64, i64>> {
+        match self.reader.token()? {
+            Token::Unsigned(value) => Some(Ok(value)),
+            Token::Signed(value) => Some(u64::try_from(value).map_err(|_| value)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn integer<V: Visitor<'a>>(
+        &mut self,
+        likely: Option<Result<u64, i64>>,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        match likely.or_else(|| self.other_integer()) {
+            Some(Ok(natural)) => visitor.visit_u64(natural),
+            Some(Err(negative)) => visitor.visit_i64(negative),
+            None => Err(self.give_up()),
+        }
+    }
+
+    #[inline(always)]
+    fn number_tagged(&mut self, tag: u8) -> Result<Option<u64>, Fault> {
+        if !self.reader.eat(tag) {
+            return Ok(None);
+        }
+        let number = self.reader.number();
+        self.expect(number).map(Some)
+    }
+
+    #[inline(always)]
+    fn array_tagged<const N: usize>(&mut self, tag: u8) -> Result<[u8; N], Fault> {
+        let bytes = if self.reader.eat(tag) { self.reader.array() } else { None };
+        self.expect(bytes).copied()
+    }
+
+    /// The kind and the name of the variant whose tag comes next. A string is a unit variant in JSON.
+    #[inline]
+    fn variant(&mut self) -> Option<(ShapeKind, &'a str)> {
+        let tag = self.reader.tag()?;
+        if tag == tag::STRING {
+            return Some((ShapeKind::UnitVariant, self.reader.string()?));
+        }
+        let shape = self.document.shapes.get(self.reader.shape(tag)?)?;
+        let name = self.document.names.get(shape.names.start)?;
+        (shape.kind != ShapeKind::Struct).then_some((shape.kind, name))
+    }
+
+    #[inline]
+    fn list<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        let count = if self.reader.eat(tag::LIST) { self.reader.number_after_tag() } else { None };
+        let count = self.expect(count.and_then(|count| count.try_into().ok()))?;
+        Items::visit(self, count, visitor)
+    }
+}
+
+macro_rules! integers {
+    ($($method:ident)*: $tag:ident => $integer:expr) => {$(
+        #[inline]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            let likely = self.number_tagged(tag::$tag)?.map($integer);
+            self.integer(likely, visitor)
+        }
+    )*};
+}
+
+macro_rules! through_json {
+    ($($method:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.through_json(|json| json.$method(visitor))
+        }
+    )*};
+}
+
+macro_rules! forward {
+    ($target:ident: $($method:ident)*) => {$(
+        #[inline]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.$target(visitor)
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for &mut BinaryDecoder<'a> {
+    type Error = Fault;
+
+    integers!(deserialize_u16 deserialize_u32 deserialize_u64: UNSIGNED => Ok);
+    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64: SIGNED => |bits| {
+        u64::try_from(unzigzag(bits)).map_err(|_| unzigzag(bits))
+    });
+    through_json!(deserialize_any deserialize_i128 deserialize_u128);
+    forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
+    forward!(deserialize_bytes: deserialize_byte_buf);
+
+    #[inline]
+    fn deserialize_u8<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let likely = match self.reader.peek() {
+            Some(tag::BYTE) => Some(Ok(u8::from_le_bytes(self.array_tagged(tag::BYTE)?).into())),
+            _ => None,
+        };
+        self.integer(likely, visitor)
+    }
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f32(f32::from_le_bytes(self.array_tagged(tag::F32)?))
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f64(f64::from_le_bytes(self.array_tagged(tag::F64)?))
+    }
+
+    #[inline]
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.reader.tag() {
+            Some(tag @ (tag::FALSE | tag::TRUE)) => visitor.visit_bool(tag == tag::TRUE),
+            _ => Err(self.give_up()),
+        }
+    }
+
+    #[inline]
+    fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.variant() {
+            Some((ShapeKind::UnitVariant, text)) => visitor.visit_borrowed_str(text),
+            _ => Err(self.give_up()),
+        }
+    }
+
+    fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let start = self.reader.at;
+        if let Some(Token::Bytes(bytes)) = self.reader.token() {
+            return visitor.visit_borrowed_bytes(bytes);
+        }
+        self.reader.at = start;
+        self.deserialize_any(visitor)
+    }
+
+    #[inline]
+    fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.reader.tag() {
+            Some(tag::NULL) => visitor.visit_none(),
+            Some(tag::SOME) => {
+                self.descend(1)?;
+                let value = visitor.visit_some(&mut *self)?;
+                self.depth_left += 1;
+                Ok(value)
+            }
+            _ => Err(self.give_up()),
+        }
+    }
+
+    #[inline]
+    fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.reader.eat(tag::NULL) { visitor.visit_unit() } else { Err(self.give_up()) }
+    }
+
+    #[inline]
+    fn deserialize_unit_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.deserialize_unit(visitor)
+    }
+
+    #[inline(always)]
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        let mut levels = 0;
+        if name == hook::RECORD
+            && let Some(record) = hook::take()
+        {
+            levels = match self.enter_current(record) {
+                Some(levels) => levels,
+                None => return self.through_json(|json| json.record(record, visitor)),
+            };
+        } else if name == hook::OPAQUE || name == hook::EXCERPT {
+            return self.through_json(|json| json.deserialize_newtype_struct(name, visitor));
+        }
+        let value = visitor.visit_newtype_struct(&mut *self)?;
+        self.depth_left += levels;
+        Ok(value)
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if self.reader.eat(tag::RUN) { self.run(visitor) } else { self.list(visitor) }
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.list(visitor)
+    }
+
+    #[inline]
+    fn deserialize_tuple_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.list(visitor)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.map(visitor)
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.fields(name, fields, visitor)
+    }
+
+    #[inline]
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        Variant::visit(self, visitor)
+    }
+
+    /// An unknown field, or one that is written and never read. The JSON decoder tells which.
+    fn deserialize_ignored_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Fault> {
+        Err(self.give_up())
+    }
+}

@@ -1,0 +1,139 @@
+//! A struct while it is being read. How a type reads a shape is worked out once for each document.
+
+use serde::de::value::BorrowedStrDeserializer;
+use serde::de::{DeserializeSeed, MapAccess, Visitor};
+
+use super::BinaryDecoder;
+use super::access::Items;
+use crate::binary::{Document, ShapeKind};
+use crate::{Fault, assumptions};
+
+/// How one type reads one shape.
+#[derive(Clone, Copy)]
+enum Way<'a> {
+    /// The shape has the type's fields in their order, so no name need be looked at.
+    InOrder,
+    /// Some fields are left out, reordered or under an alias.
+    ByName(&'a [&'a str]),
+    /// Only a derive is sure to read the fields alike in any order.
+    ThroughJson,
+}
+
+/// A type that reads structs, known by the addresses of its visitor's name and its fields.
+#[derive(Clone, Copy)]
+struct Reading {
+    visitor: &'static str,
+    fields: &'static [&'static str],
+}
+
+impl Reading {
+    #[inline(always)]
+    fn is(&self, other: Self) -> bool {
+        std::ptr::eq(self.visitor, other.visitor) && std::ptr::eq(self.fields, other.fields)
+    }
+}
+
+/// The types that have read the document's shapes so far.
+pub(super) struct Readers {
+    /// By shape, the latest type that has read it in order.
+    in_order: Vec<Option<Reading>>,
+    /// Whether each type is a derive.
+    derived: Vec<(Reading, bool)>,
+}
+
+impl Readers {
+    pub(super) fn new(document: &Document<'_>) -> Self {
+        Self { in_order: vec![None; document.shapes.len()], derived: Vec::new() }
+    }
+
+    fn is_derived(&mut self, reading: Reading) -> bool {
+        if let Some((_, known)) = self.derived.iter().find(|(it, _)| it.is(reading)) {
+            return *known;
+        }
+        let is_derived = assumptions::is_derived_visitor(reading.visitor);
+        self.derived.push((reading, is_derived));
+        is_derived
+    }
+}
+
+impl<'a> BinaryDecoder<'a> {
+    #[inline]
+    pub(super) fn fields<V: Visitor<'a>>(
+        &mut self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        match self.enter_struct(Reading { visitor: std::any::type_name::<V>(), fields }) {
+            Way::InOrder => Items::visit(self, fields.len(), visitor),
+            Way::ByName(names) => self.fields_by_name(names, visitor),
+            Way::ThroughJson => self.through_json(|json| json.fields(name, fields, visitor)),
+        }
+    }
+
+    /// Consumes the shape's tag, unless the struct has to be read through JSON.
+    #[inline]
+    fn enter_struct(&mut self, reading: Reading) -> Way<'a> {
+        let start = self.reader.at.tags;
+        let number = self.reader.tag().and_then(|tag| self.reader.shape(tag));
+        match number.and_then(|number| self.readers.in_order.get(number)) {
+            Some(Some(known)) if known.is(reading) => Way::InOrder,
+            _ => self.find_way(start, number, reading),
+        }
+    }
+
+    #[inline(never)]
+    fn find_way(&mut self, start: usize, number: Option<usize>, reading: Reading) -> Way<'a> {
+        let document = self.document;
+        let shape = number.and_then(|number| Some((number, document.shapes.get(number)?)));
+        let Some((number, shape)) = shape.filter(|(_, shape)| {
+            shape.kind == ShapeKind::Struct && self.readers.is_derived(reading)
+        }) else {
+            self.reader.at.tags = start;
+            return Way::ThroughJson;
+        };
+        if document.names_of(shape) != reading.fields {
+            return Way::ByName(document.names_of(shape));
+        }
+        self.readers.in_order[number] = Some(reading);
+        Way::InOrder
+    }
+
+    #[inline(never)]
+    fn fields_by_name<V: Visitor<'a>>(
+        &mut self,
+        names: &'a [&'a str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.descend(1)?;
+        let value = visitor.visit_map(Named { decoder: &mut *self, names: names.iter() })?;
+        self.depth_left += 1;
+        Ok(value)
+    }
+}
+
+/// A derive reads every field, and finds those that are missing or there twice.
+struct Named<'d, 'a> {
+    decoder: &'d mut BinaryDecoder<'a>,
+    names: std::slice::Iter<'a, &'a str>,
+}
+
+impl<'a> MapAccess<'a> for Named<'_, 'a> {
+    type Error = Fault;
+
+    #[inline]
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        match self.names.next() {
+            Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    #[inline]
+    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        seed.deserialize(&mut *self.decoder)
+    }
+}

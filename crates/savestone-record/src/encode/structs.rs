@@ -1,0 +1,147 @@
+//! A struct while it is being written.
+
+use serde::{Serialize, ser};
+
+use super::serializer::Unwritten;
+use super::shapes::Node;
+use super::{Encoder, Number};
+use crate::Fault;
+use crate::binary::{ShapeKind, push_shape, short_shape, tag};
+use crate::canonicalise::{Keys, rewrite};
+
+/// An open struct, and the variant that encloses it, if any.
+pub(crate) struct Fields<'e> {
+    encoder: &'e mut Encoder,
+    /// Where the shape's tag goes, once the shape is known.
+    tag_at: usize,
+    node: Node,
+    variant: Option<&'static str>,
+}
+
+impl<'e> Fields<'e> {
+    #[inline]
+    pub(super) fn new(encoder: &'e mut Encoder) -> Result<Self, Fault> {
+        encoder.descend()?;
+        let tag_at = encoder.tags.len();
+        encoder.tags.push(tag::NULL);
+        Ok(Self { encoder, tag_at, node: Node::root(ShapeKind::Struct), variant: None })
+    }
+
+    #[inline]
+    pub(super) fn in_variant(
+        encoder: &'e mut Encoder,
+        variant: &'static str,
+    ) -> Result<Self, Fault> {
+        encoder.variant(ShapeKind::Variant, variant)?;
+        Ok(Self { variant: Some(variant), ..Self::new(encoder)? })
+    }
+
+    #[inline]
+    fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Fault> {
+        self.node = self.encoder.shapes.step(self.node, name);
+        self.encoder.value(value).map_err(|fault| place(fault, name, self.variant))
+    }
+
+    #[inline]
+    fn finish(self) -> Unwritten {
+        let Self { encoder, tag_at, node, variant } = self;
+        let number = encoder.shapes.number(node)?;
+        match short_shape(number) {
+            Some(tag) => encoder.tags[tag_at] = tag,
+            None => encoder.put_long_shape(tag_at, number),
+        }
+        encoder.state.depth_left += 1 + u32::from(variant.is_some());
+        Ok(None)
+    }
+}
+
+impl Encoder {
+    #[inline(never)]
+    fn put_long_shape(&mut self, tag_at: usize, number: usize) {
+        self.scratch.clear();
+        push_shape(&mut self.scratch, number);
+        self.replace_tags(tag_at..tag_at + 1);
+    }
+
+    /// Puts the JSON that the string just written holds in the place of the struct around it.
+    #[cold]
+    fn unwrap_json_text(&mut self, tag_at: usize, data_at: usize) -> Result<(), Fault> {
+        let mut string = Vec::new();
+        self.print_from(super::Position { tags: tag_at + 1, data: data_at }, &mut string)?;
+        let json: String = crate::decode(&crate::text::finish(string)?)?;
+        self.truncate(super::Position { tags: tag_at, data: data_at });
+        let json = rewrite(&json, Keys::Sorted, self.state.depth_left + 1)?;
+        self.push_with_length(tag::JSON, json.as_bytes());
+        Ok(())
+    }
+}
+
+#[cold]
+fn place(fault: Fault, name: &str, variant: Option<&str>) -> Fault {
+    variant.into_iter().fold(fault.in_field(name), Fault::in_field)
+}
+
+/// A struct, or one of the pseudo-structs by which serde_json passes JSON text to its own writer:
+/// a `RawValue`, and a `Number` once any crate has switched on `arbitrary_precision`.
+pub(crate) struct Struct<'e> {
+    pub(super) name: &'static str,
+    pub(super) is_json_text: bool,
+    pub(super) fields: Fields<'e>,
+}
+
+impl ser::SerializeStruct for Struct<'_> {
+    type Ok = Option<Number>;
+    type Error = Fault;
+
+    #[inline]
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        name: &'static str,
+        value: &T,
+    ) -> Result<(), Fault> {
+        let data_at = self.fields.encoder.data.len();
+        self.fields.field(name, value)?;
+        if self.is_json_text {
+            self.fields.encoder.unwrap_json_text(self.fields.tag_at, data_at)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_field(&mut self, field: &'static str) -> Result<(), Fault> {
+        if let Some(left_out) = &mut self.fields.encoder.state.left_out
+            && !left_out.contains(&(self.name, field))
+        {
+            left_out.push((self.name, field));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end(self) -> Unwritten {
+        if self.is_json_text {
+            self.fields.encoder.ascend();
+            return Ok(None);
+        }
+        self.fields.finish()
+    }
+}
+
+impl ser::SerializeStructVariant for Fields<'_> {
+    type Ok = Option<Number>;
+    type Error = Fault;
+
+    #[inline]
+    fn serialize_field<T: Serialize + ?Sized>(
+        &mut self,
+        name: &'static str,
+        value: &T,
+    ) -> Result<(), Fault> {
+        self.field(name, value)
+    }
+
+    #[inline]
+    fn end(self) -> Unwritten {
+        self.finish()
+    }
+}

@@ -1,0 +1,58 @@
+//! How long a binary document's JSON can be, told without printing it.
+
+use crate::Fault;
+use crate::binary::{Document, Token, malformed, tag};
+
+/// `\u0001` for one byte of a string, and less for a byte of anything but a float.
+const TEXT_PER_STRING_BYTE: u64 = 6;
+/// `-2.2250738585072014e-308`
+const FINITE_FLOAT_TEXT: u64 = 24;
+/// `{"$float":"nan:7ff8000000000001"}`, and more than any other tag prints besides its data.
+const LONGEST_TEXT: u64 = 34;
+
+/// A length that the JSON does not exceed. It is rough as long as that is `enough`.
+pub(crate) fn json_bytes_at_most(document: &Document<'_>, enough: u64) -> Result<u64, Fault> {
+    let escaped = |name: &&str| name.len() as u64 * TEXT_PER_STRING_BYTE + 5;
+    // Each name is printed once for a value, and each value has a tag.
+    let per_tag = document.names.iter().map(escaped).max().unwrap_or(0) * 2 + LONGEST_TEXT;
+    let end = document.reader.end();
+    let rough = (end.tags as u64).saturating_mul(per_tag).saturating_add(end.data as u64 * 9);
+    if rough <= enough {
+        return Ok(rough);
+    }
+    let templates = super::templates_of(document)?;
+    let shapes = Vec::from_iter(templates.iter().map(|template| template.text_bytes()));
+    let (mut reader, mut bytes) = (document.reader, 0_u64);
+    while reader.peek().is_some() {
+        let text = match reader.token().ok_or_else(malformed)? {
+            Token::Null | Token::Bool(_) | Token::VersionKey | Token::BodyKey => 5,
+            Token::Unsigned(value) => digits(value),
+            Token::Signed(value) => 1 + digits(value.unsigned_abs()),
+            Token::U128(_) | Token::I128(_) => 40,
+            Token::F32(value) if value.is_finite() => FINITE_FLOAT_TEXT,
+            Token::F64(value) if value.is_finite() => FINITE_FLOAT_TEXT,
+            Token::F32(_) | Token::F64(_) => LONGEST_TEXT,
+            Token::String(text) => 2 + text.len() as u64 * TEXT_PER_STRING_BYTE,
+            Token::Bytes(bytes) => 17 + bytes.len() as u64 * 4 / 3,
+            Token::Json(json) => json.len() as u64,
+            Token::Some => 10,
+            Token::Version(_, version) => 12 + digits(version),
+            Token::List(count) => count.saturating_add(2),
+            Token::Object(count) | Token::Pairs(count) => {
+                count.saturating_mul(4).saturating_add(11)
+            }
+            Token::Run(run) if matches!(run.tag, tag::F32 | tag::F64) => {
+                2 + run.len() as u64 * LONGEST_TEXT
+            }
+            Token::Run(run) => 2 + run.len() as u64 * (3 * u64::from(run.width) + 2),
+            Token::Shape(number) => *shapes.get(number).ok_or_else(malformed)?,
+        };
+        bytes = bytes.saturating_add(text);
+    }
+    Ok(bytes)
+}
+
+/// At least as many as it has.
+fn digits(value: u64) -> u64 {
+    u64::from((value | 1).ilog2() / 3 + 1)
+}

@@ -1,0 +1,63 @@
+//! The JSON around the values of one shape, worked out once for all its uses.
+
+use crate::binary::ShapeKind;
+use crate::{Fault, text};
+
+pub(crate) struct Template {
+    pub(super) kind: ShapeKind,
+    /// A struct's fields in canonical order, or a variant's name.
+    pub(super) fields: Vec<Field>,
+    /// How many values follow the shape's tag.
+    pub(super) values: usize,
+}
+
+pub(super) struct Field {
+    /// Its place among the stored values.
+    pub(super) index: usize,
+    /// The key with its colon, or a unit variant's string. Zeros pad a short one.
+    text: Vec<u8>,
+    len: usize,
+}
+
+/// Copying this many bytes and cutting back is quicker than a copy of varying length.
+const PADDED_BYTES: usize = 32;
+
+impl Template {
+    /// Refuses a struct that has a field twice.
+    pub(crate) fn new(kind: ShapeKind, names: &[&str]) -> Result<Self, Fault> {
+        let mut sorted = Vec::from_iter(names.iter().zip(0..));
+        sorted.sort_unstable();
+        if let Some([(name, _), _]) = sorted.array_windows().find(|[a, b]| a.0 == b.0) {
+            return Err(Fault::repeated_key().in_field(name));
+        }
+        let field = |(name, index): (&&str, usize)| {
+            let mut text = Vec::with_capacity(PADDED_BYTES);
+            match kind {
+                ShapeKind::UnitVariant => text::string(&mut text, name.as_bytes()),
+                ShapeKind::Struct | ShapeKind::Variant => text::key(&mut text, name),
+            }
+            let len = text.len();
+            text.resize(len.max(PADDED_BYTES), 0);
+            Field { index, text, len }
+        };
+        let values = if kind == ShapeKind::UnitVariant { 0 } else { names.len() };
+        Ok(Self { kind, fields: sorted.into_iter().map(field).collect(), values })
+    }
+
+    /// The length of all its text, without the values.
+    pub(super) fn text_bytes(&self) -> u64 {
+        self.fields.iter().map(|field| field.len as u64 + 1).sum::<u64>() + 2
+    }
+}
+
+impl Field {
+    #[inline(always)]
+    pub(super) fn print(&self, out: &mut Vec<u8>) {
+        let end = out.len() + self.len;
+        match <&[u8; PADDED_BYTES]>::try_from(&*self.text) {
+            Ok(padded) => out.extend_from_slice(padded),
+            Err(_) => out.extend_from_slice(&self.text),
+        }
+        out.truncate(end);
+    }
+}
