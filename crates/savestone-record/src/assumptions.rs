@@ -113,6 +113,12 @@ pub(crate) fn is_derived_visitor(type_name: &str) -> bool {
     !type_name.starts_with("serde::") && type_name.contains("::__Visitor")
 }
 
+/// The type of the items, if the visitor is serde's own for a `Vec`. Pinned below.
+pub(crate) fn item_of_vec_visitor(type_name: &str) -> Option<&str> {
+    let (owner, item) = type_name.strip_suffix('>')?.rsplit_once("::VecVisitor<")?;
+    owner.starts_with("serde").then_some(item)
+}
+
 #[cfg(test)]
 mod tests {
     use std::any::type_name_of_val as name;
@@ -151,6 +157,24 @@ mod tests {
         assert!(is_json_object(type_name::<Box<serde_json::Value>>()));
         assert!(is_json_object(name(&serde_json::Map::new())));
         assert!(is_plain_list(type_name::<&Vec<u8>>()) && is_plain_list(type_name::<&[u8]>()));
+    }
+
+    #[test]
+    fn serdes_visitor_of_a_vec_names_its_items() {
+        use serde::de::{self, Deserialize, Deserializer, Visitor};
+        struct Naming;
+        impl<'de> Deserializer<'de> for Naming {
+            type Error = de::value::Error;
+            fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+                Err(de::Error::custom(type_name::<V>()))
+            }
+            serde::forward_to_deserialize_any! {
+                bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+                unit_struct newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+            }
+        }
+        let visitor = Vec::<u16>::deserialize(Naming).unwrap_err().to_string();
+        assert_eq!(item_of_vec_visitor(&visitor), Some("u16"), "{visitor}");
     }
 
     #[test]

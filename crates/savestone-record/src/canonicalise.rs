@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use crate::cursor::{Cursor, Number, parse_float};
-use crate::sorting::{Member, Members, key_rank};
+use crate::sorting::{Member, Members, key_rank, rearrange};
 use crate::{Fault, text};
 
 /// What becomes of the order of an object's keys. A version tag comes first in either case.
@@ -76,7 +76,7 @@ impl Rewriter {
 
     fn object(&mut self, cursor: &mut Cursor<'_>, depth_left: u32) -> Result<(), Fault> {
         self.out.push(b'{');
-        let first = self.members.len();
+        let (first, start) = (self.members.len(), self.out.len());
         cursor.each_member(|key, cursor| {
             let start = self.out.len();
             match &key {
@@ -99,36 +99,11 @@ impl Rewriter {
                 Keys::Sorted => members.sort_keys(),
                 Keys::InOrder => members.put_tag_first(),
             }?;
-            self.rearrange(first);
+            let members = self.members[first..].iter().map(|member| member.start..member.place);
+            rearrange(&mut self.out, start, members, &mut self.scratch);
         }
         self.members.truncate(first);
         text::close(&mut self.out, b'}');
         Ok(())
-    }
-
-    /// Moves the bytes of the members from `first` on into their new order. The largest member moves
-    /// within the output, so a root that is mostly one list needs no second copy of it.
-    fn rearrange(&mut self, first: usize) {
-        let members = &self.members[first..];
-        let Some(largest) = members.iter().max_by_key(|member| member.place - member.start) else {
-            return;
-        };
-        self.scratch.clear();
-        let (mut start, mut before) = (largest.start, 0);
-        for member in members {
-            start = start.min(member.start);
-            if member.start == largest.start {
-                before = self.scratch.len();
-            } else {
-                self.scratch.extend_from_slice(&self.out[member.start..member.place]);
-            }
-        }
-        if start + before != largest.start {
-            self.out.copy_within(largest.start..largest.place, start + before);
-        }
-        let (head, tail) = self.scratch.split_at(before);
-        let tail_start = self.out.len() - tail.len();
-        self.out[start..start + before].copy_from_slice(head);
-        self.out[tail_start..].copy_from_slice(tail);
     }
 }

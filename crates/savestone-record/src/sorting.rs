@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use crate::{Fault, FaultKind, forms};
 
@@ -103,6 +104,66 @@ impl Members<'_> {
         let mut neighbours = self.members.array_windows();
         neighbours.find(|[a, b]| compare(text, a, b, tie).is_eq()).map(|[a, _]| *a)
     }
+}
+
+/// Puts `pieces`, which are all of `text` from `start` on, in the order in which they are given.
+#[inline]
+pub(crate) fn rearrange(
+    text: &mut Vec<u8>,
+    start: usize,
+    pieces: impl Iterator<Item = Range<usize>> + Clone,
+    scratch: &mut Vec<u8>,
+) {
+    const BLOCK: usize = 32;
+    const SMALL_BYTES: usize = 4096;
+    let end = text.len();
+    if end - start > SMALL_BYTES {
+        return rearrange_around_largest(text, start, pieces, scratch);
+    }
+    // Copying whole blocks, each over the end of the last, is quicker than copies of varying length.
+    text.extend_from_slice(&[0; BLOCK]);
+    if scratch.len() < end - start + BLOCK {
+        scratch.resize(2 * (end - start + BLOCK), 0);
+    }
+    let mut to = 0;
+    for piece in pieces {
+        if piece.len() <= BLOCK {
+            scratch[to..to + BLOCK].copy_from_slice(&text[piece.start..piece.start + BLOCK]);
+        } else {
+            scratch[to..to + piece.len()].copy_from_slice(&text[piece.clone()]);
+        }
+        to += piece.len();
+    }
+    text.truncate(start);
+    text.extend_from_slice(&scratch[..to]);
+}
+
+/// The largest piece moves within the text, so a root that is mostly one list needs no second copy.
+#[inline(never)]
+fn rearrange_around_largest(
+    text: &mut [u8],
+    start: usize,
+    pieces: impl Iterator<Item = Range<usize>> + Clone,
+    scratch: &mut Vec<u8>,
+) {
+    let Some(largest) = pieces.clone().max_by_key(Range::len) else { return };
+    scratch.clear();
+    scratch.reserve(text.len() - start - largest.len());
+    let mut before = 0;
+    for piece in pieces {
+        if piece == largest {
+            before = scratch.len();
+        } else {
+            scratch.extend_from_slice(&text[piece]);
+        }
+    }
+    if start + before != largest.start {
+        text.copy_within(largest, start + before);
+    }
+    let (head, tail) = scratch.split_at(before);
+    let tail_start = text.len() - tail.len();
+    text[start..start + before].copy_from_slice(head);
+    text[tail_start..].copy_from_slice(tail);
 }
 
 pub(crate) fn needs_string_keys() -> Fault {

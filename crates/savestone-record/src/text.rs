@@ -101,12 +101,13 @@ pub(crate) fn f32(out: &mut Vec<u8>, value: f32) {
     if !value.is_finite() {
         return f64(out, forms::widen(value));
     }
+    // In this range both widths are spelled alike, and rounding twice changes no value. zmij is quicker
+    // than ryu, and has the same text here.
+    if value == 0.0 || (1e-4..1e12).contains(&value.abs()) {
+        return out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
+    }
     let mut buffer = ryu::Buffer::new();
     let short = buffer.format_finite(value);
-    // In this range both widths are spelled alike, and rounding twice changes no value.
-    if value == 0.0 || (1e-4..1e12).contains(&value.abs()) {
-        return out.extend_from_slice(short.as_bytes());
-    }
     #[expect(clippy::cast_possible_truncation, reason = "the rounding is what is being checked")]
     let wide = short.parse::<f64>().ok().filter(|&wide| wide as f32 == value);
     f64(out, wide.unwrap_or(value.into()));

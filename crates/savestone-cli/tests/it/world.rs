@@ -56,7 +56,7 @@ fn any_generation_can_be_read_and_compared_without_a_change() {
     "#);
     assert_eq!(desk.json("diff w@1 w@2", 0)[0]["chunk"], "-1,4");
     assert_eq!(desk.json("list w@1", 0)[1]["key"], "b");
-    assert!(desk.run("list w", 0).contains("-1,4   town v2  23 B"));
+    assert!(desk.run("list w", 0).contains("-1,4   town v2  41 B"));
     let inspected = desk.json("inspect w", 0);
     assert_eq!((&inspected["title"], &inspected["chunks"]), (&json!("The old mill"), &json!(2)));
     assert!(desk.run("inspect w", 0).contains("town v2"));

@@ -1,18 +1,19 @@
-//! A whole binary document: its two streams, and its table of shapes.
+//! A whole binary document: its three streams, and its table of shapes.
 //!
 //! ```text
-//! data | tags | shapes | length of the data: u64 | length of the tags: u64
+//! data | text | tags | shapes | the lengths of the first three, each a u64
 //! ```
 
 use std::ops::Range;
 
-use super::{Reader, malformed, varint};
+use super::{Position, Reader, malformed, varint};
 use crate::{Fault, FaultKind};
 
 /// About what one shape or name takes in memory, once the document is ready to be printed.
 const BYTES_PER_NAME: u64 = 128;
 /// The table may take this much memory however low the limit on the JSON is.
 const SMALL_TABLE_BYTES: u64 = 16 << 20;
+const TYPICAL_TABLE_BYTES: usize = 4096;
 
 /// What a shape's tag stands for. The numbers are the stored format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,27 +52,60 @@ impl ShapeKind {
     }
 }
 
-/// Makes `data` a document.
-pub(crate) fn finish_document<'s>(
-    data: &mut Vec<u8>,
-    tags: &[u8],
-    table_entries: impl Iterator<Item = &'s [u8]>,
-) {
-    let lengths = [data.len(), tags.len()].map(|len| (len as u64).to_le_bytes());
-    data.extend_from_slice(tags);
-    table_entries.for_each(|entry| data.extend_from_slice(entry));
-    data.extend_from_slice(lengths.as_flattened());
+/// The streams of a document that is being written.
+#[derive(Default)]
+pub(crate) struct Streams {
+    pub(crate) tags: Vec<u8>,
+    pub(crate) data: Vec<u8>,
+    pub(crate) text: Vec<u8>,
+}
+
+impl Streams {
+    #[inline(always)]
+    pub(crate) fn end(&self) -> Position {
+        Position { tags: self.tags.len(), data: self.data.len(), text: self.text.len() }
+    }
+
+    /// Each stream, with the part of a position that is in it.
+    pub(crate) fn each(&mut self) -> [(&mut Vec<u8>, fn(Position) -> usize); 3] {
+        [
+            (&mut self.tags, |at| at.tags),
+            (&mut self.data, |at| at.data),
+            (&mut self.text, |at| at.text),
+        ]
+    }
+
+    pub(crate) fn truncate(&mut self, to: Position) {
+        self.each().into_iter().for_each(|(stream, offset)| stream.truncate(offset(to)));
+    }
+
+    /// Reads what has been written from `start` on.
+    pub(crate) fn reader(&self, start: Position) -> Result<Reader<'_>, Fault> {
+        let text = str::from_utf8(&self.text[start.text..]).map_err(|_| malformed())?;
+        Ok(Reader::new(&self.tags[start.tags..], &self.data[start.data..], text))
+    }
+
+    /// Makes the data the whole document.
+    pub(crate) fn finish<'s>(&mut self, table_entries: impl Iterator<Item = &'s [u8]>) {
+        let Self { tags, data, text } = self;
+        let lengths = [data.len(), text.len(), tags.len()].map(|len| (len as u64).to_le_bytes());
+        data.reserve_exact(text.len() + tags.len() + TYPICAL_TABLE_BYTES);
+        data.extend_from_slice(text);
+        data.extend_from_slice(tags);
+        table_entries.for_each(|entry| data.extend_from_slice(entry));
+        data.extend_from_slice(lengths.as_flattened());
+    }
 }
 
 impl<'a> Document<'a> {
     pub(crate) fn parse(bytes: &'a [u8], max_json_bytes: u64) -> Result<Self, Fault> {
         let (reader, table) = split(bytes).ok_or_else(malformed)?;
         let max_names = max_json_bytes.max(SMALL_TABLE_BYTES) / BYTES_PER_NAME;
-        // A name takes about eight bytes, and a shape has about four.
-        let (shapes, names) = (table.len().min(4096) / 32, table.len().min(4096) / 8);
-        let (shapes, names) = (Vec::with_capacity(shapes), Vec::with_capacity(names));
+        // A name takes about eight bytes, and a shape has about two.
+        let names = table.len().min(TYPICAL_TABLE_BYTES) / 8;
+        let (shapes, names) = (Vec::with_capacity(names / 2), Vec::with_capacity(names));
         let mut document = Self { reader, shapes, names };
-        let mut table = Reader::new(&[], table);
+        let mut table = Reader::new(&[], table, "");
         while let Some(&[kind]) = table.array() {
             let count = table.number().ok_or_else(malformed)?;
             let kind = match (kind, count) {
@@ -85,11 +119,19 @@ impl<'a> Document<'a> {
                 return Err(Fault::new(FaultKind::Limit, "the state has too many shapes"));
             }
             for _ in 0..count {
-                document.names.push(table.string().ok_or_else(malformed)?);
+                let name = table.number().and_then(|len| str::from_utf8(table.take(len)?).ok());
+                document.names.push(name.ok_or_else(malformed)?);
             }
             document.shapes.push(Shape { kind, names: first..document.names.len() });
         }
         Ok(document)
+    }
+
+    /// The kind and the name of a shape, unless it is a struct.
+    #[inline(always)]
+    pub(crate) fn variant(&self, number: usize) -> Option<(ShapeKind, &'a str)> {
+        let shape = self.shapes.get(number).filter(|shape| shape.kind != ShapeKind::Struct)?;
+        Some((shape.kind, self.names.get(shape.names.start)?))
     }
 
     pub(crate) fn names_of(&self, shape: &Shape) -> &[&'a str] {
@@ -98,10 +140,12 @@ impl<'a> Document<'a> {
 }
 
 fn split(bytes: &[u8]) -> Option<(Reader<'_>, &[u8])> {
-    let (rest, tags_len) = bytes.split_last_chunk()?;
-    let (mut rest, data_len) = rest.split_last_chunk()?;
-    let mut take =
-        |len: &[u8; 8]| rest.split_off(..usize::try_from(u64::from_le_bytes(*len)).ok()?);
-    let (data, tags) = (take(data_len)?, take(tags_len)?);
-    Some((Reader::new(tags, data), rest))
+    let (mut rest, lengths) = bytes.split_last_chunk::<24>()?;
+    let mut streams = lengths
+        .as_chunks()
+        .0
+        .iter()
+        .map(|len| rest.split_off(..usize::try_from(u64::from_le_bytes(*len)).ok()?));
+    let (data, text, tags) = (streams.next()??, streams.next()??, streams.next()??);
+    Some((Reader::new(tags, data, str::from_utf8(text).ok()?), rest))
 }

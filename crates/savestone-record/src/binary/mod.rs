@@ -1,14 +1,15 @@
 //! The binary spelling of a state. `docs/format.md` describes its bytes.
 //!
-//! A value is a tag in one stream, and what the tag needs in another. Kept apart, the tags repeat
-//! so regularly that they compress to almost nothing. The names of fields and variants are stored
+//! A value is a tag in one stream, and what the tag needs in one of two others: numbers and bytes in
+//! the data, strings in the text. Kept apart, the tags repeat so regularly that they compress to almost
+//! nothing, and the text is checked as UTF-8 all at once. The names of fields and variants are stored
 //! once, in a table of shapes.
 
 mod document;
 mod reader;
 pub(crate) mod varint;
 
-pub(crate) use self::document::{Document, ShapeKind, finish_document};
+pub(crate) use self::document::{Document, ShapeKind, Streams};
 pub(crate) use self::reader::{Position, Reader, Run, Token};
 use crate::{Fault, FaultKind};
 
@@ -24,16 +25,16 @@ pub(crate) mod tag {
     pub(crate) const I128: u8 = 7;
     pub(crate) const F32: u8 = 8;
     pub(crate) const F64: u8 = 9;
-    pub(crate) const STRING: u8 = 10;
-    pub(crate) const BYTES: u8 = 11;
-    /// JSON text that stands for itself, such as an `Opaque`'s.
-    pub(crate) const JSON: u8 = 12;
-    pub(crate) const SOME: u8 = 13;
+    pub(crate) const SOME: u8 = 10;
     /// The keys `"$v"` and `"$"`, of a record that serde has spread into an object.
-    pub(crate) const VERSION_KEY: u8 = 14;
-    pub(crate) const BODY_KEY: u8 = 15;
+    pub(crate) const VERSION_KEY: u8 = 11;
+    pub(crate) const BODY_KEY: u8 = 12;
 
     /// Each tag from this one up to [`SHAPE`] is followed by a number, in the tag stream.
+    pub(crate) const STRING: u8 = 13;
+    pub(crate) const BYTES: u8 = 14;
+    /// JSON text that stands for itself, such as an `Opaque`'s.
+    pub(crate) const JSON: u8 = 15;
     pub(crate) const LIST: u8 = 16;
     /// A list of numbers of one type, which need no tags of their own.
     pub(crate) const RUN: u8 = 17;
@@ -66,6 +67,14 @@ pub(crate) fn short_shape(number: usize) -> Option<u8> {
 
 #[inline]
 pub(crate) fn push_with_number(tags: &mut Vec<u8>, tag: u8, number: u64) {
+    match varint::one_byte(number) {
+        Some(byte) => tags.extend_from_slice(&[tag, byte]),
+        None => push_with_long_number(tags, tag, number),
+    }
+}
+
+#[inline(never)]
+fn push_with_long_number(tags: &mut Vec<u8>, tag: u8, number: u64) {
     tags.push(tag);
     varint::push(tags, number);
 }

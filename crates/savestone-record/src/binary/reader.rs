@@ -1,4 +1,4 @@
-//! A position in the two streams, and the token that follows it. `None` means that the bytes are
+//! A position in the streams, and the token that follows it. `None` means that the bytes are
 //! malformed.
 
 use super::{tag, unzigzag, varint};
@@ -8,12 +8,14 @@ use crate::hook::Layout;
 pub(crate) struct Position {
     pub(crate) tags: usize,
     pub(crate) data: usize,
+    pub(crate) text: usize,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     tags: &'a [u8],
     data: &'a [u8],
+    text: &'a str,
     pub(crate) at: Position,
 }
 
@@ -28,11 +30,10 @@ pub(crate) enum Token<'a> {
     I128(&'a [u8; 16]),
     F32(f32),
     F64(f64),
-    /// Not yet checked to be UTF-8.
-    String(&'a [u8]),
+    String(&'a str),
     Bytes(&'a [u8]),
     /// Not yet checked to be JSON.
-    Json(&'a [u8]),
+    Json(&'a str),
     Some,
     VersionKey,
     BodyKey,
@@ -55,18 +56,23 @@ pub(crate) struct Run<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(tags: &'a [u8], data: &'a [u8]) -> Self {
-        Self { tags, data, at: Position::default() }
+    pub(crate) fn new(tags: &'a [u8], data: &'a [u8], text: &'a str) -> Self {
+        Self { tags, data, text, at: Position::default() }
     }
 
     /// The lengths of the streams.
     pub(crate) fn end(&self) -> Position {
-        Position { tags: self.tags.len(), data: self.data.len() }
+        Position { tags: self.tags.len(), data: self.data.len(), text: self.text.len() }
     }
 
-    /// The tags and the data that have been read since `start`.
-    pub(crate) fn since(&self, start: Position) -> (&'a [u8], &'a [u8]) {
-        (&self.tags[start.tags..self.at.tags], &self.data[start.data..self.at.data])
+    /// What has been read of each stream since `start`.
+    pub(crate) fn since(&self, start: Position) -> [&'a [u8]; 3] {
+        let (at, text) = (self.at, self.text.as_bytes());
+        [
+            &self.tags[start.tags..at.tags],
+            &self.data[start.data..at.data],
+            &text[start.text..at.text],
+        ]
     }
 
     #[inline(always)]
@@ -99,8 +105,13 @@ impl<'a> Reader<'a> {
                 self.at.tags += 1;
                 Some(u64::from(byte >> 1))
             }
-            _ => varint::read(self.tags, &mut self.at.tags),
+            _ => self.long_number_after_tag(),
         }
+    }
+
+    #[inline(never)]
+    fn long_number_after_tag(&mut self) -> Option<u64> {
+        varint::read(self.tags, &mut self.at.tags)
     }
 
     /// The number of the shape whose `tag` has just been consumed.
@@ -122,15 +133,24 @@ impl<'a> Reader<'a> {
         varint::read(self.data, &mut self.at.data)
     }
 
+    /// Consumes `tag` and its number, in the usual case that [`varint::read_short`] can read that.
+    #[inline(always)]
+    pub(crate) fn short_number_tagged(&mut self, tag: u8) -> Option<u64> {
+        (self.peek()? == tag).then_some(())?;
+        let number = varint::read_short(self.data, &mut self.at.data)?;
+        self.at.tags += 1;
+        Some(number)
+    }
+
     #[inline(always)]
     pub(crate) fn array<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
-        let bytes = self.data.get(self.at.data..)?.first_chunk()?;
+        let bytes = self.data.get(self.at.data..self.at.data.wrapping_add(N))?.first_chunk()?;
         self.at.data += N;
         Some(bytes)
     }
 
     #[inline(always)]
-    fn take(&mut self, len: u64) -> Option<&'a [u8]> {
+    pub(super) fn take(&mut self, len: u64) -> Option<&'a [u8]> {
         let bytes = self.data.get(self.at.data..)?.get(..len.try_into().ok()?)?;
         self.at.data += bytes.len();
         Some(bytes)
@@ -138,13 +158,17 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn bytes(&mut self) -> Option<&'a [u8]> {
-        let len = self.number()?;
+        let len = self.number_after_tag()?;
         self.take(len)
     }
 
+    /// Consumes a string whose tag has just been consumed.
     #[inline]
     pub(crate) fn string(&mut self) -> Option<&'a str> {
-        str::from_utf8(self.bytes()?).ok()
+        let len = usize::try_from(self.number_after_tag()?).ok()?;
+        let string = self.text.get(self.at.text..self.at.text.checked_add(len)?)?;
+        self.at.text += len;
+        Some(string)
     }
 
     /// Consumes a run whose tag has just been consumed.
@@ -170,9 +194,9 @@ impl<'a> Reader<'a> {
             tag::I128 => Token::I128(self.array()?),
             tag::F32 => Token::F32(f32::from_le_bytes(*self.array()?)),
             tag::F64 => Token::F64(f64::from_le_bytes(*self.array()?)),
-            tag::STRING => Token::String(self.bytes()?),
+            tag::STRING => Token::String(self.string()?),
             tag::BYTES => Token::Bytes(self.bytes()?),
-            tag::JSON => Token::Json(self.bytes()?),
+            tag::JSON => Token::Json(self.string()?),
             tag::SOME => Token::Some,
             tag::VERSION_KEY => Token::VersionKey,
             tag::BODY_KEY => Token::BodyKey,
@@ -184,23 +208,6 @@ impl<'a> Reader<'a> {
             tag::WRAPPED => Token::Version(Layout::Wrapped, self.number_after_tag()?),
             tag => Token::Shape(self.shape(tag)?),
         })
-    }
-
-    /// Consumes one value. `values_in` tells how many values follow the shape with a number.
-    #[inline]
-    pub(crate) fn skip(&mut self, values_in: impl Fn(usize) -> Option<usize>) -> Option<()> {
-        let mut values = 1_u64;
-        while values > 0 {
-            let inside = match self.token()? {
-                Token::Some | Token::Version(..) => 1,
-                Token::List(count) => count,
-                Token::Object(count) | Token::Pairs(count) => count.checked_mul(2)?,
-                Token::Shape(number) => values_in(number)? as u64,
-                _ => 0,
-            };
-            values = (values - 1).checked_add(inside)?;
-        }
-        Some(())
     }
 }
 

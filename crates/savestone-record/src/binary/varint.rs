@@ -16,6 +16,12 @@ pub(crate) fn push(out: &mut Vec<u8>, value: u64) {
     out.truncate(end);
 }
 
+/// The byte of a number that takes only one.
+#[inline(always)]
+pub(crate) fn one_byte(value: u64) -> Option<u8> {
+    u8::try_from(value).ok().filter(|byte| *byte < 128).map(|byte| byte << 1 | 1)
+}
+
 #[inline(never)]
 fn push_long(out: &mut Vec<u8>, value: u64) {
     out.push(0);
@@ -25,19 +31,20 @@ fn push_long(out: &mut Vec<u8>, value: u64) {
 /// Reads the number at `at`, and moves `at` past it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn read(bytes: &[u8], at: &mut usize) -> Option<u64> {
-    let rest = bytes.get(*at..)?;
-    match rest.first_chunk::<8>() {
-        Some(word @ [1..=255, ..]) => {
-            let (value, len) = unpack(*word);
-            *at += len;
-            Some(value)
-        }
-        _ => {
-            let (value, len) = read_long_or_last(rest)?;
-            *at += len;
-            Some(value)
-        }
-    }
+    read_short(bytes, at).or_else(|| {
+        let (value, len) = read_long_or_last(bytes.get(*at..)?)?;
+        *at += len;
+        Some(value)
+    })
+}
+
+/// [`read`], unless the number has nine bytes or fewer than eight are left.
+#[inline(always)]
+pub(crate) fn read_short(bytes: &[u8], at: &mut usize) -> Option<u64> {
+    let word = bytes.get(*at..at.wrapping_add(8))?.first_chunk::<8>().filter(|it| it[0] != 0)?;
+    let (value, len) = unpack(*word);
+    *at += len;
+    Some(value)
 }
 
 #[inline(always)]

@@ -61,7 +61,7 @@ impl<'e> List<'e> {
     /// Writes all the items. Once this is compiled for a type of number, it is a plain copy.
     #[inline]
     pub(super) fn collect(mut self, items: impl Iterator<Item: Serialize>) -> Unwritten {
-        let (start, mut items) = (self.encoder.position(), items.fuse());
+        let (start, mut items) = (self.encoder.out.end(), items.fuse());
         if self.open.expected >= SHORTEST_RUN
             && let Some(item) = items.next()
             && let Some(first) = self.item_unless_number(&item)?
@@ -105,13 +105,15 @@ impl Encoder {
 
     /// Makes the open list a run. Integers take the least width that holds them all.
     fn write_run(&mut self, list: Open, like: Number, run: Vec<u8>) {
-        self.tags[list.tag_at] = tag::RUN;
-        self.data.push(like.tag);
+        self.out.tags[list.tag_at] = tag::RUN;
+        self.out.data.push(like.tag);
         match (like.tag, like.width) {
-            (tag::F32 | tag::F64, _) | (_, 1) => narrow::<1, 1>(&run, like.width, &mut self.data),
-            (_, 2) => narrowest::<2>(&run, &mut self.data),
-            (_, 4) => narrowest::<4>(&run, &mut self.data),
-            _ => narrowest::<8>(&run, &mut self.data),
+            (tag::F32 | tag::F64, _) | (_, 1) => {
+                narrow::<1, 1>(&run, like.width, &mut self.out.data)
+            }
+            (_, 2) => narrowest::<2>(&run, &mut self.out.data),
+            (_, 4) => narrowest::<4>(&run, &mut self.out.data),
+            _ => narrowest::<8>(&run, &mut self.out.data),
         }
         self.scratch = run;
     }
@@ -119,13 +121,14 @@ impl Encoder {
     /// Writes the numbers of a run that has met another kind of item, in front of that item.
     #[cold]
     fn insert_one_by_one(&mut self, start: Position, like: Number, run: &[u8]) {
-        let (tags, data) = (self.tags.split_off(start.tags), self.data.split_off(start.data));
+        let (tags, data) =
+            (self.out.tags.split_off(start.tags), self.out.data.split_off(start.data));
         for bytes in run.chunks(like.width.into()) {
             let bits = bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(*byte));
             self.write(Some(Number { bits, ..like }));
         }
-        self.tags.extend(tags);
-        self.data.extend(data);
+        self.out.tags.extend(tags);
+        self.out.data.extend(data);
     }
 }
 

@@ -78,19 +78,18 @@ impl<'e> Sortable<'e> {
 
     /// Moves the members' bytes into the order of their notes, and closes the container.
     fn finish(self) -> Unwritten {
-        let (count, end) = (self.count, self.encoder.position());
-        let Encoder { members, member_starts: starts, tags, data, scratch, .. } = self.encoder;
+        let (count, end) = (self.count, self.encoder.out.end());
+        let Encoder { members, member_starts: starts, out, scratch, .. } = self.encoder;
         let members = &members[self.first_member..];
         if !members.is_sorted_by_key(|member| member.place) {
             starts.push(end);
-            let of_tags: fn(&Position) -> usize = |it| it.tags;
-            for (stream, offset) in [(tags, of_tags), (data, |it| it.data)] {
+            for (stream, offset) in out.each() {
                 scratch.clear();
                 for Member { place, .. } in members {
-                    let range = offset(&starts[*place])..offset(&starts[place + 1]);
+                    let range = offset(starts[*place])..offset(starts[place + 1]);
                     scratch.extend_from_slice(&stream[range]);
                 }
-                stream[offset(&starts[self.first_member])..].copy_from_slice(scratch);
+                stream[offset(starts[self.first_member])..].copy_from_slice(scratch);
             }
         }
         let encoder = self.encoder;
@@ -114,7 +113,7 @@ impl<'e> Set<'e> {
     }
 
     pub(super) fn item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Fault> {
-        let at = self.0.encoder.position();
+        let at = self.0.encoder.out.end();
         let written = self.0.encoder.value(item);
         self.note(at, written)
     }
@@ -147,7 +146,8 @@ pub(crate) struct Map<'e> {
 
 impl<'e> Map<'e> {
     pub(super) fn new(encoder: &'e mut Encoder, order: Verdict, len: usize) -> Result<Self, Fault> {
-        let record = encoder.state.record_start.filter(|(start, _)| *start == encoder.tags.len());
+        let record =
+            encoder.state.record_start.filter(|(start, _)| *start == encoder.out.tags.len());
         let shapes_before = order.is_hash_table().then(|| encoder.shapes.count());
         Ok(Self {
             entries: Sortable { shapes_before, ..Sortable::new(encoder, tag::OBJECT, len)? },
@@ -180,8 +180,8 @@ impl<'e> Map<'e> {
         let ours = encoder.keys[start..].strip_prefix(b"\"").and_then(|it| it.strip_prefix(prefix));
         if let Some(key @ (b"$v\"" | b"$\"")) = ours {
             let tag = if key == b"$\"" { tag::BODY_KEY } else { tag::VERSION_KEY };
-            encoder.truncate(at);
-            encoder.tags.push(tag);
+            encoder.out.truncate(at);
+            encoder.out.tags.push(tag);
             encoder.keys.drain(start + 1..=start + prefix.len());
             (self.is_tagged, self.may_be_struct) = (true, true);
         } else {
@@ -260,7 +260,7 @@ impl ser::SerializeMap for Map<'_> {
 
     #[inline]
     fn serialize_key<K: Serialize + ?Sized>(&mut self, key: &K) -> Result<(), Fault> {
-        let at = self.entries.encoder.position();
+        let at = self.entries.encoder.out.end();
         let written = self.entries.encoder.value(key);
         let role = if typeid::of::<K>() == typeid::of::<str>() { Role::Named } else { Role::Entry };
         self.note_key(at, written, role)
@@ -274,7 +274,7 @@ impl ser::SerializeMap for Map<'_> {
 
     fn end(mut self) -> Unwritten {
         let tag = self.arrange()?;
-        self.entries.encoder.tags[self.entries.open.tag_at] = tag;
+        self.entries.encoder.out.tags[self.entries.open.tag_at] = tag;
         self.entries.finish()
     }
 }

@@ -14,9 +14,7 @@ use serde::Serialize;
 
 use self::order::Orders;
 use self::shapes::{Node, Shapes};
-use crate::binary::{
-    Position, Reader, ShapeKind, finish_document, push_shape, push_with_number, tag, varint,
-};
+use crate::binary::{Position, ShapeKind, Streams, push_shape, push_with_number, tag, varint};
 use crate::hook::{Descriptor, Layout, Records};
 use crate::print::{Bounds, print};
 use crate::sorting::Member;
@@ -34,8 +32,7 @@ thread_local! {
 
 #[derive(Default)]
 pub(crate) struct Encoder {
-    tags: Vec<u8>,
-    data: Vec<u8>,
+    out: Streams,
     shapes: Shapes,
     orders: Orders,
     /// The JSON of each key of the maps and sets that are open, by which they are sorted.
@@ -111,9 +108,15 @@ impl Encoder {
                 *buffer = Vec::new();
             }
         }
-        [&mut self.tags, &mut self.data, &mut self.keys, &mut self.scratch]
-            .into_iter()
-            .for_each(empty);
+        [
+            &mut self.out.tags,
+            &mut self.out.data,
+            &mut self.out.text,
+            &mut self.keys,
+            &mut self.scratch,
+        ]
+        .into_iter()
+        .for_each(empty);
         empty(&mut self.members);
         empty(&mut self.member_starts);
         self.shapes.reset();
@@ -128,7 +131,9 @@ impl Encoder {
 
     /// The canonical JSON of the value that has been written.
     pub(crate) fn json(&self) -> Result<String, Fault> {
-        let mut json = Vec::with_capacity(2 * self.data.len() + 8 * self.tags.len() + 32);
+        let mut json = Vec::with_capacity(
+            2 * self.out.data.len() + self.out.text.len() + 8 * self.out.tags.len() + 32,
+        );
         self.print_from(Position::default(), &mut json)?;
         text::finish(json)
     }
@@ -136,11 +141,11 @@ impl Encoder {
     /// The value that has been written, as a binary document.
     pub(crate) fn binary(&mut self) -> Result<Vec<u8>, Fault> {
         if self.state.needs_renumbering {
-            self.tags = self.shapes.renumber(&self.tags)?;
+            self.out.tags = self.shapes.renumber(&self.out.tags)?;
         }
-        finish_document(&mut self.data, &self.tags, self.shapes.table_entries());
-        let is_kept = self.data.capacity() <= MAX_KEPT_BYTES;
-        Ok(if is_kept { self.data.clone() } else { std::mem::take(&mut self.data) })
+        self.out.finish(self.shapes.table_entries());
+        let is_kept = self.out.data.capacity() <= MAX_KEPT_BYTES;
+        Ok(if is_kept { self.out.data.clone() } else { std::mem::take(&mut self.out.data) })
     }
 
     /// Writes `value`, and gives the struct and name of each field that `skip_serializing_if` left out.
@@ -152,7 +157,7 @@ impl Encoder {
         self.value(value).map(|()| self.state.left_out.take().unwrap_or_default())
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Fault> {
         let unwritten = self.value_unless_number(value)?;
         self.write(unwritten);
@@ -179,36 +184,27 @@ impl Encoder {
             (tag::F32, _) => self.push(tag, &bytes[..4]),
             (tag::F64, _) => self.push(tag, &bytes),
             _ => {
-                self.tags.push(tag);
-                varint::push(&mut self.data, bits);
+                self.out.tags.push(tag);
+                varint::push(&mut self.out.data, bits);
             }
         }
     }
 
     #[inline(always)]
     fn push(&mut self, tag: u8, data: &[u8]) {
-        self.tags.push(tag);
-        self.data.extend_from_slice(data);
+        self.out.tags.push(tag);
+        self.out.data.extend_from_slice(data);
     }
 
-    fn push_with_length(&mut self, tag: u8, data: &[u8]) {
-        varint::push(&mut self.data, data.len() as u64);
-        self.push(tag, data);
-    }
-
-    #[inline(always)]
-    fn position(&self) -> Position {
-        Position { tags: self.tags.len(), data: self.data.len() }
-    }
-
-    fn truncate(&mut self, to: Position) {
-        self.tags.truncate(to.tags);
-        self.data.truncate(to.data);
+    #[inline]
+    fn push_text(&mut self, tag: u8, text: &[u8]) {
+        push_with_number(&mut self.out.tags, tag, text.len() as u64);
+        self.out.text.extend_from_slice(text);
     }
 
     /// Appends the JSON of the value that starts at `start` to `out`.
     fn print_from(&self, start: Position, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let mut reader = Reader::new(&self.tags[start.tags..], &self.data[start.data..]);
+        let mut reader = self.out.reader(start)?;
         let bounds = Bounds { max_depth: self.state.max_depth, max_bytes: u64::MAX };
         print(&mut reader, &self.shapes.templates, bounds, out)
     }
@@ -227,8 +223,8 @@ impl Encoder {
     #[inline]
     fn open(&mut self, tag: u8, expected: usize) -> Result<Open, Fault> {
         self.descend()?;
-        let tag_at = self.tags.len();
-        push_with_number(&mut self.tags, tag, expected as u64);
+        let tag_at = self.out.tags.len();
+        push_with_number(&mut self.out.tags, tag, expected as u64);
         Ok(Open { tag_at, expected })
     }
 
@@ -245,23 +241,24 @@ impl Encoder {
         self.scratch.clear();
         varint::push(&mut self.scratch, count as u64);
         let (start, mut end) = (open.tag_at + 1, open.tag_at + 1);
-        varint::read(&self.tags, &mut end);
+        varint::read(&self.out.tags, &mut end);
         self.replace_tags(start..end);
     }
 
     /// Puts `self.scratch` in the place of some tags.
     fn replace_tags(&mut self, old: std::ops::Range<usize>) {
         self.state.record_start = None;
-        self.tags.splice(old, self.scratch.iter().copied());
+        self.out.tags.splice(old, self.scratch.iter().copied());
     }
 
     /// Writes the tag of a variant. Its content, if it has any, comes next.
+    #[inline]
     fn variant(&mut self, kind: ShapeKind, name: &'static str) -> Result<(), Fault> {
         if kind == ShapeKind::Variant {
             self.descend()?;
         }
         let node = self.shapes.step(Node::root(kind), name);
-        push_shape(&mut self.tags, self.shapes.number(node)?);
+        push_shape(&mut self.out.tags, self.shapes.number(node)?);
         Ok(())
     }
 
@@ -284,13 +281,13 @@ impl Encoder {
         self.state.records.admit(record)?;
         let Descriptor { layout, version, .. } = *record;
         if layout == Layout::Wrapped {
-            push_with_number(&mut self.tags, tag::WRAPPED, version.into());
+            push_with_number(&mut self.out.tags, tag::WRAPPED, version.into());
             return if version > 1 { self.descend() } else { Ok(()) };
         }
         if version > 1 {
-            push_with_number(&mut self.tags, tag::INLINE, version.into());
+            push_with_number(&mut self.out.tags, tag::INLINE, version.into());
         }
-        self.state.record_start = Some((self.tags.len(), version));
+        self.state.record_start = Some((self.out.tags.len(), version));
         Ok(())
     }
 }

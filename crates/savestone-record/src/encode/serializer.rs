@@ -10,7 +10,7 @@ use super::map::{Map, Set};
 use super::order::Order;
 use super::structs::{Fields, Struct};
 use super::{Encoder, Number};
-use crate::binary::{ShapeKind, tag, zigzag};
+use crate::binary::{ShapeKind, push_with_number, tag, zigzag};
 use crate::{Fault, assumptions, hook};
 
 /// `None` once the value is written, which everything but a number is.
@@ -93,7 +93,7 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_bool(self, value: bool) -> Unwritten {
-        self.tags.push(if value { tag::TRUE } else { tag::FALSE });
+        self.out.tags.push(if value { tag::TRUE } else { tag::FALSE });
         Ok(None)
     }
 
@@ -103,13 +103,17 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_str(self, value: &str) -> Unwritten {
-        self.push_with_length(tag::STRING, value.as_bytes());
+        self.push_text(tag::STRING, value.as_bytes());
         Ok(None)
     }
 
     fn serialize_bytes(self, value: &[u8]) -> Unwritten {
-        let is_json = std::mem::take(&mut self.state.verbatim);
-        self.push_with_length(if is_json { tag::JSON } else { tag::BYTES }, value);
+        if std::mem::take(&mut self.state.verbatim) {
+            self.push_text(tag::JSON, value);
+        } else {
+            push_with_number(&mut self.out.tags, tag::BYTES, value.len() as u64);
+            self.out.data.extend_from_slice(value);
+        }
         Ok(None)
     }
 
@@ -120,13 +124,13 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Unwritten {
-        self.tags.push(tag::SOME);
+        self.out.tags.push(tag::SOME);
         self.value(value).map(|()| None)
     }
 
     #[inline]
     fn serialize_unit(self) -> Unwritten {
-        self.tags.push(tag::NULL);
+        self.out.tags.push(tag::NULL);
         Ok(None)
     }
 

@@ -131,9 +131,9 @@ impl Shapes {
     pub(super) fn renumber(&mut self, tags: &[u8]) -> Result<Vec<u8>, Fault> {
         let old = self.used.clone();
         self.forget_numbers();
-        let (mut reader, mut new) = (Reader::new(tags, &[]), Vec::with_capacity(tags.len()));
+        let (mut reader, mut new) = (Reader::new(tags, &[], ""), Vec::with_capacity(tags.len()));
         while let Some(tag) = reader.tag() {
-            if tag < tag::LIST {
+            if tag < tag::STRING {
                 new.push(tag);
             } else if let Some(number) = reader.shape(tag) {
                 push_shape(&mut new, self.number(old[number])?);

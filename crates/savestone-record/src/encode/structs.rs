@@ -6,7 +6,7 @@ use super::serializer::Unwritten;
 use super::shapes::Node;
 use super::{Encoder, Number};
 use crate::Fault;
-use crate::binary::{ShapeKind, push_shape, short_shape, tag};
+use crate::binary::{Position, ShapeKind, push_shape, short_shape, tag};
 use crate::canonicalise::{Keys, rewrite};
 
 /// An open struct, and the variant that encloses it, if any.
@@ -22,8 +22,8 @@ impl<'e> Fields<'e> {
     #[inline]
     pub(super) fn new(encoder: &'e mut Encoder) -> Result<Self, Fault> {
         encoder.descend()?;
-        let tag_at = encoder.tags.len();
-        encoder.tags.push(tag::NULL);
+        let tag_at = encoder.out.tags.len();
+        encoder.out.tags.push(tag::NULL);
         Ok(Self { encoder, tag_at, node: Node::root(ShapeKind::Struct), variant: None })
     }
 
@@ -36,7 +36,7 @@ impl<'e> Fields<'e> {
         Ok(Self { variant: Some(variant), ..Self::new(encoder)? })
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Fault> {
         self.node = self.encoder.shapes.step(self.node, name);
         self.encoder.value(value).map_err(|fault| place(fault, name, self.variant))
@@ -47,7 +47,7 @@ impl<'e> Fields<'e> {
         let Self { encoder, tag_at, node, variant } = self;
         let number = encoder.shapes.number(node)?;
         match short_shape(number) {
-            Some(tag) => encoder.tags[tag_at] = tag,
+            Some(tag) => encoder.out.tags[tag_at] = tag,
             None => encoder.put_long_shape(tag_at, number),
         }
         encoder.state.depth_left += 1 + u32::from(variant.is_some());
@@ -65,13 +65,11 @@ impl Encoder {
 
     /// Puts the JSON that the string just written holds in the place of the struct around it.
     #[cold]
-    fn unwrap_json_text(&mut self, tag_at: usize, data_at: usize) -> Result<(), Fault> {
-        let mut string = Vec::new();
-        self.print_from(super::Position { tags: tag_at + 1, data: data_at }, &mut string)?;
-        let json: String = crate::decode(&crate::text::finish(string)?)?;
-        self.truncate(super::Position { tags: tag_at, data: data_at });
+    fn unwrap_json_text(&mut self, string: Position) -> Result<(), Fault> {
+        let json = String::from_utf8_lossy(&self.out.text[string.text..]).into_owned();
+        self.out.truncate(Position { tags: string.tags - 1, ..string });
         let json = rewrite(&json, Keys::Sorted, self.state.depth_left + 1)?;
-        self.push_with_length(tag::JSON, json.as_bytes());
+        self.push_text(tag::JSON, json.as_bytes());
         Ok(())
     }
 }
@@ -93,16 +91,16 @@ impl ser::SerializeStruct for Struct<'_> {
     type Ok = Option<Number>;
     type Error = Fault;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize_field<T: Serialize + ?Sized>(
         &mut self,
         name: &'static str,
         value: &T,
     ) -> Result<(), Fault> {
-        let data_at = self.fields.encoder.data.len();
+        let start = self.fields.encoder.out.end();
         self.fields.field(name, value)?;
         if self.is_json_text {
-            self.fields.encoder.unwrap_json_text(self.fields.tag_at, data_at)?;
+            self.fields.encoder.unwrap_json_text(start)?;
         }
         Ok(())
     }
@@ -131,7 +129,7 @@ impl ser::SerializeStructVariant for Fields<'_> {
     type Ok = Option<Number>;
     type Error = Fault;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn serialize_field<T: Serialize + ?Sized>(
         &mut self,
         name: &'static str,

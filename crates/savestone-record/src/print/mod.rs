@@ -12,10 +12,10 @@ use base64::Engine;
 
 pub(crate) use self::size::json_bytes_at_most;
 pub(crate) use self::template::Template;
-use crate::binary::{Document, Position, Reader, Run, ShapeKind, Token, malformed, tag};
+use crate::binary::{Document, Reader, Run, ShapeKind, Token, malformed, tag};
 use crate::cursor::Cursor;
 use crate::hook::Layout;
-use crate::{Fault, FaultKind, forms, text};
+use crate::{Fault, FaultKind, forms, sorting, text};
 
 const TAG_START: &[u8] = b"{\"$v\":";
 const SOME_START: &[u8] = b"{\"$some\":";
@@ -49,7 +49,8 @@ pub(crate) fn print(
         templates,
         max_len: usize::try_from(bounds.max_bytes).unwrap_or(usize::MAX).saturating_add(out.len()),
         out: std::mem::take(out),
-        passed_over: Vec::new(),
+        starts: Vec::new(),
+        scratch: Vec::new(),
     };
     // This only guards the stack: whoever reads the JSON counts its true depth. Options and versions
     // are levels here that the JSON seldom shows.
@@ -64,8 +65,9 @@ struct Printer<'p> {
     templates: &'p Templates,
     out: Vec<u8>,
     max_len: usize,
-    /// Where the fields of the open structs start, as far as the reader has come.
-    passed_over: Vec<Position>,
+    /// Where each field of the open structs starts.
+    starts: Vec<usize>,
+    scratch: Vec<u8>,
 }
 
 impl Printer<'_> {
@@ -90,7 +92,7 @@ impl Printer<'_> {
             }
             Token::U128(bytes) => text::integer(&mut self.out, u128::from_le_bytes(*bytes)),
             Token::I128(bytes) => text::integer(&mut self.out, i128::from_le_bytes(*bytes)),
-            Token::String(string) => self.string(string)?,
+            Token::String(string) => self.string(string.as_bytes())?,
             Token::Bytes(bytes) => self.bytes(bytes)?,
             Token::Json(json) => self.json(json)?,
             Token::Some => self.some(levels)?,
@@ -162,8 +164,8 @@ impl Printer<'_> {
 
     /// Checks that the text is one value, so that it cannot break out of its place.
     #[inline(never)]
-    fn json(&mut self, json: &[u8]) -> Result<(), Fault> {
-        let mut cursor = Cursor::new(str::from_utf8(json).map_err(|_| malformed())?);
+    fn json(&mut self, json: &str) -> Result<(), Fault> {
+        let mut cursor = Cursor::new(json);
         let value = cursor.skip().and_then(|value| cursor.end().map(|()| value));
         self.push(value.map_err(|_| malformed())?.as_bytes());
         Ok(())
@@ -293,35 +295,23 @@ impl Printer<'_> {
         self.fields(template, levels)
     }
 
-    /// The rest of a struct or variant that has been opened. The values are stored in the order of
-    /// declaration and printed in the order of their names, so some are passed over at first.
+    /// The rest of a struct or variant that has been opened. Its fields are printed as they are
+    /// stored, and then moved into the order of their names.
     fn fields(&mut self, template: &Template, levels: u32) -> Result<(), Fault> {
-        let (first, templates) = (self.passed_over.len(), self.templates);
-        let mut unread = self.reader.at;
+        let first = self.starts.len();
         for field in &template.fields {
+            self.starts.push(self.out.len());
             field.print(&mut self.out);
-            match self.passed_over.get(first + field.index) {
-                Some(start) => {
-                    self.reader.at = *start;
-                    self.value(levels)?;
-                }
-                None => {
-                    self.reader.at = unread;
-                    self.passed_over.push(unread);
-                    while self.passed_over.len() <= first + field.index {
-                        let values_in =
-                            |number| templates.get(number).map(|it: &Arc<Template>| it.values);
-                        self.reader.skip(values_in).ok_or_else(malformed)?;
-                        self.passed_over.push(self.reader.at);
-                    }
-                    self.value(levels)?;
-                    unread = self.reader.at;
-                }
-            }
+            self.value(levels)?;
             self.comma()?;
         }
-        self.reader.at = unread;
-        self.passed_over.truncate(first);
+        if let Some(order) = &template.order {
+            self.starts.push(self.out.len());
+            let starts = &self.starts[first..];
+            let fields = order.iter().map(|&field| starts[field]..starts[field + 1]);
+            sorting::rearrange(&mut self.out, starts[0], fields, &mut self.scratch);
+        }
+        self.starts.truncate(first);
         text::close(&mut self.out, b'}');
         Ok(())
     }

@@ -5,15 +5,13 @@ use crate::{Fault, text};
 
 pub(crate) struct Template {
     pub(super) kind: ShapeKind,
-    /// A struct's fields in canonical order, or a variant's name.
+    /// A struct's fields as they are stored, or a variant's name.
     pub(super) fields: Vec<Field>,
-    /// How many values follow the shape's tag.
-    pub(super) values: usize,
+    /// Their indexes in canonical order, unless they are stored in it.
+    pub(super) order: Option<Vec<usize>>,
 }
 
 pub(super) struct Field {
-    /// Its place among the stored values.
-    pub(super) index: usize,
     /// The key with its colon, or a unit variant's string. Zeros pad a short one.
     text: Vec<u8>,
     len: usize,
@@ -30,7 +28,7 @@ impl Template {
         if let Some([(name, _), _]) = sorted.array_windows().find(|[a, b]| a.0 == b.0) {
             return Err(Fault::repeated_key().in_field(name));
         }
-        let field = |(name, index): (&&str, usize)| {
+        let field = |name: &&str| {
             let mut text = Vec::with_capacity(PADDED_BYTES);
             match kind {
                 ShapeKind::UnitVariant => text::string(&mut text, name.as_bytes()),
@@ -38,10 +36,10 @@ impl Template {
             }
             let len = text.len();
             text.resize(len.max(PADDED_BYTES), 0);
-            Field { index, text, len }
+            Field { text, len }
         };
-        let values = if kind == ShapeKind::UnitVariant { 0 } else { names.len() };
-        Ok(Self { kind, fields: sorted.into_iter().map(field).collect(), values })
+        let order = (!names.is_sorted()).then(|| sorted.iter().map(|(_, index)| *index).collect());
+        Ok(Self { kind, fields: names.iter().map(field).collect(), order })
     }
 
     /// The length of all its text, without the values.

@@ -17,7 +17,7 @@ fn read_directly<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
 }
 
 fn document(data: &[u8], tags: &[u8], shapes: &[u8]) -> Vec<u8> {
-    let lengths = [data.len(), tags.len()].map(|len| (len as u64).to_le_bytes());
+    let lengths = [data.len(), 0, tags.len()].map(|len| (len as u64).to_le_bytes());
     [data, tags, shapes, lengths.as_flattened()].concat()
 }
 
@@ -72,7 +72,7 @@ fn a_derived_struct_is_read_without_json() {
 #[test]
 fn a_list_of_small_numbers_takes_a_byte_for_each() {
     let overhead = binary(&vec![0_u8; 1000]).len() - 1000;
-    assert!(overhead < 24, "{overhead}");
+    assert!(overhead < 32, "{overhead}");
     assert_eq!(binary(&vec![255_u64; 1000]).len(), 1000 + overhead);
     assert_eq!(binary(&vec![-128_i32; 1000]).len(), 1000 + overhead);
     assert_eq!(binary(&vec![256_u32; 1000]).len(), 2000 + overhead);
@@ -204,8 +204,14 @@ fn a_forged_document_is_refused_before_it_costs_much() {
     let shape = [&[2, 3][..], &count, &[b'a'; 16_000]].concat();
     let tags = [&[16][..], &count, &[32; 16_000]].concat();
     assert_eq!(fault(document(&[], &tags, &shape)), FaultKind::Limit);
-    assert_eq!(fault(document(&[], &[13; 100_000], &[])), FaultKind::Limit);
+    assert_eq!(fault(document(&[], &[10; 100_000], &[])), FaultKind::Limit);
     assert_eq!(fault(document(&[], &[0], &[0, 1].repeat(200_000))), FaultKind::Limit);
     // JSON that would close its list and add a member.
-    assert_eq!(fault(document(b"\x091],[", &[16, 3, 12], &[])), FaultKind::Syntax);
+    assert_eq!(
+        fault(
+            [&b"1],[\x10\x03\x0f\x09"[..], [0_u64, 4, 4].map(u64::to_le_bytes).as_flattened()]
+                .concat()
+        ),
+        FaultKind::Syntax
+    );
 }

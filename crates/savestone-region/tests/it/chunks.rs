@@ -34,7 +34,7 @@ fn opening_reads_no_chunk_and_a_commit_carries_inactive_ones_forward() {
     commit(&mut world, &[("near", "2")]);
     assert!(disk.counters().bytes_read < 10_000);
     assert!(world.loaded::<Tile>(&at("far")).is_none());
-    assert_eq!(world.view().stub(&at("far")).unwrap().content_bytes, 100_022);
+    assert_eq!(world.view().stub(&at("far")).unwrap().content_bytes, 100_030);
     assert_eq!(tile(&world.view(), "far"), noise(1, 100_000));
 }
 

@@ -1,13 +1,11 @@
-//! Lists, runs, maps and variants while they are being read from the binary spelling.
+//! Lists, maps and variants while they are being read from the binary spelling.
 
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
-};
+use serde::de::{DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use super::BinaryDecoder;
-use crate::binary::{Position, Run, ShapeKind, Token, malformed, tag};
-use crate::{Fault, forms, hook};
+use crate::binary::{Position, ShapeKind, Token, tag};
+use crate::{Fault, forms};
 
 /// In JSON a `$map` form is an object, a list, and a list for each pair.
 const DEPTH_OF_PAIRS: u32 = 3;
@@ -26,17 +24,26 @@ impl<'d, 'a> Items<'d, 'a> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         decoder.descend(1)?;
-        let mut items = Self { decoder, left: count };
-        let value = visitor.visit_seq(&mut items);
-        items.decoder.depth_left += u32::from(items.left == 0 && value.is_ok());
+        let value = visitor.visit_seq(Items { decoder: &mut *decoder, left: count });
+        decoder.depth_left += u32::from(value.is_ok());
         value
+    }
+}
+
+/// The visitor owns the count, so that for a struct the compiler can see through it.
+impl Drop for Items<'_, '_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.left > 0 {
+            self.decoder.has_given_up = true;
+        }
     }
 }
 
 impl<'a> SeqAccess<'a> for Items<'_, 'a> {
     type Error = Fault;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_element_seed<S: DeserializeSeed<'a>>(
         &mut self,
         seed: S,
@@ -59,16 +66,6 @@ impl<'a> BinaryDecoder<'a> {
         count.min(self.reader.end().tags - self.reader.at.tags)
     }
 
-    #[inline(never)]
-    pub(super) fn run<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
-        let run = self.reader.run();
-        let mut numbers = Numbers(self.expect(run)?);
-        self.descend(1)?;
-        let value = visitor.visit_seq(&mut numbers);
-        self.depth_left += u32::from(numbers.0.bytes.is_empty() && value.is_ok());
-        value
-    }
-
     pub(super) fn map<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
         let mut entries = Entries::open(self)?;
         let value = visitor.visit_map(&mut entries)?;
@@ -76,91 +73,12 @@ impl<'a> BinaryDecoder<'a> {
     }
 }
 
-struct Numbers<'a>(Run<'a>);
-
-impl<'a> SeqAccess<'a> for Numbers<'a> {
-    type Error = Fault;
-
-    #[inline(always)]
-    fn next_element_seed<S: DeserializeSeed<'a>>(
-        &mut self,
-        seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
-        match self.0.next() {
-            Some(number) => seed.deserialize(RunItem(number)).map(Some),
-            None => Ok(None),
-        }
-    }
-
-    #[inline]
-    fn size_hint(&self) -> Option<usize> {
-        Some(self.0.len())
-    }
-}
-
-/// One number of a run. It reads only as the kind of number that it is.
-struct RunItem(Token<'static>);
-
-macro_rules! integers {
-    ($($method:ident)*) => {$(
-        #[inline(always)]
-        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-            match self.0 {
-                Token::Unsigned(value) => visitor.visit_u64(value),
-                Token::Signed(value @ 0..) => visitor.visit_u64(value.unsigned_abs()),
-                Token::Signed(value) => visitor.visit_i64(value),
-                _ => Err(malformed()),
-            }
-        }
-    )*};
-}
-
-impl<'a> Deserializer<'a> for RunItem {
-    type Error = Fault;
-
-    integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
-    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
-
-    #[inline(always)]
-    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if let Token::F32(value) = self.0 { visitor.visit_f32(value) } else { Err(malformed()) }
-    }
-
-    #[inline(always)]
-    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if let Token::F64(value) = self.0 { visitor.visit_f64(value) } else { Err(malformed()) }
-    }
-
-    #[inline(always)]
-    fn deserialize_newtype_struct<V: Visitor<'a>>(
-        self,
-        name: &'static str,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        if [hook::RECORD, hook::OPAQUE, hook::EXCERPT].contains(&name) {
-            hook::take();
-            return Err(malformed());
-        }
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Fault> {
-        Err(malformed())
-    }
-
-    serde::forward_to_deserialize_any! {
-        <W: Visitor<'a>>
-        bool i128 u128 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
-        map struct enum identifier ignored_any
-    }
-}
-
 /// A map's key, in a form that ascends for sorted numbers and strings.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Key<'a> {
     Unsigned(u64),
-    String(&'a [u8]),
-    Other((&'a [u8], &'a [u8])),
+    String(&'a str),
+    Other([&'a [u8]; 3]),
 }
 
 struct Entries<'d, 'a> {

@@ -5,6 +5,7 @@
 //! surprise it gives up, and the whole document is read as JSON. So both spellings load alike.
 
 mod access;
+mod run;
 mod structs;
 
 use std::sync::Arc;
@@ -147,36 +148,22 @@ impl<'a> BinaryDecoder<'a> {
         None
     }
 
-    /// An integer of another type than was asked for. `Ok` is not negative, and `Err` is.
+    /// Reads an integer that is long, is near the end of the data, or was written by another type.
     #[inline(never)]
-    fn other_integer(&mut self) -> Option<Result<u64, i64>> {
-        match self.reader.token()? {
-            Token::Unsigned(value) => Some(Ok(value)),
-            Token::Signed(value) => Some(u64::try_from(value).map_err(|_| value)),
-            _ => None,
+    fn other_integer<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        match self.any_integer()? {
+            Ok(natural) => visitor.visit_u64(natural),
+            Err(negative) => visitor.visit_i64(negative),
         }
     }
 
-    #[inline(always)]
-    fn integer<V: Visitor<'a>>(
-        &mut self,
-        likely: Option<Result<u64, i64>>,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        match likely.or_else(|| self.other_integer()) {
-            Some(Ok(natural)) => visitor.visit_u64(natural),
-            Some(Err(negative)) => visitor.visit_i64(negative),
-            None => Err(self.give_up()),
+    /// The inner `Ok` is not negative, and `Err` is.
+    fn any_integer(&mut self) -> Result<Result<u64, i64>, Fault> {
+        match self.reader.token() {
+            Some(Token::Unsigned(value)) => Ok(Ok(value)),
+            Some(Token::Signed(value)) => Ok(u64::try_from(value).map_err(|_| value)),
+            _ => Err(self.give_up()),
         }
-    }
-
-    #[inline(always)]
-    fn number_tagged(&mut self, tag: u8) -> Result<Option<u64>, Fault> {
-        if !self.reader.eat(tag) {
-            return Ok(None);
-        }
-        let number = self.reader.number();
-        self.expect(number).map(Some)
     }
 
     #[inline(always)]
@@ -185,16 +172,26 @@ impl<'a> BinaryDecoder<'a> {
         self.expect(bytes).copied()
     }
 
-    /// The kind and the name of the variant whose tag comes next. A string is a unit variant in JSON.
+    /// The kind and the name of the variant whose tag comes next.
     #[inline]
     fn variant(&mut self) -> Option<(ShapeKind, &'a str)> {
         let tag = self.reader.tag()?;
-        if tag == tag::STRING {
-            return Some((ShapeKind::UnitVariant, self.reader.string()?));
+        let Some(number) = tag.checked_sub(tag::FIRST_SHAPE) else { return self.rare_variant(tag) };
+        self.document.variant(number.into())
+    }
+
+    /// A string is a unit variant too, since JSON does not tell them apart.
+    #[inline(never)]
+    fn rare_variant(&mut self, tag: u8) -> Option<(ShapeKind, &'a str)> {
+        match tag {
+            tag::STRING => Some((ShapeKind::UnitVariant, self.reader.string()?)),
+            _ => self.document.variant(self.reader.shape(tag)?),
         }
-        let shape = self.document.shapes.get(self.reader.shape(tag)?)?;
-        let name = self.document.names.get(shape.names.start)?;
-        (shape.kind != ShapeKind::Struct).then_some((shape.kind, name))
+    }
+
+    #[inline(never)]
+    fn unit_variant(&mut self) -> Option<&'a str> {
+        self.variant().filter(|(kind, _)| *kind == ShapeKind::UnitVariant).map(|(_, name)| name)
     }
 
     #[inline]
@@ -205,12 +202,27 @@ impl<'a> BinaryDecoder<'a> {
     }
 }
 
-macro_rules! integers {
-    ($($method:ident)*: $tag:ident => $integer:expr) => {$(
+macro_rules! unsigned {
+    ($($method:ident)*) => {$(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            match self.reader.short_number_tagged(tag::UNSIGNED) {
+                Some(natural) => visitor.visit_u64(natural),
+                None => self.other_integer(visitor),
+            }
+        }
+    )*};
+}
+
+macro_rules! signed {
+    ($($method:ident)*) => {$(
         #[inline]
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-            let likely = self.number_tagged(tag::$tag)?.map($integer);
-            self.integer(likely, visitor)
+            match self.reader.short_number_tagged(tag::SIGNED).map(unzigzag) {
+                Some(natural @ 0..) => visitor.visit_u64(natural.unsigned_abs()),
+                Some(negative) => visitor.visit_i64(negative),
+                None => self.other_integer(visitor),
+            }
         }
     )*};
 }
@@ -236,21 +248,18 @@ macro_rules! forward {
 impl<'a> Deserializer<'a> for &mut BinaryDecoder<'a> {
     type Error = Fault;
 
-    integers!(deserialize_u16 deserialize_u32 deserialize_u64: UNSIGNED => Ok);
-    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64: SIGNED => |bits| {
-        u64::try_from(unzigzag(bits)).map_err(|_| unzigzag(bits))
-    });
+    unsigned!(deserialize_u16 deserialize_u32 deserialize_u64);
+    signed!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
     through_json!(deserialize_any deserialize_i128 deserialize_u128);
     forward!(deserialize_str: deserialize_char deserialize_string deserialize_identifier);
     forward!(deserialize_bytes: deserialize_byte_buf);
 
     #[inline]
     fn deserialize_u8<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let likely = match self.reader.peek() {
-            Some(tag::BYTE) => Some(Ok(u8::from_le_bytes(self.array_tagged(tag::BYTE)?).into())),
-            _ => None,
-        };
-        self.integer(likely, visitor)
+        if self.reader.peek() != Some(tag::BYTE) {
+            return self.other_integer(visitor);
+        }
+        visitor.visit_u64(u8::from_le_bytes(self.array_tagged(tag::BYTE)?).into())
     }
 
     #[inline]
@@ -273,10 +282,9 @@ impl<'a> Deserializer<'a> for &mut BinaryDecoder<'a> {
 
     #[inline]
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.variant() {
-            Some((ShapeKind::UnitVariant, text)) => visitor.visit_borrowed_str(text),
-            _ => Err(self.give_up()),
-        }
+        let string =
+            if self.reader.eat(tag::STRING) { self.reader.string() } else { self.unit_variant() };
+        visitor.visit_borrowed_str(self.expect(string)?)
     }
 
     fn deserialize_bytes<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {

@@ -1,0 +1,178 @@
+//! A run of numbers while it is being read.
+
+use std::any::type_name;
+
+use castaway::cast;
+use serde::de::{DeserializeSeed, Deserializer, SeqAccess, Visitor};
+
+use super::BinaryDecoder;
+use crate::binary::{Run, Token, malformed, tag};
+use crate::{Fault, assumptions, hook};
+
+impl<'a> BinaryDecoder<'a> {
+    /// Reads a run whose tag has just been consumed.
+    #[inline(never)]
+    pub(super) fn run<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        let run = self.reader.run();
+        let run = self.expect(run)?;
+        self.descend(1)?;
+        let mut whole: Option<V::Value> = None;
+        if let Some(vec) = WholeVec::of(run, type_name::<V>()) {
+            vec.put_in(&mut whole);
+        }
+        let value = match whole {
+            Some(vec) => Ok(vec),
+            None => visitor.visit_seq(Numbers { run, has_given_up: &mut self.has_given_up }),
+        };
+        self.depth_left += u32::from(value.is_ok());
+        value
+    }
+}
+
+/// What serde's own visitor of a `Vec` would make of a run, number by number. Copying them all at
+/// once is ten times as quick, and these are the types of most voxels, tiles and height maps.
+enum WholeVec {
+    U8(Vec<u8>),
+    U16(Vec<u16>),
+    U32(Vec<u32>),
+    F32(Vec<f32>),
+}
+
+impl WholeVec {
+    fn of(run: Run<'_>, visitor: &str) -> Option<Self> {
+        fn each<const N: usize, T>(run: Run<'_>, number: impl Fn([u8; N]) -> T) -> Vec<T> {
+            run.bytes.as_chunks().0.iter().map(|bytes| number(*bytes)).collect()
+        }
+        Some(match (assumptions::item_of_vec_visitor(visitor)?, run.tag, run.width) {
+            ("u8", tag::UNSIGNED, 1) => Self::U8(run.bytes.to_vec()),
+            ("u16", tag::UNSIGNED, 1) => Self::U16(each(run, |[byte]| byte.into())),
+            ("u16", tag::UNSIGNED, 2) => Self::U16(each(run, u16::from_le_bytes)),
+            ("u32", tag::UNSIGNED, 1) => Self::U32(each(run, |[byte]| byte.into())),
+            ("u32", tag::UNSIGNED, 2) => Self::U32(each(run, |it| u16::from_le_bytes(it).into())),
+            ("u32", tag::UNSIGNED, 4) => Self::U32(each(run, u32::from_le_bytes)),
+            ("f32", tag::F32, 4) => Self::F32(each(run, f32::from_le_bytes)),
+            _ => return None,
+        })
+    }
+
+    /// Leaves `place` empty unless `T` is this very type.
+    #[inline]
+    fn put_in<T>(self, place: &mut Option<T>) {
+        macro_rules! put {
+            ($vec:ident: $item:ty) => {
+                if let Ok(place) = cast!(place, &mut Option<Vec<$item>>) {
+                    *place = Some($vec);
+                }
+            };
+        }
+        match self {
+            Self::U8(vec) => put!(vec: u8),
+            Self::U16(vec) => put!(vec: u16),
+            Self::U32(vec) => put!(vec: u32),
+            Self::F32(vec) => put!(vec: f32),
+        }
+    }
+}
+
+struct Numbers<'r, 'a> {
+    run: Run<'a>,
+    has_given_up: &'r mut bool,
+}
+
+impl Drop for Numbers<'_, '_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.has_given_up |= !self.run.bytes.is_empty();
+    }
+}
+
+impl<'a> SeqAccess<'a> for Numbers<'_, 'a> {
+    type Error = Fault;
+
+    #[inline(always)]
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        match self.run.next() {
+            Some(number) => {
+                seed.deserialize(RunItem { number, has_given_up: self.has_given_up }).map(Some)
+            }
+            None => Ok(None),
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.run.len())
+    }
+}
+
+/// One number of a run. It reads only as the kind of number that it is.
+struct RunItem<'r> {
+    number: Token<'static>,
+    has_given_up: &'r mut bool,
+}
+
+impl RunItem<'_> {
+    #[inline(always)]
+    fn give_up<T>(self) -> Result<T, Fault> {
+        *self.has_given_up = true;
+        Err(malformed())
+    }
+}
+
+macro_rules! integers {
+    ($($method:ident)*) => {$(
+        #[inline(always)]
+        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+            match self.number {
+                Token::Unsigned(value) => visitor.visit_u64(value),
+                Token::Signed(value @ 0..) => visitor.visit_u64(value.unsigned_abs()),
+                Token::Signed(value) => visitor.visit_i64(value),
+                _ => self.give_up(),
+            }
+        }
+    )*};
+}
+
+impl<'a> Deserializer<'a> for RunItem<'_> {
+    type Error = Fault;
+
+    integers!(deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64);
+    integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64);
+
+    #[inline(always)]
+    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Token::F32(value) = self.number { visitor.visit_f32(value) } else { self.give_up() }
+    }
+
+    #[inline(always)]
+    fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Token::F64(value) = self.number { visitor.visit_f64(value) } else { self.give_up() }
+    }
+
+    #[inline(always)]
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        if [hook::RECORD, hook::OPAQUE, hook::EXCERPT].contains(&name) {
+            hook::take();
+            return self.give_up();
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Fault> {
+        self.give_up()
+    }
+
+    serde::forward_to_deserialize_any! {
+        <W: Visitor<'a>>
+        bool i128 u128 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct
+        map struct enum identifier ignored_any
+    }
+}
