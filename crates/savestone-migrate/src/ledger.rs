@@ -1,50 +1,44 @@
-//! What became of each content id that a shipped game has stopped defining.
-//!
-//! Saves name items, enemies and other content by id. When an id leaves the game, give it an entry
-//! here, under its kind, and never remove the entry:
-//!
-//! | entry | an old save's id |
-//! | --- | --- |
-//! | `{"rename": "new"}` | becomes `new`, the same thing under another name |
-//! | `{"replace": "other"}` | becomes `other`, a different thing that stands in for it |
-//! | `{"retire": "drop"}` | is removed, with what it names |
-//! | `{"retire": "keep"}` | stays as it is, though nothing defines it |
-//!
-//! ```
-//! use savestone_migrate::ledger::{Catalog, Fate, Ledger};
-//!
-//! let ledger = Ledger::from_json(r#"{"item": {
-//!     "corn": {"rename": "wheat"}, "wheat": {"rename": "grain"}, "charm": {"retire": "drop"}
-//! }}"#)?;
-//! let today = Catalog::from_iter([("item", "grain")]);
-//! ledger.check(&today)?;
-//!
-//! // In `Rules::normalise`, for each id in the state:
-//! let mut ids = ledger.resolver(&today);
-//! assert_eq!(ids.resolve("item", "corn"), Fate::Renamed("grain"));
-//! assert_eq!(ids.resolve("item", "charm"), Fate::Dropped);
-//! ids.resolve("item", "laser");
-//! assert_eq!(ids.finish().unwrap_err().to_string(), "this build does not define item `laser`");
-//! # Ok::<(), savestone_migrate::ledger::LedgerError>(())
-//! ```
+#![doc = include_str!("../LEDGER.md")]
 
 mod catalog;
+mod content_ids;
+pub(crate) mod declare;
+mod error;
+mod holders;
+mod id;
+mod lookup;
+mod pattern;
+pub(crate) mod plant;
 mod resolver;
+mod scan;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use savestone_record::Fault;
-use serde::Deserialize;
+use savestone_record::{Fault, FaultKind};
+use serde::{Deserialize, Deserializer, de};
 
-pub use catalog::Catalog;
-pub use resolver::{Resolver, UnknownIds};
+pub use self::catalog::Catalog;
+pub use self::content_ids::ContentIds;
+pub use self::declare::ContentId;
+use self::pattern::Pattern;
+pub use self::resolver::{Resolver, UnknownIds};
 
 /// The entries of every kind of id, with their chains followed to the end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ledger {
-    kinds: BTreeMap<String, BTreeMap<String, Entry>>,
+    kinds: BTreeMap<String, Entries>,
+}
+
+/// The entries of one kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Entries {
+    by_id: BTreeMap<String, Entry>,
+    /// In order of precedence.
+    by_pattern: Vec<(Pattern, Entry)>,
 }
 
 /// What a loaded state should do with an id.
@@ -84,8 +78,8 @@ pub enum LedgerError {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Entry {
-    Rename(String),
-    Replace(String),
+    Rename(#[serde(deserialize_with = "text_or_number")] String),
+    Replace(#[serde(deserialize_with = "text_or_number")] String),
     Retire(Retirement),
 }
 
@@ -102,20 +96,23 @@ impl Ledger {
     /// # Errors
     /// [`LedgerError::Unreadable`], also for an id with two entries, and [`LedgerError::Cycle`].
     pub fn from_json(text: &str) -> Result<Self, LedgerError> {
-        let mut kinds: BTreeMap<String, BTreeMap<String, Entry>> =
+        let file: BTreeMap<String, BTreeMap<String, Entry>> =
             savestone_record::decode(text.trim_start_matches('\u{feff}'))
                 .map_err(LedgerError::Unreadable)?;
-        for (kind, entries) in &mut kinds {
-            for id in Vec::from_iter(entries.keys().cloned()) {
-                shorten_chain(kind, entries, id)?;
-            }
+        let mut kinds = BTreeMap::new();
+        for (kind, entries) in file {
+            let entries = Entries::new(&kind, entries)?;
+            kinds.insert(kind, entries);
         }
         Ok(Self { kinds })
     }
 
-    /// The end of the chain that starts at `id`, or `None` if the id has no entry.
+    /// The end of the chain that starts at `id`, or `None` if no entry covers the id. Ask only
+    /// about an id that is not defined today, since a prefix or a range covers those that are too.
     pub fn fate(&self, kind: &str, id: &str) -> Option<Fate<'_>> {
-        Some(match self.kinds.get(kind)?.get(id)? {
+        let entries = self.kinds.get(kind)?;
+        let by_pattern = || entries.pattern_for(id).map(|(_, entry)| entry);
+        Some(match entries.by_id.get(id).or_else(by_pattern)? {
             Entry::Rename(new) => Fate::Renamed(new),
             Entry::Replace(other) => Fate::Replaced(other),
             Entry::Retire(Retirement::Drop) => Fate::Dropped,
@@ -123,7 +120,8 @@ impl Ledger {
         })
     }
 
-    /// Starts resolving the ids of one loaded state against the ids that are defined `today`.
+    /// Starts resolving ids one by one against those that are defined `today`. This is for ids that
+    /// [`ContentIds`] cannot see, such as those packed into bytes.
     pub fn resolver<'a>(&'a self, today: &'a Catalog) -> Resolver<'a> {
         Resolver::new(self, today)
     }
@@ -133,12 +131,17 @@ impl Ledger {
     /// # Errors
     /// [`LedgerError::Reused`] and [`LedgerError::DeadEnd`].
     pub fn check(&self, today: &Catalog) -> Result<(), LedgerError> {
-        let reused = today.iter().filter(|(kind, id)| self.fate(kind, id).is_some());
+        let reused = today.iter().filter(|(kind, id)| self.has_own_entry(kind, id));
         refuse(reused, LedgerError::Reused)?;
-        let targets = self.kinds.iter().flat_map(|(kind, entries)| {
-            entries.values().filter_map(|entry| Some((kind.as_str(), entry.target()?)))
+        let dead_ends = self.kinds.iter().flat_map(|(kind, entries)| {
+            // An id may be renamed within an absent mod, but what stands in for a mod must exist.
+            let of_ids = entries.by_id.values().filter_map(Entry::target);
+            let of_ids = of_ids.filter(|target| !self.accounts_for(kind, target));
+            let of_patterns = entries.by_pattern.iter().filter_map(|(_, entry)| entry.target());
+            let of_patterns = of_patterns.filter(|target| !self.has_own_entry(kind, target));
+            of_ids.chain(of_patterns).map(|target| (kind.as_str(), target))
         });
-        refuse(self.unaccounted(targets, today), LedgerError::DeadEnd)
+        refuse(dead_ends.filter(|(kind, id)| !today.contains(kind, id)), LedgerError::DeadEnd)
     }
 
     /// Checks, besides, that every id that was ever `shipped` is still defined or has an entry.
@@ -147,15 +150,59 @@ impl Ledger {
     /// As [`check`](Self::check), and [`LedgerError::Vanished`].
     pub fn check_shipped(&self, shipped: &Catalog, today: &Catalog) -> Result<(), LedgerError> {
         self.check(today)?;
-        refuse(self.unaccounted(shipped.iter(), today), LedgerError::Vanished)
+        let is_gone =
+            |(kind, id): &(&str, &str)| !today.contains(kind, id) && !self.accounts_for(kind, id);
+        refuse(shipped.iter().filter(is_gone), LedgerError::Vanished)
     }
 
-    fn unaccounted<'a>(
-        &self,
-        ids: impl Iterator<Item = (&'a str, &'a str)>,
-        today: &Catalog,
-    ) -> impl Iterator<Item = (&'a str, &'a str)> {
-        ids.filter(|(kind, id)| !today.contains(kind, id) && self.fate(kind, id).is_none())
+    fn has_own_entry(&self, kind: &str, id: &str) -> bool {
+        self.kinds.get(kind).is_some_and(|entries| entries.by_id.contains_key(id))
+    }
+
+    /// Whether an entry was meant for this id. `*` alone does not count, or it would hide every
+    /// entry that was forgotten or misspelled.
+    fn accounts_for(&self, kind: &str, id: &str) -> bool {
+        let pattern = self.kinds.get(kind).and_then(|entries| entries.pattern_for(id));
+        self.has_own_entry(kind, id) || pattern.is_some_and(|(it, _)| !it.covers_everything())
+    }
+
+    /// For each entry of this kind, an id that it covers.
+    fn example_ids(&self, kind: &str) -> impl Iterator<Item = String> {
+        self.kinds.get(kind).into_iter().flat_map(|entries| {
+            let of_patterns = entries.by_pattern.iter().map(|(pattern, _)| pattern.example());
+            entries.by_id.keys().cloned().chain(of_patterns)
+        })
+    }
+}
+
+impl Entries {
+    fn new(kind: &str, mut by_id: BTreeMap<String, Entry>) -> Result<Self, LedgerError> {
+        let mut patterns = Vec::new();
+        for (key, entry) in &by_id {
+            let unreadable = |advice: &str| {
+                let fault = Fault::new(FaultKind::Shape, advice);
+                LedgerError::Unreadable(fault.in_field(key).in_field(kind))
+            };
+            if entry.target().is_some_and(|target| Pattern::parse(target) != Ok(None)) {
+                return Err(unreadable("an entry leads to one id, not to a prefix or a range"));
+            }
+            let Some(pattern) = Pattern::parse(key).map_err(unreadable)? else { continue };
+            if matches!(entry, Entry::Rename(_)) {
+                return Err(unreadable("many ids cannot have one new name: use `replace`"));
+            }
+            patterns.push((pattern, key.clone()));
+        }
+        for id in Vec::from_iter(by_id.keys().cloned()) {
+            shorten_chain(kind, &mut by_id, id)?;
+        }
+        patterns.sort_by_key(|(pattern, _)| pattern.precedence());
+        let take_entry = |(pattern, key): (_, String)| Some((pattern, by_id.remove(&key)?));
+        let by_pattern = patterns.into_iter().filter_map(take_entry).collect();
+        Ok(Self { by_id, by_pattern })
+    }
+
+    fn pattern_for(&self, id: &str) -> Option<&(Pattern, Entry)> {
+        self.by_pattern.iter().find(|(pattern, _)| pattern.covers(id))
     }
 }
 
@@ -208,4 +255,31 @@ fn refuse<'a>(
 ) -> Result<(), LedgerError> {
     let ids = Catalog::from_iter(ids);
     if ids.is_empty() { Ok(()) } else { Err(error(ids)) }
+}
+
+/// Reads the id that an entry leads to, which may be written as a number.
+fn text_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    struct Visitor;
+
+    impl de::Visitor<'_> for Visitor {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an id, as a string or an integer")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<String, E> {
+            Ok(text.to_owned())
+        }
+
+        fn visit_u64<E>(self, number: u64) -> Result<String, E> {
+            Ok(number.to_string())
+        }
+
+        fn visit_i64<E>(self, number: i64) -> Result<String, E> {
+            Ok(number.to_string())
+        }
+    }
+
+    deserializer.deserialize_any(Visitor)
 }

@@ -11,7 +11,7 @@ pub use savestone_record::{
     Fault, FaultKind, NoRules, Opaque, Record, Rules, check, decode, encode,
 };
 
-/// What `#[record]` expands to. Not public API.
+/// What `#[record]` and `content_id!` expand to, and what the test kit needs. Not public API.
 #[doc(hidden)]
 pub mod __private {
     pub use savestone_derive::Mirror;
@@ -22,4 +22,6 @@ pub mod __private {
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub use crate::fields::run_step;
+    pub use crate::ledger::declare::{PlainId, serialize_id};
+    pub use crate::ledger::plant::IdPlace;
 }

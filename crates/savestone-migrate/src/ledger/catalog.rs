@@ -3,7 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
+use savestone_record::Fault;
 use serde::{Deserialize, Serialize};
+
+use super::id::Id;
+use super::scan::{Observer, scan};
 
 /// Content ids by kind, such as all that a build defines. As JSON it is
 /// `{"item": ["grain", "wood"]}`, and it displays as ``item `grain`, item `wood` ``.
@@ -12,7 +16,18 @@ use serde::{Deserialize, Serialize};
 pub struct Catalog(BTreeMap<String, BTreeSet<String>>);
 
 impl Catalog {
-    /// Adds an id.
+    /// Every id in `value` whose type is declared with [`content_id!`](crate::content_id). Given the
+    /// lists of a game's definitions, this is today's catalog.
+    ///
+    /// # Errors
+    /// When `value` cannot be serialized, or an id is neither a string nor an integer.
+    pub fn of<T: Serialize + ?Sized>(value: &T) -> Result<Self, Fault> {
+        let mut catalog = Self::default();
+        scan(value, &mut catalog)?;
+        Ok(catalog)
+    }
+
+    /// Adds an id. A number is given in decimal.
     pub fn insert(&mut self, kind: &str, id: &str) {
         if !self.contains(kind, id) {
             self.0.entry(kind.to_owned()).or_default().insert(id.to_owned());
@@ -32,6 +47,12 @@ impl Catalog {
     /// Each kind and id, in order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().flat_map(|(kind, ids)| ids.iter().map(|id| (kind.as_str(), id.as_str())))
+    }
+}
+
+impl Observer for Catalog {
+    fn id(&mut self, kind: &'static str, id: Id<'_>) {
+        self.insert(kind, &id.text());
     }
 }
 

@@ -27,6 +27,16 @@ impl<'a> Resolver<'a> {
 
     /// What to do with an id. One that is defined today is kept. So is an unknown one, for now.
     pub fn resolve(&mut self, kind: &str, id: &str) -> Fate<'a> {
+        let fate = self.follow_entry(kind, id);
+        let (Fate::Renamed(target) | Fate::Replaced(target)) = fate else { return fate };
+        // The new id may belong to a mod that is absent.
+        match self.follow_entry(kind, target) {
+            Fate::Kept => fate,
+            further => further,
+        }
+    }
+
+    fn follow_entry(&mut self, kind: &str, id: &str) -> Fate<'a> {
         if self.today.contains(kind, id) {
             return Fate::Kept;
         }

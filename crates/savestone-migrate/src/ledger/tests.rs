@@ -79,3 +79,49 @@ fn unknown_ids_are_all_listed_or_kept_untouched() {
     insta::assert_snapshot!(fault, @r"this build does not define item `laser`, item `mod\u{1b}`");
     assert_eq!(resolve_all().keep_unknown(), items(&["laser", "mod\x1b"]));
 }
+
+#[test]
+fn the_most_specific_key_covers_an_id_that_is_not_defined() {
+    let ledger = ledger(
+        r#""*": {"retire": "keep"}, "elf:*": {"retire": "drop"}, "elf:bow*": {"replace": "old"},
+           "elf:bow2": {"rename": "b"}, "old": {"rename": "a"}, "elf:lute": {"rename": "elf:harp"},
+           "10..=99": {"retire": "drop"}, "20..=29": {"replace": 1}"#,
+    )
+    .unwrap();
+    let today = items(&["a", "b", "1", "elf:hat", "25"]);
+    assert_eq!(ledger.check(&today), Ok(()));
+    let mut resolver = ledger.resolver(&today);
+    for (id, fate) in [
+        ("elf:hat", Fate::Kept),
+        ("elf:cap", Fate::Dropped),
+        ("elf:bow1", Fate::Replaced("a")),
+        ("elf:bow2", Fate::Renamed("b")),
+        ("elf:lute", Fate::Dropped),
+        ("orc:axe", Fate::Kept),
+        ("25", Fate::Kept),
+        ("29", Fate::Replaced("1")),
+        ("30", Fate::Dropped),
+        ("030", Fate::Kept),
+    ] {
+        assert_eq!(resolver.resolve("item", id), fate, "{id}");
+    }
+    assert_eq!(resolver.finish(), Ok(()));
+}
+
+#[test]
+fn a_key_for_many_ids_is_checked_too() {
+    for entries in [
+        r#""a:*": {"rename": "b"}"#,
+        r#""a": {"replace": "b:*"}"#,
+        r#""1..9": {"retire": "drop"}"#,
+        r#""9..=1": {"retire": "drop"}"#,
+    ] {
+        assert!(matches!(ledger(entries), Err(LedgerError::Unreadable(_))), "{entries}");
+    }
+    let into_itself = ledger(r#""a:*": {"replace": "a:b"}"#).unwrap();
+    assert_eq!(into_itself.check(&items(&[])), Err(LedgerError::DeadEnd(items(&["a:b"]))));
+
+    let ledger = ledger(r#""*": {"retire": "drop"}, "a:*": {"retire": "drop"}"#).unwrap();
+    let vanished = ledger.check_shipped(&items(&["a:b", "c"]), &items(&[]));
+    assert_eq!(vanished, Err(LedgerError::Vanished(items(&["c"]))));
+}

@@ -3,6 +3,7 @@
 
 mod a_real_year;
 mod beside_serde_json;
+mod content_ids;
 mod differential;
 mod elsewhere;
 mod generics;
