@@ -3,7 +3,7 @@
 use savestone_record::Fault;
 use savestone_record::check::{Identified, Table, ensure, not_future};
 
-use crate::content::ContentId;
+use crate::definitions::DefinedId;
 use crate::*;
 
 pub(crate) struct Context<'a> {
@@ -58,7 +58,7 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    pub(crate) fn defined(&self, field: &str, id: impl ContentId) -> Result<(), Fault> {
+    pub(crate) fn defined(&self, field: &str, id: impl DefinedId) -> Result<(), Fault> {
         self.definitions.defined(field, id)
     }
 

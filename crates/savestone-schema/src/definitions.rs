@@ -2,11 +2,11 @@
 
 use std::fmt::Debug;
 
-use savestone_migrate::ledger::{Catalog, Fate, Ledger};
+use savestone_migrate::ledger::{Catalog, ContentId, ContentIds, Fate, Ledger, LedgerError};
 use savestone_record::check::{ensure, fault};
 use savestone_record::{Fault, FaultKind};
 
-use crate::content::ContentId;
+use crate::content;
 use crate::{ActionId, EnemyId, EventKind, ItemId, PlaceKind, SpeciesId, Stack, Tile, TopicId};
 
 /// The content that a state may name. Prices, yields and other balance values are not here:
@@ -25,8 +25,9 @@ pub struct Definitions {
     pub topics: Vec<TopicId>,
     /// The map.
     pub terrain: Box<dyn Terrain>,
-    /// What became of the ids that are no longer in these lists.
-    pub ledger: Ledger,
+    /// The ids in these lists, and what became of all others. [`with_ledger`](Self::with_ledger)
+    /// fills it in.
+    pub ids: ContentIds,
 }
 
 /// What every fact about an action must look like.
@@ -58,28 +59,32 @@ pub struct Basin {
 }
 
 impl Definitions {
-    /// Every id that is defined, under the kinds that the ledger uses: `item`, `action`,
-    /// `species`, `enemy` and `topic`.
-    pub fn catalog(&self) -> Catalog {
-        let mut catalog = Catalog::default();
-        catalog.extend(self.items.iter().map(ContentId::key));
-        catalog.extend(self.actions.iter().map(|action| action.id.key()));
-        catalog.extend(self.species.iter().map(ContentId::key));
-        catalog.extend(self.enemies.iter().map(ContentId::key));
-        catalog.extend(self.topics.iter().map(ContentId::key));
-        catalog
+    /// Completes the definitions with the ledger of the ids that are no longer in their lists. Its
+    /// kinds are `item`, `action`, `species`, `enemy` and `topic`.
+    ///
+    /// # Errors
+    /// As [`Ledger::check`].
+    pub fn with_ledger(self, ledger: Ledger) -> Result<Self, LedgerError> {
+        let mut today = Catalog::default();
+        today.extend(self.items.iter().map(DefinedId::key));
+        today.extend(self.actions.iter().map(|action| action.id.key()));
+        today.extend(self.species.iter().map(DefinedId::key));
+        today.extend(self.enemies.iter().map(DefinedId::key));
+        today.extend(self.topics.iter().map(DefinedId::key));
+        ledger.check(&today)?;
+        Ok(Self { ids: content::ids(ledger, today), ..self })
     }
 
     /// The id is defined today, or the ledger has retired it.
     #[inline]
-    pub(crate) fn defined(&self, field: &str, id: impl ContentId) -> Result<(), Fault> {
+    pub(crate) fn defined(&self, field: &str, id: impl DefinedId) -> Result<(), Fault> {
         if id.is_defined(self) { Ok(()) } else { self.retired(field, id.key()) }
     }
 
     /// Someone may hold this stack, or it may lie on the ground, and a load would leave it there.
     pub(crate) fn holdable(&self, Stack { item, quantity }: Stack) -> Result<(), Fault> {
         let (kind, id) = item.key();
-        if !item.is_defined(self) && self.ledger.fate(kind, id) == Some(Fate::Dropped) {
+        if !item.is_defined(self) && self.ids.ledger().fate(kind, id) == Some(Fate::Dropped) {
             return Err(fault(FaultKind::UnknownId, "item", format!("a load would drop `{id}`")));
         }
         self.defined("item", item)?;
@@ -88,7 +93,7 @@ impl Definitions {
 
     #[cold]
     pub(crate) fn retired(&self, field: &str, (kind, id): (&str, &str)) -> Result<(), Fault> {
-        match self.ledger.fate(kind, id) {
+        match self.ids.ledger().fate(kind, id) {
             Some(Fate::Kept | Fate::Dropped) => Ok(()),
             _ => Err(fault(FaultKind::UnknownId, field, format!("no {kind} `{id}` is defined"))),
         }
@@ -99,3 +104,32 @@ impl Definitions {
         self.actions.iter().find(|contract| contract.id == action)
     }
 }
+
+/// A content id that [`Definitions`] lists.
+pub(crate) trait DefinedId: Copy {
+    /// Its kind and text, as the ledger has them.
+    fn key(&self) -> (&'static str, &str);
+    fn is_defined(&self, today: &Definitions) -> bool;
+}
+
+macro_rules! defined_id {
+    ($type:ident, |$id:ident, $today:ident| $is_defined:expr) => {
+        impl DefinedId for $type {
+            fn key(&self) -> (&'static str, &str) {
+                (Self::KIND, self.as_str())
+            }
+
+            #[inline]
+            fn is_defined(&self, $today: &Definitions) -> bool {
+                let $id = self;
+                $is_defined
+            }
+        }
+    };
+}
+
+defined_id!(ItemId, |id, today| today.items.contains(id));
+defined_id!(ActionId, |id, today| today.contract(*id).is_some());
+defined_id!(SpeciesId, |id, today| today.species.contains(id));
+defined_id!(EnemyId, |id, today| today.enemies.contains(id));
+defined_id!(TopicId, |id, today| today.topics.contains(id));

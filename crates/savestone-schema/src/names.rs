@@ -12,12 +12,22 @@ pub const MAX_NAME_CHARS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Name([u8; MAX_NAME_CHARS]);
 
+/// Declares a content id if it is given a kind, and a plain struct if not.
+macro_rules! declare {
+    (kind = $($rest:tt)*) => { savestone_migrate::content_id! { kind = $($rest)* } };
+    ($plain:item) => { $plain };
+}
+
 macro_rules! names {
-    ($($(#[$doc:meta])* $id:ident,)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(transparent)]
-        pub struct $id(Name);
+    ($($(#[$doc:meta])* $id:ident $(of $kind:literal)?,)*) => {$(
+        declare! {
+            $(kind = $kind,)?
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            #[derive(Serialize, Deserialize)]
+            #[serde(transparent)]
+            pub struct $id(Name);
+        }
 
         impl $id {
             /// The id with this text, or `None` if it breaks the rule of [`MAX_NAME_CHARS`].
@@ -48,15 +58,15 @@ names! {
     /// Names a location within a world.
     LocationId,
     /// Names the definition of an item.
-    ItemId,
+    ItemId of "item",
     /// Names the definition of something that a villager can do.
-    ActionId,
+    ActionId of "action",
     /// Names the definition of a kind of animal.
-    SpeciesId,
+    SpeciesId of "species",
     /// Names the definition of a kind of raider.
-    EnemyId,
+    EnemyId of "enemy",
     /// Names something to talk about.
-    TopicId,
+    TopicId of "topic",
 }
 
 impl Name {

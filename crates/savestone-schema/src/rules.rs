@@ -6,7 +6,7 @@ use savestone_record::{Fault, Record, Rules};
 
 use crate::context::Context;
 use crate::records::*;
-use crate::{Definitions, Scope, SimulationStateRecord, content};
+use crate::{Definitions, Scope, SimulationStateRecord, Stock, content};
 
 const FINITE_LIQUIDS_SINCE: u32 = 15;
 const SCOPE_SINCE: u32 = 16;
@@ -27,7 +27,7 @@ impl Rules<SimulationStateRecord> for StateRules {
         }
         // Another world's content ids mean nothing here, so that is the fault to report.
         self.scope.check_root(state).map_err(in_root)?;
-        content::update(state, &self.definitions).map_err(in_root)?;
+        content::update(state, &self.definitions, stocks).map_err(in_root)?;
         if version < FINITE_LIQUIDS_SINCE {
             liquid::absorb_ground_liquids(state, &*self.definitions.terrain);
         }
@@ -57,6 +57,10 @@ impl Rules<SimulationStateRecord> for StateRules {
         ];
         families.iter().try_for_each(|check| check(&cx)).map_err(in_root)
     }
+}
+
+fn stocks(state: &mut SimulationStateRecord) -> impl Iterator<Item = &mut Stock> {
+    state.storages.iter_mut().map(|storage| &mut storage.stock).chain([&mut state.player.stock])
 }
 
 fn in_root(fault: Fault) -> Fault {

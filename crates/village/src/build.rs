@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use savestone_clock::{ClockDefinition, ClockHost, ClockId};
-use savestone_migrate::ledger::Ledger;
+use savestone_migrate::ledger::{ContentIds, Ledger};
 use savestone_schema::{Basin, Definitions, Scope, StateRules, Terrain, Tile};
 
 use crate::content::{self, WATER};
@@ -80,9 +80,10 @@ impl Build {
             enemies: content::ENEMIES.into(),
             topics: content::TOPICS.into(),
             terrain: Box::new(Valley { pond_capacity: balance.pond_capacity }),
-            ledger: Ledger::from_json(include_str!("../content/ledger.json"))?,
+            ids: ContentIds::default(),
         };
-        definitions.ledger.check(&definitions.catalog())?;
+        let ledger = Ledger::from_json(include_str!("../content/ledger.json"))?;
+        let definitions = definitions.with_ledger(ledger)?;
 
         let mut clocks = ClockHost::new();
         let mut bind = |path, text| -> anyhow::Result<_> {

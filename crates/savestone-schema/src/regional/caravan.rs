@@ -37,7 +37,7 @@ pub enum Whereabouts {
 
 impl Rules<CaravanRecord> for RegionalRules {
     fn normalise(&self, caravan: &mut CaravanRecord, _: u32) -> Result<(), Fault> {
-        content::update_with(&self.definitions, |ids| ids.update_stock(&mut caravan.stock))
+        content::update(caravan, &self.definitions, |caravan| [&mut caravan.stock])
     }
 
     fn validate(&self, caravan: &CaravanRecord) -> Result<(), Fault> {

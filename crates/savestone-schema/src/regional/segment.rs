@@ -8,7 +8,7 @@ use savestone_record::{Fault, Rules};
 use serde::{Deserialize, Serialize};
 
 use super::RegionalRules;
-use crate::{CaravanId, LocationId, Stack, Tick, WorldId, content};
+use crate::{CaravanId, LocationId, Stack, Tick, WorldId};
 
 /// Consecutive events. Once another segment follows it, it never changes.
 #[record(kind = "event_segment")]
@@ -64,11 +64,7 @@ impl EventSegmentRecord {
 
 impl Rules<EventSegmentRecord> for RegionalRules {
     fn normalise(&self, segment: &mut EventSegmentRecord, _: u32) -> Result<(), Fault> {
-        let items = segment.events.iter_mut().filter_map(|event| match &mut event.deed {
-            Deed::Loaded(stack) | Deed::Unloaded(stack) => Some(&mut stack.item),
-            Deed::Mustered | Deed::Disbanded => None,
-        });
-        content::update_with(&self.definitions, |ids| ids.update_all(items))
+        self.definitions.ids.update(segment).map(drop)
     }
 
     fn validate(&self, segment: &EventSegmentRecord) -> Result<(), Fault> {
