@@ -138,8 +138,9 @@ impl Display for Divergence {
         let (when, advice) = match self.cause {
             Cause::Nothing => (
                 "between two runs from the same start".to_owned(),
-                "The game is not deterministic. Look for a hash map's order, the wall clock, \
-                 threads or a global.",
+                "The game is not deterministic. The usual cause is hash order: a `HashMap` or \
+                 `HashSet` iterates differently in each run, so use a `BTreeMap` or sort first. \
+                 Otherwise look for the wall clock, threads or a global.",
             ),
             Cause::Captured => (
                 "once the game has been saved".to_owned(),

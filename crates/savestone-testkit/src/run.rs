@@ -9,6 +9,10 @@ use savestone_record::Digest;
 
 use crate::{Cause, Failure, Subject};
 
+/// How many fresh runs must agree before a difference is blamed on saving or loading. They are
+/// played only after a failure, so there are enough to expose a choice that seldom goes the other way.
+const CONFIRMING_RUNS: usize = 48;
+
 /// A stretch of play, from a new game or from a save. Ticks are counted from its start.
 #[derive(Debug)]
 #[must_use = "a run does nothing until it is checked or replayed"]
@@ -17,6 +21,7 @@ pub struct Run<G> {
     ticks: u64,
     save_every: u64,
     play_on: u64,
+    other_games: usize,
     game: PhantomData<fn() -> G>,
 }
 
@@ -39,7 +44,7 @@ impl<G: Subject> Run<G> {
     }
 
     fn from(origin: Origin) -> Self {
-        Self { origin, ticks: 200, save_every: 1, play_on: 10, game: PhantomData }
+        Self { origin, ticks: 200, save_every: 1, play_on: 10, other_games: 11, game: PhantomData }
     }
 
     /// The length of the run. The default is 200.
@@ -58,21 +63,37 @@ impl<G: Subject> Run<G> {
         Self { play_on: ticks, ..self }
     }
 
+    /// The least number of other games that play each tick beside the first, restored ones included.
+    ///
+    /// A game that is not deterministic passes if all of them happen to choose as it does. With the
+    /// default of 11, a single choice by hash order slips through about once in a thousand runs.
+    /// Fewer make a check quicker, down to 1.
+    pub fn other_games(self, count: usize) -> Self {
+        Self { other_games: count.max(1), ..self }
+    }
+
     /// Checks that a game restored from a save plays on exactly as one that never stopped, and
     /// returns the digest of the last state.
     ///
     /// Every save goes through real slots or a real world, with the game's rules, on a disk in memory.
     ///
     /// # Errors
-    /// [`Failure::Diverged`] names the first tick and path that differ. A state that cannot be
-    /// saved, loaded or restored fails too.
+    /// [`Failure::Diverged`] names the first tick and path that differ, and tells a game that is not
+    /// deterministic from one that is not fully saved. A state that cannot be saved, loaded or
+    /// restored fails too.
     pub fn check_continuation(&self) -> Result<Digest, Failure> {
-        let (mut game, mut twin) = (self.start()?, self.start()?);
+        self.compare_with_restored().map_err(|failure| self.diagnose(failure, Self::play_watched))
+    }
+
+    fn compare_with_restored(&self) -> Result<Digest, Failure> {
+        let mut game = self.start()?;
+        let mut twins =
+            (0..self.other_games).map(|_| self.start()).collect::<Result<Vec<_>, _>>()?;
         let mut restored = VecDeque::<(u64, G)>::new();
         let mut tick = 0;
         loop {
             let frame = game.frame(tick)?;
-            frame.expect_game(&mut twin, Cause::Nothing)?;
+            twins.iter_mut().try_for_each(|twin| frame.expect_game(twin, Cause::Nothing))?;
             if tick % self.save_every == 0 {
                 restored.push_front((tick, game.reload(&frame)?));
             }
@@ -84,10 +105,12 @@ impl<G: Subject> Run<G> {
                 return Ok(frame.digest());
             }
             restored.retain(|(saved_at, _)| tick - saved_at < self.play_on.max(self.save_every));
+            // A restored game shows a chance difference as well as a twin does.
+            twins.truncate(self.other_games.saturating_sub(restored.len()).max(1));
             tick += 1;
             restored.iter_mut().try_for_each(|(_, other)| other.play(tick))?;
             game.play(tick)?;
-            twin.play(tick)?;
+            twins.iter_mut().try_for_each(|twin| twin.play(tick))?;
         }
     }
 
@@ -97,9 +120,16 @@ impl<G: Subject> Run<G> {
     /// # Errors
     /// [`Failure::Diverged`] names the tick and path at which saving began to matter.
     pub fn check_saving_changes_nothing(&self) -> Result<(), Failure> {
+        self.compare_with_saved().map_err(|failure| self.diagnose(failure, Self::play))
+    }
+
+    fn compare_with_saved(&self) -> Result<(), Failure> {
         let mut game = self.play(self.ticks)?;
         let last = game.frame(self.ticks)?;
-        last.expect_game(&mut self.play(self.ticks)?, Cause::Nothing)?;
+        // The captured game is the last of the other games.
+        for _ in 1..self.other_games.max(2) {
+            last.expect_game(&mut self.play(self.ticks)?, Cause::Nothing)?;
+        }
 
         let Err(mut failure) = self.compare_with_captured(self.ticks) else {
             return game.reload(&last).map(drop);
@@ -127,6 +157,34 @@ impl<G: Subject> Run<G> {
             catch_unwind(AssertUnwindSafe(|| game.play(tick)))
                 .map_err(|_| Failure::Panicked { tick })??;
             game.validate(tick)?;
+        }
+        Ok(game)
+    }
+
+    /// Two games can differ by chance as well as through a save. If runs with no save differ at the
+    /// same tick, their difference is the failure to report.
+    fn diagnose(&self, failure: Failure, play: fn(&Self, u64) -> Result<G, Failure>) -> Failure {
+        let tick = match &failure {
+            Failure::Diverged(divergence) if divergence.cause != Cause::Nothing => divergence.tick,
+            _ => return failure,
+        };
+        let repeat = || {
+            let first = play(self, tick)?.frame(tick)?;
+            (0..CONFIRMING_RUNS)
+                .try_for_each(|_| first.expect_game(&mut play(self, tick)?, Cause::Nothing))
+        };
+        match repeat() {
+            Err(by_chance @ Failure::Diverged(_)) => by_chance,
+            _ => failure,
+        }
+    }
+
+    /// Plays a game that is looked at before each tick, as in the continuation check.
+    fn play_watched(&self, ticks: u64) -> Result<G, Failure> {
+        let mut game = self.start()?;
+        for tick in 0..ticks {
+            game.disturb(tick)?;
+            game.play(tick + 1)?;
         }
         Ok(game)
     }

@@ -1,10 +1,11 @@
 //! Continuation, "saving changes nothing", and replays.
 
+use std::collections::HashSet;
 use std::fs;
 
 use insta::assert_snapshot;
 use savestone_slots::Slots;
-use savestone_testkit::{Cause, Failure, Game, Run};
+use savestone_testkit::{Cause, Failure, Fault, Game, Run};
 
 use crate::farm::*;
 
@@ -68,6 +69,82 @@ fn a_game_that_is_not_deterministic_is_not_blamed_on_its_saves() {
     let (run, path) = (run::<READS_A_GLOBAL>(), "plots[id=12].growth");
     assert_diverges(run.check_continuation(), Cause::Nothing, 3, path);
     assert_diverges(run.check_saving_changes_nothing(), Cause::Nothing, 60, path);
+}
+
+/// A fully saved game, which on the day `DAY` takes the first of a hash set of two.
+#[savestone_migrate::record(kind = "fork")]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Fork<const DAY: u8> {
+    day: u8,
+    road: u8,
+}
+
+impl<const DAY: u8> Fork<DAY> {
+    fn choose(&mut self) {
+        if self.day == DAY {
+            self.road = HashSet::from([1, 2]).into_iter().next().unwrap();
+        }
+    }
+}
+
+impl<const DAY: u8> Game for Fork<DAY> {
+    type State = Self;
+
+    fn start(_: u64) -> Self {
+        let mut game = Self::default();
+        game.choose();
+        game
+    }
+
+    fn step(&mut self) {
+        self.day += 1;
+        self.choose();
+    }
+
+    fn capture(&mut self) -> Self {
+        self.clone()
+    }
+
+    fn restore(state: Self) -> Result<Self, Fault> {
+        Ok(state)
+    }
+}
+
+/// How many of `runs` checks pass by luck. All the others must name hash order as the cause.
+fn lucky_passes<T>(runs: usize, check: impl Fn() -> Result<T, Failure>) -> usize {
+    let failures = Vec::from_iter((0..runs).filter_map(|_| check().err()));
+    for text in failures.iter().map(Failure::to_string) {
+        assert!(text.contains("not deterministic. The usual cause is hash order"), "{text}");
+    }
+    runs - failures.len()
+}
+
+fn lucky_passes_of_each_check(runs: usize) -> [usize; 5] {
+    fn run<const DAY: u8>() -> Run<Fork<DAY>> {
+        Run::from_seed(0).ticks(DAY.into())
+    }
+    [
+        lucky_passes(runs, || run::<0>().check_continuation()),
+        lucky_passes(runs, || run::<1>().check_continuation()),
+        lucky_passes(runs, || run::<12>().check_continuation()),
+        lucky_passes(runs, || run::<12>().save_every(25).check_continuation()),
+        lucky_passes(runs, || run::<12>().check_saving_changes_nothing()),
+    ]
+}
+
+/// Hash order cannot be seeded. Sound code fails this test less than once in a million runs.
+#[test]
+fn a_game_that_follows_hash_order_is_told_so() {
+    let passes = lucky_passes_of_each_check(20);
+    assert!(passes.iter().all(|&count| count <= 3), "{passes:?}");
+}
+
+#[test]
+#[ignore = "counts over 1,000 runs of each check"]
+fn a_game_that_follows_hash_order_is_told_so_in_99_runs_of_100() {
+    let passes = lucky_passes_of_each_check(1000);
+    println!("passes in 1,000 runs: {passes:?}");
+    assert!(passes.iter().all(|&count| count <= 10));
 }
 
 #[test]
