@@ -1,6 +1,7 @@
 //! serde_json's features change no value and no byte: one snapshot holds under all of them.
 #![cfg(test)]
 
+mod content_ids;
 mod other_crates;
 
 use std::collections::BTreeMap;

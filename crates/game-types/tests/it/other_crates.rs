@@ -58,6 +58,31 @@ fn hash_tables_of_imbl_and_under_serde_with_have_stable_bytes() {
     assert_eq!(encode(&tables()).unwrap(), encode(&tables()).unwrap());
 }
 
+/// The page warns of each of these. If one gets stable bytes, remove its warning too.
+#[test]
+fn a_hash_table_that_serde_hides_has_bytes_that_vary() {
+    #[derive(Serialize, Deserialize)]
+    enum Memory {
+        Seen { tiles: HashSet<u8> },
+    }
+    #[savestone_migrate::record(kind = "scout")]
+    #[derive(Serialize, Deserialize)]
+    struct Scout {
+        #[serde(flatten)]
+        memory: Memory,
+    }
+    #[derive(Serialize)]
+    #[serde(transparent)]
+    struct Wrapped(imbl::HashSet<u8>);
+
+    fn varies<T: Serialize>(make: fn() -> T) -> bool {
+        encode(&make()).unwrap() != encode(&make()).unwrap()
+    }
+    assert!(varies(|| Scout { memory: Memory::Seen { tiles: (0..50).collect() } }));
+    assert!(varies(|| Wrapped((0..50_u8).collect())));
+    assert!(!varies(|| std::sync::Mutex::new(HashSet::<u8>::from_iter(0..50))));
+}
+
 #[test]
 fn an_imported_index_map_keeps_its_order() {
     #[savestone_migrate::record(kind = "worker")]
