@@ -1,0 +1,131 @@
+//! Checking that a load follows the ledger at every place that holds a declared content id.
+//!
+//! A frozen save seldom holds a retired id in every field, so the kit plants one in each.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use savestone_migrate::__private::IdPlace;
+use savestone_migrate::ledger::{ContentIds, Fate};
+use savestone_record::{Fault, FaultKind, Record, Rules};
+use savestone_region::{Chunk, Key, View};
+
+use crate::{ChunkKind, Failure, Game, InWorld, Subject, WorldGame};
+
+/// A game whose records can be shown to [`RetiredIds`].
+pub(crate) trait Records {
+    fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure>;
+}
+
+impl<G: Game> Records for G {
+    fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure> {
+        let rules = G::rules();
+        check.record(&self.capture(), |state| rules.normalise(state, G::State::VERSION))
+    }
+}
+
+impl<G: WorldGame> Records for InWorld<G> {
+    fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure> {
+        let view = self.commit(0)?;
+        let chunks = ChunkKind::sort(G::KINDS, &view)?;
+        chunks.iter().try_for_each(|(stub, kind)| (kind.show)(&view, &stub.key, check))
+    }
+}
+
+/// [`show_chunk`] for one type of chunk.
+pub(crate) type ShowChunk = fn(&View, &Key, &mut RetiredIds<'_>) -> Result<(), Failure>;
+
+pub(crate) fn show_chunk<T: Chunk>(
+    view: &View,
+    key: &Key,
+    check: &mut RetiredIds<'_>,
+) -> Result<(), Failure> {
+    let loaded = view.read::<T>(key).map_err(Failure::in_world("reading the world"))?;
+    loaded.map_or(Ok(()), |chunk| check.record(&*chunk, |chunk| view.normalise(chunk)))
+}
+
+/// What a load would get wrong about retired ids, at the places that hold ids in `played` or in any
+/// of the frozen saves.
+pub(crate) fn problems<G: Subject>(
+    ids: &ContentIds,
+    played: &mut G,
+    frozen_saves: &[PathBuf],
+) -> Result<Vec<String>, Failure> {
+    let mut check = RetiredIds { ids, tried: BTreeSet::new(), problems: Vec::new() };
+    played.show_records(&mut check)?;
+    for save in frozen_saves {
+        G::from_save(save)?.show_records(&mut check)?;
+    }
+    Ok(check.problems)
+}
+
+pub(crate) struct RetiredIds<'a> {
+    ids: &'a ContentIds,
+    /// The places that need no second trial, each with the kind of its root.
+    tried: BTreeSet<(&'static str, IdPlace)>,
+    problems: Vec<String>,
+}
+
+impl RetiredIds<'_> {
+    /// Tries each new place in `record`. Its rules must follow the ledger at the current version,
+    /// since an entry comes with no new one.
+    pub(crate) fn record<T: Record>(
+        &mut self,
+        record: &T,
+        normalise: impl Fn(&mut T) -> Result<(), Fault>,
+    ) -> Result<(), Failure> {
+        let refused = Failure::refused_at(0);
+        if let Err(fault) = self.ids.check(record) {
+            // Trials would all find this id again, whichever place they were about.
+            let problem =
+                format!("A `{}` is not up to date after a load: {fault}. {ADVICE}", T::KIND);
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
+            }
+            return Ok(());
+        }
+        for place in IdPlace::all_in(record).map_err(refused)? {
+            if self.tried.insert((T::KIND, place.clone())) {
+                self.problems.extend(self.trial(record, &place, &normalise));
+            }
+        }
+        Ok(())
+    }
+
+    fn trial<T: Record>(
+        &self,
+        record: &T,
+        place: &IdPlace,
+        normalise: impl Fn(&mut T) -> Result<(), Fault>,
+    ) -> Option<String> {
+        place.outdated_ids(self.ids).into_iter().find_map(|(id, fate)| {
+            let mut planted = place.plant(record, &id)?;
+            let IdPlace { path, kind } = place;
+            let save = format!("A `{}` with the retired {kind} `{id}` at `{path}`", T::KIND);
+            match normalise(&mut planted) {
+                Ok(()) => self
+                    .ids
+                    .check(&planted)
+                    .err()
+                    .map(|_| format!("{save} still has it after a load. {ADVICE}")),
+                Err(fault) if could_happen(&fault, fate) => {
+                    Some(format!("{save} would not load: {fault}"))
+                }
+                Err(_) => None,
+            }
+        })
+    }
+}
+
+const ADVICE: &str = "Call `ContentIds::update` in `normalise`. If a dropped id is meant to stay \
+                      there, say so with `keep_dropped_in`.";
+
+/// Whether a player could meet this refusal, or only the made-up state could. No real save holds an
+/// id beside its own later name, and the game's other rules may object to any made-up id.
+fn could_happen(fault: &Fault, fate: Fate<'_>) -> bool {
+    match fault.kind() {
+        FaultKind::UnknownId => true,
+        FaultKind::RepeatedKey => matches!(fate, Fate::Replaced(_)),
+        _ => false,
+    }
+}
