@@ -38,6 +38,10 @@ impl<T: Chunk> Typed<T> {
         self.links_typed(key, &chunk).map(|_| chunk)
     }
 
+    pub(crate) fn normalise(&self, chunk: &mut T) -> Result<(), Fault> {
+        self.0.normalise(chunk, T::VERSION)
+    }
+
     fn links_typed(&self, key: &Key, chunk: &T) -> Result<Links, Fault> {
         let mut links = Links::default();
         self.0.links(key, chunk, &mut links).map_err(|fault| fault.in_record(T::KIND))?;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use savestone_record::Digest;
+use savestone_record::{Digest, Fault};
 use savestone_store::Details;
 use savestone_store::versions::check_readable;
 
@@ -141,6 +141,12 @@ impl View {
         let chunk = self.load(key, located)?;
         let sequence = self.generation().map_or(0, Generation::sequence);
         Ok(Some(Loaded { key: key.clone(), chunk, sequence, digest: located.chunk.digest }))
+    }
+
+    /// Runs only the `normalise` of the chunk's declared rules, for the test kit.
+    #[doc(hidden)]
+    pub fn normalise<T: Chunk>(&self, chunk: &mut T) -> Result<(), Fault> {
+        self.options.kinds.of::<T>().map_or(Ok(()), |(_, typed)| typed.normalise(chunk))
     }
 
     /// A chunk's JSON, as it is stored.

@@ -11,7 +11,7 @@ use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use savestone_migrate::ledger::{Catalog, Ledger};
+use savestone_migrate::ledger::{Catalog, ContentIds, Ledger};
 use similar::TextDiff;
 
 use self::files::Files;
@@ -41,7 +41,7 @@ pub struct Fixtures<G> {
     seed: u64,
     ticks: u64,
     play_on: u64,
-    content: Option<(Ledger, Catalog)>,
+    content: Option<ContentIds>,
     game: PhantomData<fn() -> G>,
 }
 
@@ -80,9 +80,15 @@ impl<G: Subject> Fixtures<G> {
         Self { play_on: ticks, ..self }
     }
 
-    /// Also checks that every content id that was ever in `today` is still there, or in `ledger`.
+    /// Also checks that every content id that was ever defined still is, or is in the ledger, and
+    /// that a load follows the ledger at each place that holds a declared id.
+    pub fn content_ids(self, ids: ContentIds) -> Self {
+        Self { content: Some(ids), ..self }
+    }
+
+    /// [`content_ids`](Self::content_ids), for a game that has no [`ContentIds`] of its own.
     pub fn ledger(self, ledger: Ledger, today: Catalog) -> Self {
-        Self { content: Some((ledger, today)), ..self }
+        self.content_ids(ContentIds::new(ledger, today))
     }
 
     /// Checks that [`regenerate`](Self::regenerate) would succeed and change nothing.

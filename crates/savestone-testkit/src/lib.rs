@@ -7,6 +7,7 @@ mod frame;
 mod game;
 mod layout;
 mod lives;
+mod retired_ids;
 mod run;
 mod store;
 mod subject;

@@ -6,6 +6,7 @@ use savestone_region::{Chunk, Error, Key, Stub, View, World};
 use crate::Failure;
 use crate::fixtures::reencode;
 use crate::layout::Layout;
+use crate::retired_ids::{self, ShowChunk};
 
 /// One of [`WorldGame::KINDS`](crate::WorldGame::KINDS).
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,7 @@ pub struct ChunkKind {
     pub(crate) reencode: fn(&str) -> Result<Option<String>, Fault>,
     /// A chunk's JSON as it is after a load.
     pub(crate) load: fn(&View, &Key) -> Result<Option<String>, Error>,
+    pub(crate) show: ShowChunk,
     /// Loads a committed chunk, and hands it in again.
     pub(crate) rewrite: fn(&mut World, &Key) -> Result<(), Error>,
 }
@@ -34,6 +36,7 @@ impl ChunkKind {
                 let json = view.read::<T>(key)?.map(|chunk| encode(&*chunk)).transpose();
                 json.map_err(|fault| Error::Chunk { key: key.clone(), cause: fault.into() })
             },
+            show: retired_ids::show_chunk::<T>,
             rewrite: |world, key| match world.view().read::<T>(key)? {
                 Some(chunk) => world.put(key.clone(), chunk.into_inner()),
                 None => Ok(()),

@@ -7,5 +7,6 @@ mod fixtures;
 mod layout;
 mod lives;
 mod real_disk;
+mod retired_ids;
 mod run;
 mod worlds;
