@@ -1,55 +1,46 @@
-//! The autosave of a village world of which 1% has changed.
+//! The autosave of a 30 MB world of which 1% has changed, beside saving all of it.
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use savestone_region::{Key, World};
-use savestone_schema::regional::LocationRecord;
-use village::{Build, Region};
+use savestone_region::World;
 
-use crate::slots::publish;
+use crate::files::scratch;
+use crate::peers;
+use crate::plan::Plan;
+use crate::states::Chunked;
 use crate::table::{Table, Target, shown};
-use crate::timing::{race, time};
-use crate::{mirror, scratch};
+use crate::terrain::keys;
+use crate::timing::{race, race_each, time};
+use crate::worlds::{TypedStore, one_percent};
 
-const VILLAGERS: u32 = 3600;
-const TICKS: u64 = 140;
+const MEGABYTES: f64 = 30.0;
 
-pub fn run(table: &mut Table) -> Result<()> {
-    let (build, ours_at, theirs_at) = (Build::default(), scratch()?, scratch()?);
-    let world = Region::declare(&build, World::at(&ours_at)).open()?.0;
-    let mut region = Region::found(&build, world, 7, VILLAGERS)?;
-    region.play(TICKS)?;
-    let locations = region.record()?.locations.clone();
-    locations.iter().try_for_each(|&location| region.visit(location))?;
-    region.save()?;
-
-    let mut world = region.into_world();
-    let megabytes =
-        world.view().stubs().iter().map(|it| f64::from(it.json_bytes)).sum::<f64>() / 1e6;
-    let whole = Region::envelope(&world.view())?;
-    let mirror = mirror::old_json(whole.locations.iter().map(|location| &location.state))?;
-    let mirror: mirror::State = savestone_record::decode(&mirror)?;
-    let mut next = locations.iter().cycle();
+pub fn run<W: Chunked>(table: &mut Table, plan: &Plan) -> Result<()> {
+    let (chunks, folder) = (W::chunks(MEGABYTES), scratch()?);
+    let (keys, mut world) = (keys(chunks.len()), World::at(&folder).kind::<W::Chunk>().open()?.0);
+    TypedStore::commit(&mut world, keys.iter().zip(chunks.iter().cloned()).collect())?;
+    let mut next = keys.iter().cycle();
     let mut play = |world: &mut World| {
-        next.by_ref().take(locations.len() / 100).try_for_each(|location| {
-            world.require_mut::<LocationRecord>(&Key::location(location))?.state.random_position +=
-                1;
-            anyhow::Ok(())
-        })
+        let mut changed = next.by_ref().take(one_percent(keys.len()));
+        changed.try_for_each(|key| world.require_mut(key).map(W::change))
     };
 
-    let folder = theirs_at.path();
-    let [ours, bitcode, savefile, rmp] = race([
-        &mut || play(&mut world).and_then(|()| time(|| world.commit())),
-        &mut || time(|| publish(folder, "bitcode", &bitcode::encode(&mirror))),
-        &mut || time(|| publish(folder, "savefile", &savefile::save_to_mem(0, &mirror)?)),
-        &mut || time(|| publish(folder, "rmp", &rmp_serde::to_vec(&whole)?)),
-    ])?;
-    let (quickest, name) = (bitcode, "bitcode").min((savefile, "savefile")).min((rmp, "rmp-serde"));
-    let job = format!("autosave a {megabytes:.0} MB world with 1% changed, typed to durable");
-    let peer = format!("{name}, the quickest whole-state save");
-    table.versus(&job, ours, &peer, quickest, Target::TimesFaster(2.0));
+    let job = format!("autosave a {MEGABYTES} MB world with 1% changed, {}", W::NAME);
+    let [ours] = race([&mut || {
+        play(&mut world)?;
+        time(|| world.commit())
+    }])?;
+    let for_floor = chunks.iter().map(W::older_chunk).collect::<Result<Vec<_>>>()?;
+    let mut peers = peers::all(plan, &chunks, &for_floor)?;
+    let times = race_each(&mut peers, |peer| peer.save())?;
+    match times.into_iter().zip(peers.iter().map(|peer| peer.name())).min() {
+        Some((quickest, name)) => {
+            let peer = format!("{name}, the quickest whole-state save");
+            table.versus(&job, ours, &peer, quickest, Target::TimesFaster(5.0));
+        }
+        None => table.alone(&job, ours),
+    }
 
     let [felt] = race([&mut || {
         play(&mut world)?;

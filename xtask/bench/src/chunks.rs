@@ -1,69 +1,54 @@
-//! Committing to a world of 100,000 chunks, opening it and reading from it.
+//! Storing in a world of 100,000 small chunks, opening it and reading from it. The world is spelled
+//! as JSON, so that every store holds the same bytes and only the storing differs.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use savestone_region::{Key, World};
 
-use crate::saved_games::size_of;
-use crate::scratch;
+use crate::files::{scratch, size_of};
+use crate::ours::json_world;
+use crate::plan::Plan;
 use crate::stores::{Fjall, Redb, Sqlite, Store};
 use crate::table::{Table, Target};
-use crate::terrain::{CHUNKS, Commit, Data, Terrain, ZSTD_LEVEL, random_commit};
+use crate::terrain::{CHUNKS, Commit, Data, Terrain, random_commit};
 use crate::timing::{race, time};
 
 const SMALL_COMMITS: usize = 1000;
-pub fn run(table: &mut Table, commits: usize) -> Result<()> {
-    let (data, mut random) = (Data::new()?, Rng::with_seed(1));
-    let mut plan = |commits, size, world_size| -> Vec<Commit> {
+/// Enough to rewrite the world three times over. Ours takes more, to show how large it grows.
+const PEER_COMMITS: usize = 300;
+const STORING: &str = "commit 1% of 100,000 chunks, storing only";
+const STORING_TEN: &str = "commit 10 chunks, storing only";
+const READING: &str = "read one chunk's JSON";
+
+pub fn run(table: &mut Table, plan: &Plan) -> Result<()> {
+    let (data, mut random) = (Data::new(|it| Ok(serde_json::to_vec(it)?))?, Rng::with_seed(1));
+    let mut pick = |commits, size, world_size| -> Vec<Commit> {
         (0..commits).map(|_| random_commit(&mut random, size, world_size)).collect()
     };
-    let (large, small) = (plan(commits, CHUNKS / 100, CHUNKS), plan(SMALL_COMMITS, 10, CHUNKS));
-    let small_in_a_tenth = plan(SMALL_COMMITS, 10, CHUNKS / 10);
+    let commits = plan.commits.get();
+    let (large, small) = (pick(commits, CHUNKS / 100, CHUNKS), pick(SMALL_COMMITS, 10, CHUNKS));
+    let small_in_a_tenth = pick(SMALL_COMMITS, 10, CHUNKS / 10);
 
     let folder = scratch()?;
-    let options = World::at(&folder).kind::<Terrain>();
+    let options = json_world(folder.path()).kind::<Terrain>();
     let mut world = data.world(folder.path(), CHUNKS)?;
     let ours = data.commit_all(&mut world, &large)?;
     let stubs = world.view().stubs();
     let live_mb = stubs.iter().map(|stub| f64::from(stub.stored_bytes)).sum::<f64>() / 1e6;
     let (megabytes, file_count) = size_of(folder.path())?;
 
-    let job = "commit 1% of 100,000 chunks, storing only";
-    let peers = scratch()?;
-    let (mut sqlite, mut redb) = (Sqlite::create(peers.path())?, Redb::create(peers.path())?);
-    let on_sqlite = data.fill_and_commit(&mut sqlite, &large)?;
-    table.versus(job, ours.storing, "SQLite", on_sqlite, Target::TimesFaster(3.0));
-    table.versus(
-        job,
-        ours.storing,
-        "redb",
-        data.fill_and_commit(&mut redb, &large)?,
-        Target::TimesFaster(3.0),
-    );
-    let on_fjall = data.fill_and_commit(&mut Fjall::create(peers.path())?, &large)?;
-    table.versus(job, ours.storing, "fjall", on_fjall, Target::TimesFaster(1.0));
-    let peer = "serde_json and zstd into SQLite, unproved";
-    let typed = data.encoding_time(CHUNKS / 100)? + on_sqlite;
-    table.versus(
-        "commit 1% of 100,000 chunks, from typed state",
-        ours.whole,
-        peer,
-        typed,
-        Target::None,
-    );
-    table.ratio(
+    table.sizes(
         "bytes written by such a commit",
         ours.written_mb,
         "stored bytes changed",
         live_mb / 100.0,
-        "MB",
         1.6,
     );
     let after = format!("after {commits} such commits");
-    table.ratio(&format!("size {after}"), megabytes, "live stored bytes", live_mb, "MB", 2.0);
+    table.sizes(&format!("size {after}"), megabytes, "live stored bytes", live_mb, 2.0);
     let files = [&format!("files {after}"), &file_count.to_string(), "", "", ""];
     table.row(files, Some(("at most 128".into(), file_count <= 128)));
 
@@ -99,63 +84,62 @@ pub fn run(table: &mut Table, commits: usize) -> Result<()> {
     );
 
     let mut world = options.open()?.0;
-    let (view, mut decompressor) = (world.view(), zstd::bulk::Decompressor::new()?);
-    let mut on_peer =
-        |stored: Vec<u8>| anyhow::Ok(String::from_utf8(decompressor.decompress(&stored, 8192)?)?);
-    let on_peer = std::cell::RefCell::new(&mut on_peer);
-    let [read, read_sqlite, read_redb] = race([
-        &mut data.reading(|key| view.json(key)?.context("no such chunk")),
-        &mut data.reading(|key| on_peer.borrow_mut()(sqlite.read(key.as_str())?)),
-        &mut data.reading(|key| on_peer.borrow_mut()(redb.read(key.as_str())?)),
-    ])?;
-    table.versus("read one chunk's JSON", read, "SQLite", read_sqlite, Target::TimesFaster(1.0));
-    table.versus("read one chunk's JSON", read, "redb", read_redb, Target::None);
+    let view = world.view();
+    let [read] = race([&mut data.reading(|key| view.json(key)?.context("no such chunk"))])?;
     drop(view);
-
-    let (job, ours) =
-        ("commit 10 chunks, storing only", data.commit_all(&mut world, &small)?.storing);
-    table.versus(job, ours, "SQLite", data.commit_to(&mut sqlite, &small)?, Target::Within(2.0));
+    let ten = data.commit_all(&mut world, &small)?.storing;
     let tenth = scratch()?;
     let in_a_tenth =
         data.commit_all(&mut data.world(tenth.path(), CHUNKS / 10)?, &small_in_a_tenth)?;
     table.versus(
-        job,
-        ours,
+        STORING_TEN,
+        ten,
         "the same in a world a tenth the size",
         in_a_tenth.storing,
         Target::Within(1.5),
     );
+    if !plan.has_peers() {
+        table.alone(STORING, ours.storing);
+        table.alone(READING, read);
+        return Ok(());
+    }
+
+    let (peers, large) = (scratch()?, &large[..commits.min(PEER_COMMITS)]);
+    let (mut sqlite, mut redb) = (Sqlite::create(peers.path())?, Redb::create(peers.path())?);
+    let on_sqlite = data.fill_and_commit(&mut sqlite, large)?;
+    let on_redb = data.fill_and_commit(&mut redb, large)?;
+    let on_fjall = data.fill_and_commit(&mut Fjall::create(peers.path())?, large)?;
+    table.versus(STORING, ours.storing, Sqlite::NAME, on_sqlite, Target::TimesFaster(3.0));
+    table.versus(STORING, ours.storing, Redb::NAME, on_redb, Target::TimesFaster(3.0));
+    table.versus(STORING, ours.storing, Fjall::NAME, on_fjall, Target::TimesFaster(1.0));
+    table.versus(READING, read, Sqlite::NAME, data.read_from(&sqlite)?, Target::TimesFaster(1.0));
+    table.versus(READING, read, Redb::NAME, data.read_from(&redb)?, Target::None);
+    let on_sqlite = data.commit_to(&mut sqlite, &small)?;
+    table.versus(STORING_TEN, ten, Sqlite::NAME, on_sqlite, Target::Within(2.0));
     Ok(())
 }
 
 /// The mean of our commits, compaction and pruning included.
 struct Means {
     storing: Duration,
-    whole: Duration,
     written_mb: f64,
 }
 
 impl Data {
     fn world(&self, folder: &Path, size: usize) -> Result<World> {
-        let mut world = World::at(folder).kind::<Terrain>().open()?.0;
+        let mut world = json_world(folder).kind::<Terrain>().open()?.0;
         self.commit_all(&mut world, &[Self::first_commit(size)]).map(|_| world)
     }
 
     fn commit_all(&self, world: &mut World, commits: &[Commit]) -> Result<Means> {
-        let (mut storing, mut whole, mut bytes) = (Duration::ZERO, Duration::ZERO, 0);
+        let (mut storing, mut bytes) = (Duration::ZERO, 0);
         for commit in commits {
             self.put(world, commit)?;
-            let start = Instant::now();
             let prepared = world.prepare()?;
             storing += time(|| prepared.store().map(|committed| bytes += committed.file_bytes))?;
-            whole += start.elapsed();
         }
         let count = u32::try_from(commits.len())?;
-        Ok(Means {
-            storing: storing / count,
-            whole: whole / count,
-            written_mb: bytes as f64 / 1e6 / f64::from(count),
-        })
+        Ok(Means { storing: storing / count, written_mb: bytes as f64 / 1e6 / f64::from(count) })
     }
 
     fn fill_and_commit(&self, store: &mut impl Store, commits: &[Commit]) -> Result<Duration> {
@@ -163,11 +147,11 @@ impl Data {
         self.commit_to(store, commits)
     }
 
-    fn encoding_time(&self, count: usize) -> Result<Duration> {
-        let mut compressor = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
-        let mut encode = |terrain| anyhow::Ok(compressor.compress(&serde_json::to_vec(terrain)?)?);
-        let some = &self.contents[..count];
-        Ok(race([&mut || time(|| some.iter().try_for_each(|(it, _)| encode(it).map(drop)))])?[0])
+    fn read_from(&self, store: &impl Store) -> Result<Duration> {
+        let mut decompressor = zstd::bulk::Decompressor::new()?;
+        let mut json =
+            |stored: &[u8]| Ok(String::from_utf8(decompressor.decompress(stored, 8192)?)?);
+        Ok(race([&mut self.reading(|key| store.read(key.as_str(), &mut json))])?[0])
     }
 
     /// A contender that reads random chunks, and gives the time for one.

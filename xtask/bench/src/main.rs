@@ -1,110 +1,97 @@
-//! Savestone beside its peers, in one run, on the same data and with the same durability.
+//! Savestone beside its peers, in one run, on the same types and with the same durability.
 
 mod autosave;
 mod chunks;
 mod codec;
+mod commands;
+mod compile;
 mod features;
+mod files;
 mod memory;
-mod mirror;
+mod migration;
+mod ours;
+mod peers;
+mod plan;
 mod real;
 mod saved_games;
 mod slots;
+mod states;
 mod stores;
 mod table;
 mod terrain;
 mod timing;
+mod village_slots;
+mod worlds;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Instant;
 
-use clap::{Parser, ValueEnum};
-use village::{Build, HOME, Simulation};
+use anyhow::Result;
+use clap::Parser;
 
+use crate::plan::{LARGE_MB, Part, Plan, State};
+use crate::states::{Bodies, Village, Voxels};
 use crate::table::Table;
 
-/// Savestone beside its peers
-#[derive(Parser)]
-#[command(bin_name = "cargo xtask bench")]
-struct Args {
-    /// Fail if a target is missed
-    #[arg(long)]
-    check: bool,
-    /// Run only these parts
-    #[arg(long, value_delimiter = ',')]
-    only: Vec<Part>,
-    /// The village states to use, in megabytes of JSON
-    #[arg(long, value_delimiter = ',', default_value = "0.3,30,300")]
-    sizes: Vec<f64>,
-    /// How many commits of 1% each store takes
-    #[arg(long, default_value_t = 1000)]
-    commits: usize,
-    /// A folder of folders, each a real game's world of JSON files at one save, in order of name
-    #[arg(long, value_name = "FOLDER")]
-    real: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Part {
-    Codec,
-    Slots,
-    Memory,
-    Chunks,
-    SavedGames,
-    Autosave,
-    Real,
-    Features,
-}
-
-fn main() -> anyhow::Result<ExitCode> {
+fn main() -> Result<ExitCode> {
     if memory::run_as_probe()? {
         return Ok(ExitCode::SUCCESS);
     }
-    let args = Args::parse();
-    let wants = |part| args.only.is_empty() || args.only.contains(&part);
-    let mut table = Table::begin();
-    if wants(Part::Codec) {
-        args.sizes.iter().try_for_each(|&size| codec::run(&mut table, size))?;
-    }
-    if wants(Part::Slots) {
-        args.sizes.iter().try_for_each(|&size| slots::run(&mut table, size))?;
-        slots::list(&mut table)?;
-    }
-    if wants(Part::Memory) {
-        // Below that, the fixed cost of threads and compressors is all that would be measured.
-        args.sizes
-            .iter()
-            .filter(|size| **size >= 10.0)
-            .try_for_each(|&size| memory::run(&mut table, size))?;
-    }
-    if wants(Part::Chunks) {
-        chunks::run(&mut table, args.commits)?;
-    }
-    if wants(Part::SavedGames) {
-        saved_games::run(&mut table)?;
-    }
-    if wants(Part::Autosave) {
-        autosave::run(&mut table)?;
-    }
-    if let Some(folder) = args.real.filter(|_| wants(Part::Real)) {
-        real::run(&mut table, &folder)?;
-    }
-    if wants(Part::Features) {
-        features::run(&args.sizes)?;
+    let (plan, mut table) = (Plan::parse(), Table::default());
+    for part in plan.parts() {
+        let start = Instant::now();
+        table.heading(part.title());
+        run(part, &mut table, &plan)?;
+        eprintln!("({} took {:.0?})", part.title(), start.elapsed());
     }
     println!("\n{} of {} targets missed", table.missed, table.targets);
-    Ok(if args.check && table.missed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if plan.check && table.missed > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-/// A played village whose state is about this many megabytes of JSON.
-fn village_of(megabytes: f64) -> Simulation {
-    const VILLAGERS_PER_MEGABYTE: f64 = 67.0;
-    let mut game =
-        Simulation::new(&Build::default(), HOME, 7, (megabytes * VILLAGERS_PER_MEGABYTE) as u32);
-    game.play(255);
-    game
-}
-
-/// A scratch folder on the disk that the build is on, since the system's own may be in memory.
-fn scratch() -> std::io::Result<tempfile::TempDir> {
-    tempfile::tempdir_in(std::env::current_exe()?.parent().unwrap_or(".".as_ref()))
+fn run(part: Part, table: &mut Table, plan: &Plan) -> Result<()> {
+    /// Calls a part's `run` with the type of each state that the plan asks for, of those listed.
+    macro_rules! for_states {
+        ($part:ident: $($state:ident)*) => {$(
+            if plan.states.contains(&State::$state) {
+                $part::run::<$state>(table, plan)?;
+            }
+        )*};
+    }
+    let mut village_sizes = plan.village_sizes();
+    match part {
+        Part::Codec => {
+            village_sizes.try_for_each(|size| codec::json(table, plan, size))?;
+            for_states!(codec: Village Voxels Bodies);
+        }
+        Part::Slots => {
+            for_states!(slots: Village Voxels Bodies);
+        }
+        Part::Migration => {
+            for_states!(migration: Village Voxels Bodies);
+        }
+        Part::Rules => village_sizes.try_for_each(|size| village_slots::rules(table, size))?,
+        Part::Background => {
+            village_sizes.try_for_each(|size| village_slots::background(table, size))?;
+        }
+        Part::List => village_slots::list(table)?,
+        // In a small state, the fixed cost of threads and compressors is all that would be measured.
+        Part::Memory => {
+            village_sizes.filter(|&mb| mb >= LARGE_MB).try_for_each(|mb| memory::run(table, mb))?;
+        }
+        Part::Worlds => {
+            for_states!(worlds: Village Voxels);
+        }
+        Part::Autosave => {
+            for_states!(autosave: Village Voxels);
+        }
+        Part::Chunks => chunks::run(table, plan)?,
+        Part::SavedGames => saved_games::run(table, plan)?,
+        Part::Real => plan.real.iter().try_for_each(|folder| real::run(table, folder))?,
+        Part::Commands => {
+            for_states!(commands: Village Voxels Bodies);
+        }
+        Part::Features => features::run(table, &plan.sizes)?,
+        Part::Compile => compile::run(table)?,
+    }
+    Ok(())
 }

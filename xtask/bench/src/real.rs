@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use savestone_region::{Key, World};
 use walkdir::WalkDir;
 
-use crate::scratch;
+use crate::files::{scratch, size_of};
 use crate::stores::{Sqlite, Store};
 use crate::table::{Table, Target};
 use crate::terrain::ZSTD_LEVEL;
@@ -50,21 +50,13 @@ pub fn run(table: &mut Table, folder: &Path) -> Result<()> {
 
     let alone = scratch()?;
     let mut world = ours(std::slice::from_ref(last), alone.path())?.0;
-    table.ratio(
-        "size of its last save",
-        size_mb(alone.path())?,
-        "its JSON",
-        raw_mb,
-        "MB",
-        1.0 / 9.0,
-    );
+    table.sizes("size of its last save", size_of(alone.path())?.0, "its JSON", raw_mb, 1.0 / 9.0);
     world.compact()?;
-    table.ratio(
+    table.sizes(
         "the same after `compact`",
-        size_mb(alone.path())?,
+        size_of(alone.path())?.0,
         "its JSON",
         raw_mb,
-        "MB",
         1.0 / 13.0,
     );
     Ok(())
@@ -102,8 +94,4 @@ fn read(folder: &Path) -> Result<Save> {
         }
     }
     Ok(save)
-}
-
-fn size_mb(folder: &Path) -> Result<f64> {
-    std::fs::read_dir(folder)?.map(|entry| Ok(entry?.metadata()?.len() as f64 / 1e6)).sum()
 }

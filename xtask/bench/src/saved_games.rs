@@ -1,22 +1,21 @@
 //! Saved games of a world of 100,000 chunks, with 1% changed between one and the next.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use savestone_region::{Details, World};
 use savestone_slots::Slots;
 
-use crate::scratch;
-use crate::stores::Sqlite;
+use crate::files::{scratch, size_of};
+use crate::plan::Plan;
+use crate::stores::{Sqlite, Store};
 use crate::table::{Table, Target};
 use crate::terrain::{CHUNKS, Data, Terrain, random_commit};
 use crate::timing::{median, race, time};
 
 const SAVES: usize = 20;
 
-pub fn run(table: &mut Table) -> Result<()> {
-    let (data, mut random) = (Data::new()?, Rng::with_seed(3));
+pub fn run(table: &mut Table, plan: &Plan) -> Result<()> {
+    let (data, mut random) = (Data::new(|it| Ok(postcard::to_stdvec(it)?))?, Rng::with_seed(3));
     let (folder, plain_folder, peers) = (scratch()?, scratch()?, scratch()?);
     let slots = Slots::open(&folder)?;
     let (games, in_place) =
@@ -39,17 +38,25 @@ pub fn run(table: &mut Table) -> Result<()> {
     drop((world, plain));
     let (job, save) = ("save 100,000 chunks under a new name, 1% changed", median(saves));
     table.versus(job, save, "a plain commit", median(commits), Target::Within(1.25));
-    let mut sqlite = Sqlite::create(peers.path())?;
-    data.commit_to(&mut sqlite, &[Data::first_commit(CHUNKS)])?;
-    let copy = peers.path().join("copy.sqlite");
-    let [vacuum] = race([&mut || {
-        std::fs::remove_file(&copy).ok();
-        time(|| sqlite.copy_to(&copy))
-    }])?;
-    table.versus(job, save, "SQLite's `VACUUM INTO`, synced", vacuum, Target::TimesFaster(20.0));
+    if plan.has_peers() {
+        let mut sqlite = Sqlite::create(peers.path())?;
+        data.commit_to(&mut sqlite, &[Data::first_commit(CHUNKS)])?;
+        let copy = peers.path().join("copy.sqlite");
+        let [vacuum] = race([&mut || {
+            std::fs::remove_file(&copy).ok();
+            time(|| sqlite.copy_to(&copy))
+        }])?;
+        table.versus(
+            job,
+            save,
+            "SQLite's `VACUUM INTO`, synced",
+            vacuum,
+            Target::TimesFaster(20.0),
+        );
+    }
 
     let (megabytes, files) = size_of(folder.path())?;
-    table.ratio("size of twenty such saves", megabytes, "one world", one_world_mb, "MB", 1.5);
+    table.sizes("size of twenty such saves", megabytes, "one world", one_world_mb, 1.5);
     let row = ["files of twenty such saves", &files.to_string(), "", "", ""];
     table.row(row, Some(("at most 200".into(), files <= 200)));
 
@@ -70,11 +77,4 @@ pub fn run(table: &mut Table) -> Result<()> {
     let row = ["size after deleting them", &format!("{:.0} bytes", left * 1e6), "", "", ""];
     table.row(row, Some(("under 1 KB".into(), left < 1e-3)));
     Ok(())
-}
-
-/// The megabytes and the files in a folder.
-pub fn size_of(folder: &Path) -> Result<(f64, usize)> {
-    let sizes = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.metadata()?.len() as f64 / 1e6));
-    let sizes: Vec<f64> = sizes.collect::<Result<_>>()?;
-    Ok((sizes.iter().sum(), sizes.len()))
 }

@@ -1,151 +1,134 @@
-//! Saving to and loading from slots, on the real disk.
+//! Saving one whole state and loading it, on the real disk, beside every peer.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
-use savestone_record::{Rules, decode};
-use savestone_schema::{SimulationStateRecord as State, StateRules};
-use savestone_slots::{Details, Slots};
+use anyhow::{Context, Result};
+use savestone_record::{Record, encode};
+use savestone_slots::Slots;
+use tempfile::TempDir;
 
-use crate::codec::sorted_through_value;
-use crate::table::{Table, Target, shown};
-use crate::timing::{race, time};
-use crate::{mirror, scratch, village_of};
+use crate::files::scratch;
+use crate::ours::{self, Spelling};
+use crate::peers::{self, Class, Contender, POSTCARD, SERDE_JSON};
+use crate::plan::{LARGE_MB, Plan};
+use crate::states::Workload;
+use crate::table::{Table, Target, shown, shown_megabytes};
+use crate::timing::{race_each, time, time_load};
 
-/// As for a slot.
-const ZSTD_LEVEL: i32 = 1;
+const BINARY: &str = "Savestone, binary";
+const JSON: &str = "Savestone, JSON";
+const SLOT: &str = "quick";
 
-pub fn run(table: &mut Table, megabytes: f64) -> Result<()> {
-    let (game, ours_at, theirs_at) = (village_of(megabytes), scratch()?, scratch()?);
-    let (state, rules, folder) = (game.state(), game.rules(), theirs_at.path());
-    let mirror: mirror::State = decode(&mirror::old_json([state].into_iter())?)?;
-    let slots = Slots::open(&ours_at)?.with_rules(game.rules());
-    let job = |name: &str| format!("{name}, {megabytes} MB");
+/// One contender's figures for one state.
+struct Figures {
+    name: &'static str,
+    class: Option<Class>,
+    save: Duration,
+    load: Duration,
+    megabytes: f64,
+}
 
-    let [ours, assembled, bitcode] = race([
-        &mut || time(|| slots.save("quick", state)),
-        &mut || time(|| save_with_our_guarantees(folder, state, &rules)),
-        &mut || time(|| publish(folder, "bitcode", &bitcode::encode(&mirror))),
-    ])?;
-    let peer = "the same guarantees from serde_json, zstd and crc32fast";
-    table.versus(&job("slot save"), ours, peer, assembled, Target::TimesFaster(3.0));
-    table.versus(
-        &job("slot save"),
-        ours,
-        "bitcode, durable and nothing else",
-        bitcode,
-        Target::None,
-    );
-
-    publish(folder, "json", &zstd::bulk::compress(&serde_json::to_vec(state)?, ZSTD_LEVEL)?)?;
-    publish(folder, "rmp", &rmp_serde::to_vec(state)?)?;
-    publish(folder, "savefile", &savefile::save_to_mem(0, &mirror)?)?;
-    let read = |name: &str| fs::read(folder.join(name));
-    let [ours, json, rmp, savefile, bitcode] = race([
-        &mut || time(|| slots.load::<State>("quick")),
-        &mut || time(|| anyhow::Ok(serde_json::from_str::<State>(&decompress(&read("json")?)?)?)),
-        &mut || time(|| anyhow::Ok(rmp_serde::from_slice::<State>(&read("rmp")?)?)),
-        &mut || {
-            time(|| anyhow::Ok(savefile::load_from_mem::<mirror::State>(&read("savefile")?, 0)?))
-        },
-        &mut || time(|| anyhow::Ok(bitcode::decode::<mirror::State>(&read("bitcode")?)?)),
-    ])?;
-    table.versus(
-        &job("slot load"),
-        ours,
-        "serde_json with zstd, unvalidated",
-        json,
-        Target::Within(1.25),
-    );
-    for (peer, theirs) in [("rmp-serde", rmp), ("savefile", savefile), ("bitcode", bitcode)] {
-        table.versus(
-            &job("slot load"),
-            ours,
-            &format!("{peer}, unvalidated"),
-            theirs,
-            Target::None,
-        );
+pub fn run<W: Workload>(table: &mut Table, plan: &Plan) -> Result<()> {
+    let (mut heads, mut rows) = (vec![W::NAME.to_owned()], Vec::<Vec<String>>::new());
+    for &megabytes in &plan.sizes {
+        let state = W::state(megabytes);
+        let all = race::<W>(plan, &state)?;
+        if plan.has_peers() {
+            targets(table, &all, W::NAME, megabytes)?;
+        }
+        let json = shown_megabytes(encode(&state)?.len() as f64 / 1e6);
+        heads.extend([format!("{json}: save"), "load".into(), "file".into()]);
+        rows.resize(all.len(), Vec::new());
+        for (row, it) in rows.iter_mut().zip(all) {
+            row.extend(row.is_empty().then(|| it.name.to_owned()));
+            row.extend([shown(it.save), shown(it.load), shown_megabytes(it.megabytes)]);
+        }
     }
+    table.grid(&heads, &rows);
+    Ok(())
+}
 
-    // Both parts are timed within one save, since their difference is far below a clone's jitter.
-    let mut snapshots = Vec::new();
-    let [handing_over] = race([&mut || {
-        let start = Instant::now();
-        let snapshot = state.clone();
-        snapshots.push(start.elapsed());
-        let pending = slots.save_in_background("quick", snapshot, Details::default());
-        let elapsed = start.elapsed() - snapshots[snapshots.len() - 1];
-        Ok(pending.wait().map(|_| elapsed)?)
-    }])?;
-    let snapshot = crate::timing::median(snapshots);
-    let more = format!("{} more", shown(handing_over));
-    let cells = [
-        &job("game thread in a background save"),
-        &shown(snapshot + handing_over),
-        "the snapshot alone",
-        &shown(snapshot),
-        &more,
+fn race<W: Workload>(plan: &Plan, state: &W::State) -> Result<Vec<Figures>> {
+    let for_floor = W::older(state)?;
+    let mut all = vec![
+        Ours::boxed(BINARY, Spelling::Binary, state)?,
+        Ours::boxed(JSON, Spelling::Json, state)?,
     ];
-    table.row(cells, Some(("0.2 ms more".into(), handing_over <= Duration::from_micros(200))));
-    Ok(())
+    all.extend(peers::all(plan, state, &for_floor)?);
+    let saves = race_each(&mut all, |it| it.save().context(it.name()))?;
+    let loads = race_each(&mut all, |it| it.load().context(it.name()))?;
+    let figures = all.iter().zip(saves).zip(loads).map(|((it, save), load)| {
+        let megabytes = it.file_bytes()? as f64 / 1e6;
+        Ok(Figures { name: it.name(), class: it.class(), save, load, megabytes })
+    });
+    figures.collect()
 }
 
-pub fn list(table: &mut Table) -> Result<()> {
-    const SLOTS: usize = 500;
-    let folder = scratch()?;
-    let slots = Slots::open(&folder)?;
-    slots.save_with("0", village_of(45.0).state(), &Details::titled("The old mill, day 12"))?;
-    let path = |slot: usize| folder.path().join(format!("{slot}.sav"));
-    let megabytes = fs::metadata(path(0))?.len() as f64 / 1e6;
-    (1..SLOTS).try_for_each(|slot| fs::copy(path(0), path(slot)).map(drop))?;
-    ensure!(
-        slots.list()?.iter().filter(|it| it.header.is_ok()).count() == SLOTS,
-        "slots are missing"
-    );
+fn targets(table: &mut Table, all: &[Figures], state: &str, megabytes: f64) -> Result<()> {
+    let named = |name| all.iter().find(|it| it.name == name).context(name);
+    let (binary, postcard) = (named(BINARY)?, named(POSTCARD)?);
+    let job = |name: &str| format!("{name}, {state}, {megabytes} MB");
+    let is_large = megabytes >= LARGE_MB;
 
-    let first_4_kb = || {
-        fs::read_dir(&folder)?
-            .try_for_each(|entry| File::open(entry?.path())?.read(&mut [0; 4096]).map(drop))
-    };
-    let [ours, floor] = race([&mut || time(|| slots.list()), &mut || time(first_4_kb)])?;
-    let job = format!("list {SLOTS} slots of {megabytes:.1} MB with titles");
-    table.versus(&job, ours, "reading each file's first 4 KB", floor, Target::Within(2.0));
-    Ok(())
-}
-
-/// Valid, canonical, proved to load, compressed, checksummed, durable, and with a checked backup.
-fn save_with_our_guarantees(folder: &Path, state: &State, rules: &StateRules) -> Result<()> {
-    rules.validate(state)?;
-    let json = sorted_through_value(state)?;
-    let mut copy: State = serde_json::from_str(str::from_utf8(&json)?)?;
-    rules.normalise(&mut copy, 16)?;
-    rules.validate(&copy)?;
-    let mut bytes = zstd::bulk::compress(&json, ZSTD_LEVEL)?;
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    if let Ok(old) = fs::read(folder.join("save"))
-        && old
-            .split_last_chunk()
-            .is_some_and(|(body, crc)| crc32fast::hash(body).to_le_bytes() == *crc)
-    {
-        fs::rename(folder.join("save"), folder.join("backup"))?;
+    let save: fn(&Figures) -> Duration = |it| it.save;
+    for (verb, time) in [("save", save), ("load", |it| it.load)] {
+        let job = job(&format!("binary slot {verb}"));
+        let self_describing = all.iter().filter(|it| it.class == Some(Class::SelfDescribing));
+        let quickest = self_describing.min_by_key(|it| time(it)).context("no peer")?;
+        let peer = format!("{}, the quickest self-describing peer", quickest.name);
+        let target = Target::TimesFaster(if is_large { 2.0 } else { 1.0 });
+        table.versus(&job, time(binary), &peer, time(quickest), target);
+        let target = Target::TimesFaster(1.0).only_if(is_large);
+        table.versus(&job, time(binary), POSTCARD, time(postcard), target);
     }
-    publish(folder, "save", &bytes)
+    table.sizes(&job("binary file"), binary.megabytes, POSTCARD, postcard.megabytes, 1.1);
+
+    let (json, plain) = (named(JSON)?, named(SERDE_JSON)?);
+    let (save, load) = (job("JSON slot save"), job("JSON slot load"));
+    table.versus(&save, json.save, SERDE_JSON, plain.save, Target::TimesFaster(1.0));
+    table.versus(&load, json.load, SERDE_JSON, plain.load, Target::TimesFaster(1.25));
+    Ok(())
 }
 
-/// Write, sync, rename, sync.
-pub fn publish(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
-    let mut file = File::create(folder.join("temporary"))?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    fs::rename(folder.join("temporary"), folder.join(name))?;
-    Ok(File::open(folder)?.sync_all()?)
+struct Ours<'a, T> {
+    name: &'static str,
+    slots: Slots,
+    state: &'a T,
+    folder: TempDir,
 }
 
-/// In one call into a buffer of the right size, which is zstd's quickest way.
-fn decompress(stored: &[u8]) -> Result<String> {
-    let size = zstd::zstd_safe::get_frame_content_size(stored).ok().flatten().unwrap_or(0);
-    Ok(String::from_utf8(zstd::bulk::decompress(stored, size.try_into()?)?)?)
+impl<'a, T: Record + PartialEq> Ours<'a, T> {
+    fn boxed(
+        name: &'static str,
+        spelling: Spelling,
+        state: &'a T,
+    ) -> Result<Box<dyn Contender + 'a>> {
+        let folder = scratch()?;
+        let ours = Self { name, slots: ours::slots(folder.path(), spelling)?, state, folder };
+        // Every save that counts then has a file to check and keep as the backup.
+        ours.save()?;
+        Ok(Box::new(ours))
+    }
+}
+
+impl<T: Record + PartialEq> Contender for Ours<'_, T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn class(&self) -> Option<Class> {
+        None
+    }
+
+    fn save(&self) -> Result<Duration> {
+        time(|| self.slots.save(SLOT, self.state))
+    }
+
+    fn load(&self) -> Result<Duration> {
+        time_load(self.state, || Ok(self.slots.load(SLOT)?.0))
+    }
+
+    fn file_bytes(&self) -> Result<u64> {
+        Ok(self.folder.path().join(SLOT).with_extension("sav").metadata()?.len())
+    }
 }

@@ -5,14 +5,31 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use redb::{ReadableDatabase, ReadableTable};
 
-pub trait Store {
+pub trait Store: Sized {
+    const NAME: &str;
+
+    fn create(folder: &Path) -> Result<Self>;
+
     fn commit(&mut self, chunks: &[(&str, &[u8])]) -> Result<()>;
+
+    /// Lends a chunk's bytes to `with`, so that they need no copy.
+    fn read<T>(&self, key: &str, with: impl FnOnce(&[u8]) -> Result<T>) -> Result<T>;
 }
 
 pub struct Sqlite(rusqlite::Connection);
 
 impl Sqlite {
-    pub fn create(folder: &Path) -> Result<Self> {
+    /// The copy is synced, as a save is.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        self.0.execute("VACUUM INTO ?1", [path.to_str()])?;
+        Ok(std::fs::File::options().write(true).open(path)?.sync_all()?)
+    }
+}
+
+impl Store for Sqlite {
+    const NAME: &str = "SQLite";
+
+    fn create(folder: &Path) -> Result<Self> {
         let connection = rusqlite::Connection::open(folder.join("world.sqlite"))?;
         // Rows of this size are too large for `WITHOUT ROWID`.
         connection.execute_batch(
@@ -22,19 +39,6 @@ impl Sqlite {
         Ok(Self(connection))
     }
 
-    /// The copy is synced, as a save is.
-    pub fn copy_to(&self, path: &Path) -> Result<()> {
-        self.0.execute("VACUUM INTO ?1", [path.to_str()])?;
-        Ok(std::fs::File::options().write(true).open(path)?.sync_all()?)
-    }
-
-    pub fn read(&self, key: &str) -> Result<Vec<u8>> {
-        let mut select = self.0.prepare_cached("SELECT data FROM chunks WHERE key = ?1")?;
-        Ok(select.query_row([key], |row| row.get(0))?)
-    }
-}
-
-impl Store for Sqlite {
     fn commit(&mut self, chunks: &[(&str, &[u8])]) -> Result<()> {
         let transaction = self.0.transaction()?;
         let upsert = "INSERT INTO chunks VALUES (?1, ?2) ON CONFLICT DO UPDATE SET data = ?2";
@@ -43,24 +47,25 @@ impl Store for Sqlite {
         drop(statement);
         Ok(transaction.commit()?)
     }
+
+    fn read<T>(&self, key: &str, with: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        let mut select = self.0.prepare_cached("SELECT data FROM chunks WHERE key = ?1")?;
+        let mut rows = select.query([key])?;
+        with(rows.next()?.context("no such chunk")?.get_ref(0)?.as_blob()?)
+    }
 }
 
 pub struct Redb(redb::Database);
 
 const CHUNKS: redb::TableDefinition<&str, &[u8]> = redb::TableDefinition::new("chunks");
 
-impl Redb {
-    pub fn create(folder: &Path) -> Result<Self> {
+impl Store for Redb {
+    const NAME: &str = "redb";
+
+    fn create(folder: &Path) -> Result<Self> {
         Ok(Self(redb::Database::create(folder.join("world.redb"))?))
     }
 
-    pub fn read(&self, key: &str) -> Result<Vec<u8>> {
-        let table = self.0.begin_read()?.open_table(CHUNKS)?;
-        Ok(table.get(key)?.context("no such chunk")?.value().to_vec())
-    }
-}
-
-impl Store for Redb {
     fn commit(&mut self, chunks: &[(&str, &[u8])]) -> Result<()> {
         let transaction = self.0.begin_write()?;
         let mut table = transaction.open_table(CHUNKS)?;
@@ -68,13 +73,22 @@ impl Store for Redb {
         drop(table);
         Ok(transaction.commit()?)
     }
+
+    fn read<T>(&self, key: &str, with: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        let table = self.0.begin_read()?.open_table(CHUNKS)?;
+        with(table.get(key)?.context("no such chunk")?.value())
+    }
 }
 
 pub struct Fjall(fjall::Database, fjall::Keyspace);
 
-impl Fjall {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let database = fjall::Database::builder(folder.join("fjall")).open()?;
+impl Store for Fjall {
+    const NAME: &str = "fjall";
+
+    fn create(folder: &Path) -> Result<Self> {
+        // The chunks are already compressed.
+        let builder = fjall::Database::builder(folder.join("fjall"));
+        let database = builder.journal_compression(fjall::CompressionType::None).open()?;
         // Its docs advise key-value separation for values of this size.
         let separated = || {
             let options =
@@ -84,12 +98,14 @@ impl Fjall {
         let keyspace = database.keyspace("chunks", separated)?;
         Ok(Self(database, keyspace))
     }
-}
 
-impl Store for Fjall {
     fn commit(&mut self, chunks: &[(&str, &[u8])]) -> Result<()> {
         let mut batch = self.0.batch().durability(Some(fjall::PersistMode::SyncAll));
         chunks.iter().for_each(|&(key, data)| batch.insert(&self.1, key, data));
         Ok(batch.commit()?)
+    }
+
+    fn read<T>(&self, key: &str, with: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        with(&self.1.get(key)?.context("no such chunk")?)
     }
 }

@@ -41,16 +41,21 @@ pub fn random_commit(random: &mut Rng, size: usize, world_size: usize) -> Commit
     picked.into_iter().collect()
 }
 
+/// The keys of `count` places on a grid.
+pub fn keys(count: usize) -> Vec<Key> {
+    (0..count).map(|n| Key::location(format_args!("{},{}", n / 316, n % 316))).collect()
+}
+
 impl Data {
-    pub fn new() -> Result<Self> {
+    /// `encode` gives what a peer compresses and stores.
+    pub fn new(encode: fn(&Terrain) -> Result<Vec<u8>>) -> Result<Self> {
         let mut random = Rng::with_seed(0);
         let content = |_| {
             let terrain = Terrain { heights: (0..780).map(|_| random.u16(..)).collect() };
-            let stored = zstd::bulk::compress(&serde_json::to_vec(&terrain)?, ZSTD_LEVEL)?;
+            let stored = zstd::bulk::compress(&encode(&terrain)?, ZSTD_LEVEL)?;
             Ok((terrain, stored))
         };
-        let keys =
-            (0..CHUNKS).map(|n| Key::location(format_args!("{},{}", n / 316, n % 316))).collect();
+        let keys = keys(CHUNKS);
         Ok(Self { keys, contents: (0..CONTENTS).map(content).collect::<Result<_>>()? })
     }
 

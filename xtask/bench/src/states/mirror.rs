@@ -1,17 +1,19 @@
-//! The village's state once more, for the contenders that need derives of their own, and with one
-//! more version on every record, for the migration race.
+//! The village's state twice more: [`Older`] has the derives that the floor needs, and [`Newer`] has
+//! one more version on every record, for the migration rows.
 //!
-//! It has the five lists that are over 98% of the JSON. Names are enums, which suits the binary
+//! Both have the five lists that are over 98% of the JSON. Names are enums, which suits the binary
 //! formats best.
 
 use anyhow::Result;
 use savefile::prelude::Savefile;
 use savestone_migrate::{record, unchanged};
 use savestone_schema::SimulationStateRecord;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-macro_rules! saved {
+/// The types that have no versions, and the records at version 1.
+macro_rules! with_every_derive {
     ($($(#[$record:meta])? { $item:item })*) => {$(
         $(#[$record])?
         #[derive(Serialize, Deserialize, Savefile, bitcode::Encode, bitcode::Decode, PartialEq)]
@@ -20,9 +22,17 @@ macro_rules! saved {
     )*};
 }
 
-saved! {
+macro_rules! with_serde {
+    ($(#[$record:meta] { $item:item })*) => {$(
+        #[$record]
+        #[derive(Serialize, Deserialize, PartialEq)]
+        $item
+    )*};
+}
+
+with_serde! {
     #[record(kind = "state", version = 2, steps = [unchanged])]
-    { pub struct State {
+    { pub struct Newer {
         npcs: Vec<Npc>,
         events: Vec<Event>,
         activity_facts: Vec<Fact>,
@@ -44,6 +54,32 @@ saved! {
 
     #[record(kind = "knowledge", version = 2, steps = [|it| it.rename("learned", "since")])]
     { struct Knowledge { event: u32, knower: u32, since: u64, provenance: Provenance } }
+}
+
+with_every_derive! {
+    #[record(kind = "state")]
+    { pub struct Older {
+        npcs: Vec<OlderNpc>,
+        events: Vec<OlderEvent>,
+        activity_facts: Vec<OlderFact>,
+        relationships: Vec<OlderRelationship>,
+        knowledge: Vec<OlderKnowledge>,
+    } }
+
+    #[record(kind = "npc")]
+    { struct OlderNpc { id: u32, village: u32, home: u32, workplace: u32, needs: Needs, activity: Option<Activity> } }
+
+    #[record(kind = "event")]
+    { struct OlderEvent { id: u32, tick: u64, actor: Place, kind: Word, item: Word, quantity: u32, source: Place, destination: Place } }
+
+    #[record(kind = "fact")]
+    { struct OlderFact { id: u32, tick: u64, scope: Scope, actor: u32, outcome: Outcome } }
+
+    #[record(kind = "relationship")]
+    { struct OlderRelationship { from: u32, to: u32, trust: i32, cause: Option<u32> } }
+
+    #[record(kind = "knowledge")]
+    { struct OlderKnowledge { event: u32, knower: u32, learned: u64, provenance: Provenance } }
 
     { struct Needs { hunger: u32, thirst: u32, fatigue: u32 } }
     { struct Activity { action: Word, target: Place, ends: u64 } }
@@ -64,25 +100,23 @@ saved! {
     } }
 }
 
-/// The lists of these states, as plain JSON in which every record is one version behind [`State`].
-pub fn old_json<'a>(
-    states: impl Iterator<Item = &'a SimulationStateRecord> + Clone,
-) -> Result<String> {
-    fn all<'a, T: Serialize + 'a>(lists: impl Iterator<Item = &'a Vec<T>>) -> Result<String> {
-        Ok(serde_json::to_string(&lists.flatten().collect::<Vec<_>>())?)
+impl Older {
+    pub fn of(state: &SimulationStateRecord) -> Result<Self> {
+        fn convert<T: DeserializeOwned>(list: &impl Serialize) -> Result<T> {
+            Ok(serde_json::from_str(&serde_json::to_string(list)?)?)
+        }
+        Ok(Self {
+            npcs: convert(&state.npcs)?,
+            events: convert(&state.log.events)?,
+            activity_facts: convert(&state.activity_facts)?,
+            relationships: convert(&state.relationships)?,
+            knowledge: convert(&state.knowledge)?,
+        })
     }
-    Ok(format!(
-        r#"{{"activity_facts":{},"events":{},"knowledge":{},"npcs":{},"relationships":{}}}"#,
-        all(states.clone().map(|it| &it.activity_facts))?,
-        all(states.clone().map(|it| &it.log.events))?,
-        all(states.clone().map(|it| &it.knowledge))?,
-        all(states.clone().map(|it| &it.npcs))?,
-        all(states.map(|it| &it.relationships))?,
-    ))
 }
 
 /// The same steps the usual way: over a `Value` of the whole document.
-pub fn migrate_through_value(json: &str) -> Result<State> {
+pub fn migrate_through_value(json: &str) -> Result<Newer> {
     let mut root: Value = serde_json::from_str(json)?;
     let mut each = |list: &str, step: fn(&mut serde_json::Map<String, Value>)| {
         let records = root[list].as_array_mut().into_iter().flatten();
