@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use savestone_record::{Difference, Opaque, diff};
+use savestone_record::{Difference, Json};
 use savestone_region::Key;
 use savestone_slots::Limits;
-use serde::{Serialize, Serializer};
+use savestone_store::parallel;
+use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::{is_json_file, parse, read_save, read_text};
-use crate::output::{Format, Output, Report, raw};
+use crate::input::{is_json_file, read_save, read_text};
+use crate::output::{Format, Output, raw};
 use crate::world::{Source, as_one_document, changed_chunks};
 
 /// Show where two saves or generations differ, by path, matching list items by their id
@@ -31,76 +32,83 @@ pub(crate) struct Args {
     format: Format,
 }
 
-/// Each with its chunk, in a world.
-struct Differences<'a>(Vec<(Option<&'a Key>, Difference<'a>)>);
+/// What is compared: two whole states, or the two sides of a chunk, of which one may be absent.
+type Pair<'a> = (Option<&'a Key>, [Option<Json<'a>>; 2]);
+
+/// A difference in `--json`. A side that lacks the path is left out, since `null` could be its value.
+#[derive(Serialize)]
+struct Item<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chunk: Option<&'a Key>,
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<Box<RawValue>>,
+}
 
 pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+    let check = |json| Json::parse_to_depth(json, limits.max_depth);
     let paths = [&args.before, &args.after];
     if paths.iter().any(|it| Source::at(it).is_some()) && !paths.iter().any(|it| is_json_file(it)) {
         let [before, after] = paths.map(|path| Source::named(path));
-        let (mut changed, mut all) = (Vec::new(), Vec::new());
-        for (key, sides) in changed_chunks([&before, &after], limits)? {
-            let [before, after] =
-                sides.map(|side| side.map(|json| parse(&json, limits)).transpose());
-            changed.push((key, [before?, after?]));
-        }
+        let (changed, mut pairs) = (changed_chunks([&before, &after], limits)?, Vec::new());
         for (key, sides) in &changed {
-            let found = match sides.each_ref().map(|side| side.as_ref().map(Opaque::json)) {
-                [Some(before), Some(after)] => diff(before, after),
-                sides => {
-                    let [before, after] = sides.map(|side| side.map(|json| json.text()));
-                    vec![Difference { path: Default::default(), before, after }]
-                }
-            };
-            all.extend(found.into_iter().map(|difference| (Some(key), difference)));
+            let [before, after] = sides.each_ref().map(|side| side.as_deref().map(check));
+            pairs.push((Some(key), [before.transpose()?, after.transpose()?]));
         }
-        out.report(&Differences(all), args.format);
+        print(&pairs, args.format, out);
         return Ok(Status::Success);
     }
-    let (before, after) = (read(&args.before, limits)?, read(&args.after, limits)?);
-    let all = diff(before.json(), after.json()).into_iter().map(|difference| (None, difference));
-    out.report(&Differences(all.collect()), args.format);
+    let (mut before, mut after) = (String::new(), String::new());
+    // The sizes are not known until both are read, and a thread costs little beside a process.
+    let (before, after) = parallel::join(
+        usize::MAX,
+        || read(&args.before, limits, &mut before),
+        || read(&args.after, limits, &mut after),
+    );
+    print(&[(None, [Some(before?), Some(after?)])], args.format, out);
     Ok(Status::Success)
 }
 
-fn read(path: &Path, limits: Limits) -> Result<Opaque, Failure> {
-    let json = match Source::at(path) {
-        Some(source) => as_one_document(&source, limits),
-        None if is_json_file(path) => read_text(path, limits),
-        None => read_save(path, limits),
+/// Reads the state at `path` into `text`, and checks it.
+fn read<'a>(path: &Path, limits: Limits, text: &'a mut String) -> Result<Json<'a>, Failure> {
+    *text = match Source::at(path) {
+        Some(source) => as_one_document(&source, limits)?,
+        // Values are compared as text, so a file that a person wrote is spelled as a save is.
+        None if is_json_file(path) => {
+            limits.codec().compact(&read_text(path, limits)?).about(path)?
+        }
+        None => read_save(path, limits)?,
     };
-    parse(&json?, limits).about(path)
+    Json::parse_to_depth(text, limits.max_depth).about(path)
 }
 
-impl Report for Differences<'_> {
-    fn print(&self, out: &mut Output) {
-        for (chunk, difference) in &self.0 {
-            match chunk {
-                Some(key) => out.line(format!("`{key}` {difference}")),
-                None => out.line(difference),
-            }
-        }
+/// Prints each difference as it is found, since there may be many millions.
+fn print(pairs: &[Pair<'_>], format: Format, out: &mut Output) {
+    if !format.is_json() {
+        return each_difference(pairs, |chunk, difference| match chunk {
+            Some(key) => out.line(format_args!("`{key}` {difference}")),
+            None => out.line(difference),
+        });
     }
+    out.verbatim("[");
+    let mut separator = "";
+    each_difference(pairs, |chunk, Difference { path, before, after }| {
+        out.verbatim(std::mem::replace(&mut separator, ","));
+        let (before, after) = (before.and_then(raw), after.and_then(raw));
+        out.json(&Item { chunk, path: path.to_string(), before, after });
+    });
+    out.verbatim("]\n");
 }
 
-impl Serialize for Differences<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        /// A side that lacks the path is left out, since `null` could be its value.
-        #[derive(Serialize)]
-        struct Item<'a> {
-            #[serde(skip_serializing_if = "Option::is_none")]
-            chunk: Option<&'a Key>,
-            path: String,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            before: Option<Box<RawValue>>,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            after: Option<Box<RawValue>>,
+fn each_difference<'a>(pairs: &[Pair<'a>], mut found: impl FnMut(Option<&'a Key>, Difference<'a>)) {
+    for &(chunk, sides) in pairs {
+        if let [Some(before), Some(after)] = sides {
+            before.each_difference(after, |difference| found(chunk, difference));
+        } else {
+            let [before, after] = sides.map(|side| side.map(Json::text));
+            found(chunk, Difference { path: Default::default(), before, after });
         }
-        serializer.collect_seq(self.0.iter().map(|(chunk, it)| Item {
-            chunk: *chunk,
-            path: it.path.to_string(),
-            before: it.before.and_then(raw),
-            after: it.after.and_then(raw),
-        }))
     }
 }

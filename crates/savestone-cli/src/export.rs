@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use savestone_record::Json;
 use savestone_slots::{Limits, Role};
 
 use crate::failure::{About, Failure, Status};
-use crate::input::{parse, read_save};
+use crate::input::read_save;
 use crate::output::Output;
 use crate::world::{Form, Source, as_one_document};
 
@@ -33,12 +34,7 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         None => read_save(&args.file, limits)?,
     };
     if args.pretty {
-        parse(&json, limits)
-            .about(&args.file)?
-            .json()
-            .pretty()
-            .lines()
-            .for_each(|line| out.line(line));
+        out.pretty(Json::parse_to_depth(&json, limits.max_depth).about(&args.file)?);
     } else {
         out.canonical(&json);
     }

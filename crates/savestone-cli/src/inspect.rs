@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use savestone_record::Digest;
 use savestone_slots::{Error, Limits};
+use savestone_store::parallel;
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
 use crate::header::HeaderView;
-use crate::input::{open_save, parse};
+use crate::input::open_save;
 use crate::output::{Format, Output, Report, complain};
 use crate::space::{Usage, measure, size};
 use crate::world::{self, Source};
@@ -75,11 +76,13 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 
 impl State {
     fn of(json: &str, top: usize, limits: Limits) -> Result<Self, Error> {
-        let mut largest = measure(parse(json, limits)?.json());
+        let digest = || Digest::of(json.as_bytes()).to_string();
+        let (largest, digest) =
+            parallel::join(json.len(), || measure(json, limits.max_depth), digest);
+        let mut largest = largest?;
         let tagged = largest.iter().filter(|usage| !usage.versions.is_empty());
         let versions = tagged.map(|usage| (usage.path.clone(), usage.versions.clone())).collect();
         largest.truncate(top);
-        let digest = Digest::of(json.as_bytes()).to_string();
         Ok(Self { json_bytes: json.len(), digest, versions, largest })
     }
 }

@@ -1,14 +1,18 @@
 //! Everything that the command prints passes through here, so that no save can drive a terminal.
 
 use std::borrow::Cow;
-use std::fmt::Display;
+use std::fmt::{Display, Write as _};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
 
+use savestone_record::Json;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use unicode_width::UnicodeWidthStr;
 
 use crate::failure::{Failure, Status};
+
+/// As much as a pipe holds.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// Standard output.
 ///
@@ -17,6 +21,8 @@ use crate::failure::{Failure, Status};
 pub(crate) struct Output {
     stdout: BufWriter<StdoutLock<'static>>,
     error: Option<io::Error>,
+    /// Where each line is put together, kept so that a line needs no allocation.
+    buffer: String,
 }
 
 /// The `--json` flag.
@@ -27,6 +33,12 @@ pub(crate) struct Format {
     json: bool,
 }
 
+impl Format {
+    pub(crate) fn is_json(self) -> bool {
+        self.json
+    }
+}
+
 /// A command's findings, for people or for scripts.
 pub(crate) trait Report: Serialize {
     fn print(&self, out: &mut Output);
@@ -34,12 +46,17 @@ pub(crate) trait Report: Serialize {
 
 impl Output {
     pub(crate) fn new() -> Self {
-        Self { stdout: BufWriter::new(io::stdout().lock()), error: None }
+        let stdout = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+        Self { stdout, error: None, buffer: String::new() }
     }
 
     pub(crate) fn line(&mut self, text: impl Display) {
-        self.verbatim(&printable(&text.to_string()));
+        let mut buffer = std::mem::take(&mut self.buffer);
+        buffer.clear();
+        write!(buffer, "{text}").ok();
+        self.verbatim(&printable(&buffer));
         self.verbatim("\n");
+        self.buffer = buffer;
     }
 
     /// Prints rows with their columns lined up.
@@ -80,10 +97,30 @@ impl Output {
         if !format.json {
             return report.print(self);
         }
-        match serde_json::to_string(report) {
-            Ok(json) => self.line(json),
+        self.json(report);
+        self.verbatim("\n");
+    }
+
+    /// Prints `value` as a part of a line of JSON.
+    pub(crate) fn json(&mut self, value: &impl Serialize) {
+        match serde_json::to_string(value) {
+            Ok(json) => self.verbatim(&printable(&json)),
             Err(error) => self.error = Some(error.into()),
         }
+    }
+
+    /// Prints `json` indented, a piece at a time.
+    pub(crate) fn pretty(&mut self, json: Json<'_>) {
+        json.write_pretty(|piece| {
+            if !has_byte(piece, |byte| may_need_escape(byte) & (byte != b'\n')) {
+                return self.verbatim(piece);
+            }
+            for (index, line) in piece.split('\n').enumerate() {
+                self.verbatim(if index > 0 { "\n" } else { "" });
+                self.verbatim(&printable(line));
+            }
+        });
+        self.verbatim("\n");
     }
 
     /// Prints canonical JSON: byte for byte into a file or pipe, and with escapes on a terminal.
@@ -124,7 +161,7 @@ pub(crate) fn complain(text: impl Display) {
 fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
+    if !has_byte(text, may_need_escape) || !text.contains(is_unsafe) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());
@@ -136,4 +173,14 @@ fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     escaped.into()
+}
+
+/// Whether `byte` could start a character that [`printable`] escapes.
+fn may_need_escape(byte: u8) -> bool {
+    (byte < 0x20) | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2)
+}
+
+/// Without an early exit this compiles to vector code.
+fn has_byte(text: &str, is_wanted: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |found, byte| found | is_wanted(byte))
 }

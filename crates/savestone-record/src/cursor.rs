@@ -80,9 +80,18 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// The text that is still to be read.
     #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
+    pub(crate) fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
+    }
+
+    /// Consumes the first `len` bytes of [`Self::rest`].
+    #[inline]
+    pub(crate) fn take(&mut self, len: usize) -> &'a str {
+        let start = *self;
+        self.at += len;
+        self.since(start)
     }
 
     /// The text that has been consumed since `start`.
@@ -130,6 +139,7 @@ impl<'a> Cursor<'a> {
 
     /// Consumes a natural number of up to seven digits if one follows, as most numbers in a state
     /// are. All its digits are read at once.
+    #[inline]
     pub(crate) fn small_natural(&mut self) -> Option<u64> {
         const ONES: u64 = u64::MAX / 0xff;
         let block: &[u8; 8] = self.rest().first_chunk()?;

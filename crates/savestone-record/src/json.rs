@@ -1,9 +1,11 @@
 //! A view of checked JSON text, for tools that have no Rust type at hand.
 
+mod walk;
+
 use std::borrow::Cow;
 
-use crate::cursor::Cursor;
-use crate::{Fault, forms, pretty};
+use crate::cursor::{Cursor, Place};
+use crate::{Codec, Fault, forms, pretty};
 
 /// JSON text that is known to be valid. Its parts are views too: nothing is copied, and no tree is
 /// built. Keys appear as they are stored, so `$` forms show as the objects that they are.
@@ -25,7 +27,15 @@ impl<'a> Json<'a> {
     /// # Errors
     /// As [`canonicalise`](crate::canonicalise()).
     pub fn parse(text: &'a str) -> Result<Self, Fault> {
-        crate::canonicalise(text).map(|_| Self(text.trim_ascii()))
+        Self::parse_to_depth(text, Codec::DEFAULT_MAX_DEPTH)
+    }
+
+    /// As [`parse`](Self::parse), with another limit on nesting: see [`Codec::with_max_depth`].
+    ///
+    /// # Errors
+    /// As [`parse`](Self::parse).
+    pub fn parse_to_depth(text: &'a str, max_depth: u32) -> Result<Self, Fault> {
+        Self::walk(text, max_depth, &mut (), (), |(), (), _, _| (), |(), (), _| ())
     }
 
     pub(crate) fn checked(text: &'a str) -> Self {
@@ -50,12 +60,16 @@ impl<'a> Json<'a> {
 
     /// A list's items.
     pub fn items(self) -> Option<Vec<Self>> {
-        let mut items = Vec::new();
-        let read = self.starting_with('[')?.each_item(|_, cursor| {
-            items.push(Self(cursor.skip()?));
-            Ok(())
-        });
-        read.ok().map(|()| items)
+        self.each_item().map(Iterator::collect)
+    }
+
+    /// A list's items, each found only when it is asked for.
+    pub(crate) fn each_item(self) -> Option<impl Iterator<Item = Self> + Clone> {
+        let (mut cursor, mut place) = (self.starting_with('[')?, Place::First);
+        cursor.eat(b'[');
+        Some(std::iter::from_fn(move || {
+            cursor.has_next(&mut place, b']').ok()?.then(|| cursor.skip().ok().map(Self))?
+        }))
     }
 
     /// The value of an object's member.
@@ -68,9 +82,17 @@ impl<'a> Json<'a> {
         self.starting_with('"')?.string().ok()
     }
 
-    /// The same JSON for people to read: indented, with short values kept on one line.
+    /// The same JSON for people to read: indented, with short values kept on one line. A long list
+    /// of numbers has sixteen integers or eight floats to a line, so changing one changes one line.
     pub fn pretty(self) -> String {
-        pretty::pretty(self)
+        let mut text = String::new();
+        self.write_pretty(|piece| text.push_str(piece));
+        text
+    }
+
+    /// Hands [`pretty`](Self::pretty)'s text to `sink` in pieces, and never holds all of it.
+    pub fn write_pretty(self, mut sink: impl FnMut(&str)) {
+        pretty::write(self, &mut sink);
     }
 
     /// The keys and values of a `$map` form.
@@ -88,6 +110,11 @@ impl<'a> Json<'a> {
     /// Whether this is an object that does not stand for a map of pairs, a float or the like.
     pub(crate) fn is_plain_object(self) -> bool {
         self.starting_with('{').is_some_and(|cursor| !cursor.form().is_some_and(forms::is_form))
+    }
+
+    /// Whether this is a list or an object.
+    pub(crate) fn has_parts(self) -> bool {
+        self.0.starts_with(['[', '{'])
     }
 
     fn starting_with(self, first: char) -> Option<Cursor<'a>> {

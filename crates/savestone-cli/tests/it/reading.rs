@@ -130,6 +130,32 @@ fn inspect_counts_the_entries_of_a_map_together() {
 }
 
 #[test]
+fn inspect_takes_every_object_at_a_path_for_a_map_once_one_is() {
+    let desk = Desk::new();
+    let map = |len: u32| {
+        let entries = (0..len).map(|key| (format!("{len}-{key}"), json!({"$v": len, "x": [10]})));
+        serde_json::Map::from_iter(entries)
+    };
+    desk.write("in.json", json!({"bags": [map(2), map(65), map(3)]}).to_string());
+    desk.run("import in.json a.sav", 0);
+    let state = &desk.json("inspect a.sav", 0)["state"];
+    assert_eq!(state["largest"][4], json!({"path": "bags[][].x[]", "bytes": 140, "count": 70}));
+    assert_eq!(state["versions"], json!({"bags[][]": [2, 3, 65]}));
+}
+
+#[test]
+fn a_long_pretty_export_wraps_numbers_and_escapes_each_control_code() {
+    let desk = Desk::new();
+    let state = json!({"a": "\u{7f}", "b": vec![7; 65_536], "c": "\u{9b}", "d": vec![7; 65_536], "e": "\u{202e}"});
+    desk.write("in.json", state.to_string());
+    desk.run("import in.json a.sav", 0);
+    let printed = desk.run("export --pretty a.sav", 0);
+    assert_eq!(printed.lines().count(), 2 * 65_536 / 16 + 9);
+    assert!(printed.chars().all(|c| c == '\n' || (' '..='~').contains(&c)));
+    assert!(serde_json::from_str::<serde_json::Value>(&printed).unwrap() == state);
+}
+
+#[test]
 fn inspect_shows_the_header_of_a_damaged_save() {
     let desk = Desk::with_saves();
     desk.edit("a.sav", |bytes| *bytes.last_mut().unwrap() ^= 1);
