@@ -41,7 +41,7 @@ pub fn run(table: &mut Table, plan: &Plan) -> Result<()> {
     let (megabytes, file_count) = size_of(folder.path())?;
 
     table.sizes(
-        "bytes written by such a commit",
+        "bytes written by a commit of 1% of 100,000 chunks",
         ours.written_mb,
         "stored bytes changed",
         live_mb / 100.0,
