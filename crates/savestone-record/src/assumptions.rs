@@ -113,10 +113,25 @@ pub(crate) fn is_derived_visitor(type_name: &str) -> bool {
     !type_name.starts_with("serde::") && type_name.contains("::__Visitor")
 }
 
-/// The type of the items, if the visitor is serde's own for a `Vec`. Pinned below.
-pub(crate) fn item_of_vec_visitor(type_name: &str) -> Option<&str> {
-    let (owner, item) = type_name.strip_suffix('>')?.rsplit_once("::VecVisitor<")?;
-    owner.starts_with("serde").then_some(item)
+/// The types of item for which a whole `Vec` can be read at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum VecItem {
+    U8,
+    U16,
+    U32,
+    F32,
+}
+
+/// The type of the items, if the visitor is serde's own for such a `Vec`. Pinned below.
+#[inline(always)]
+pub(crate) fn item_of_vec_visitor(type_name: &str) -> Option<VecItem> {
+    match type_name.strip_prefix("serde")? {
+        name if name.ends_with("::VecVisitor<u8>") => Some(VecItem::U8),
+        name if name.ends_with("::VecVisitor<u16>") => Some(VecItem::U16),
+        name if name.ends_with("::VecVisitor<u32>") => Some(VecItem::U32),
+        name if name.ends_with("::VecVisitor<f32>") => Some(VecItem::F32),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -174,7 +189,7 @@ mod tests {
             }
         }
         let visitor = Vec::<u16>::deserialize(Naming).unwrap_err().to_string();
-        assert_eq!(item_of_vec_visitor(&visitor), Some("u16"), "{visitor}");
+        assert_eq!(item_of_vec_visitor(&visitor), Some(VecItem::U16), "{visitor}");
     }
 
     #[test]

@@ -201,7 +201,15 @@ impl Codec {
     /// When the bytes are not that spelling, or the JSON would pass a limit.
     pub fn binary_to_json(self, bytes: &[u8]) -> Result<String, Fault> {
         let document = Document::parse(bytes, self.max_json_bytes)?;
-        let (mut reader, mut json) = (document.reader, Vec::with_capacity(bytes.len()));
+        let (mut reader, mut json) = (
+            document.reader,
+            Vec::with_capacity(
+                document
+                    .reader
+                    .likely_json_bytes()
+                    .min(usize::try_from(self.max_json_bytes).unwrap_or(usize::MAX)),
+            ),
+        );
         print(&mut reader, &templates_of(&document)?, self.bounds(), &mut json)?;
         if reader.at == reader.end() { text::finish(json) } else { Err(malformed()) }
     }

@@ -2,7 +2,7 @@
 //!
 //! Version tags and `$` forms need to look ahead and to come back, and steps need a value's text
 //! without its tree. A `Deserializer` offers neither, so the decoder walks the text itself. Escapes
-//! are left to serde_json and floats to the standard library.
+//! are left to serde_json, and all but short floats to the standard library.
 
 use std::borrow::Cow;
 

@@ -68,21 +68,44 @@ static THREE_DIGITS: [[u8; 4]; 1000] = {
     table
 };
 
+/// The digits of a number below a million, and how many they are.
+#[inline(always)]
+fn few_digits(value: u64) -> Option<(u64, usize)> {
+    let digits = |group: usize| u64::from(u32::from_le_bytes(THREE_DIGITS[group]));
+    let (first, second, more) = match usize::try_from(value).ok()? {
+        value @ ..1000 => (digits(value), 0, 0),
+        value @ ..1_000_000 => (digits(value / 1000), digits(value % 1000) & 0xff_ffff, 3),
+        _ => return None,
+    };
+    let len = usize::from(first.to_le_bytes()[3]);
+    Some(((first & 0xff_ffff | second << 24) >> (8 * (3 - len)), len + more))
+}
+
 /// [`integer`], several times as quick for the small numbers that most of a state is.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn natural(out: &mut Vec<u8>, value: u64) {
-    let Ok(value @ ..1_000_000) = usize::try_from(value) else { return integer(out, value) };
-    let digits = |group: usize| u64::from(u32::from_le_bytes(THREE_DIGITS[group]));
-    let (first, second) = match value {
-        ..1000 => (digits(value), None),
-        _ => (digits(value / 1000), Some(digits(value % 1000))),
-    };
-    let len = first >> 24;
-    let word = (first & 0xff_ffff | second.unwrap_or(0) << 24) >> (8 * (3 - len));
-    let end = out.len() + len as usize + if second.is_some() { 3 } else { 0 };
+    let Some((digits, len)) = few_digits(value) else { return integer(out, value) };
+    let end = out.len() + len;
     // Copying all eight bytes and cutting back is quicker than a copy of varying length.
-    out.extend_from_slice(&word.to_le_bytes());
+    out.extend_from_slice(&digits.to_le_bytes());
     out.truncate(end);
+}
+
+/// Writes each number of `WIDTH` bytes, which is at most two, with a comma behind it.
+pub(crate) fn small_naturals<const WIDTH: usize>(out: &mut Vec<u8>, bytes: &[u8]) {
+    const BATCH: usize = 256;
+    let mut buffer = [0; 8 * BATCH];
+    for batch in bytes.as_chunks::<WIDTH>().0.chunks(BATCH) {
+        let mut end = 0;
+        for number in batch {
+            let value = number.iter().rfold(0, |value, byte| value << 8 | u64::from(*byte));
+            let (digits, len) = few_digits(value).unwrap_or_default();
+            buffer[end..end + 8]
+                .copy_from_slice(&(digits | u64::from(b',') << (8 * len)).to_le_bytes());
+            end += len + 1;
+        }
+        out.extend_from_slice(&buffer[..end]);
+    }
 }
 
 #[inline]

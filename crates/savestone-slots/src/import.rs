@@ -7,7 +7,7 @@ use savestone_disk::Folder;
 use savestone_record::{Fault, FaultKind, Record, Rules, stored_version};
 use savestone_store::lineage::Ancestry;
 use savestone_store::pack::FullLabel;
-use savestone_store::{Payload, json_text, pipeline};
+use savestone_store::{Document, Payload, json_text, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::{Slot, StoredFile};
@@ -141,7 +141,11 @@ impl Writing<'_> {
         let stored = self.listing.slot(slot)?.unwrap_or(&empty);
         let plan = Plan::for_slot(self.store, &self.listing, stored, &label, Replacing::Anything)?;
         let destination = Destination::of(self.store, &stored.name)?;
-        let staged = destination.stage(payload, &label, &Details { title, summary, thumbnail })?;
+        let staged = destination.stage(
+            &Document::of(payload)?,
+            &label,
+            &Details { title, summary, thumbnail },
+        )?;
         plan.carry_out(&destination, staged)?;
         last_stamp::write(&*self.store.disk, label.lineage.id);
         Ok(Saved::of(label))

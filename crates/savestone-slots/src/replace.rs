@@ -14,7 +14,8 @@ use savestone_disk::{Disk, Staged, duplicate, rename};
 use savestone_store::pack::FullLabel;
 use savestone_store::retention::{Policy, Rule, Save};
 use savestone_store::versions::{check_not_ahead, check_readable};
-use savestone_store::{Document, Payload, Versions};
+use savestone_store::world_file::freeing_elsewhere;
+use savestone_store::{Document, Versions};
 
 use crate::listing::Listing;
 use crate::slot::{Slot, StoredFile, is_sound};
@@ -151,12 +152,15 @@ impl Plan {
         let linked = destination.link_target.iter().map(|(disk, _)| &**disk);
         linked.chain([disk]).try_for_each(Disk::sync).map_err(Error::NotDurable)?;
         // The save has succeeded. The next one takes up whatever fails here or a power cut undoes.
-        for Move { from, to } in &self.moves {
-            rename(disk, from, to).ok();
-        }
-        for name in &self.removals {
-            disk.remove(name).ok();
-        }
+        let going = self.moves.iter().map(|it| &it.to).chain(&self.removals);
+        freeing_elsewhere(disk, &Vec::from_iter(going.cloned()), || {
+            for Move { from, to } in &self.moves {
+                rename(disk, from, to).ok();
+            }
+            for name in &self.removals {
+                disk.remove(name).ok();
+            }
+        });
         Ok(())
     }
 
@@ -194,7 +198,7 @@ impl<'s> Destination<'s> {
     /// Writes the new save beside the file that it will replace.
     pub(crate) fn stage(
         &self,
-        payload: &Payload,
+        document: &Document,
         label: &FullLabel,
         details: &Details,
     ) -> Result<Staged<'_>, Error> {
@@ -202,7 +206,7 @@ impl<'s> Destination<'s> {
             Some((disk, name)) => (&**disk, name),
             None => (self.disk, &self.name),
         };
-        Document::of(payload)?.stage(disk, name, label, details)
+        document.stage(disk, name, label, details)
     }
 }
 

@@ -199,21 +199,23 @@ impl Writing<'_> {
             // Idling is no progress, and must not overtake the playthrough's deepest save.
             label.lineage.depth = last.lineage.depth;
         }
-        // The proof stays on this thread, where the game's types expect to be. Stored files are
-        // decompressed beside it, where that costs no time.
-        let prepare = || {
-            let plan = match target {
-                Target::Slot(_, replacing) => {
-                    Plan::for_slot(store, listing, stored, &label, replacing)?
-                }
-                Target::Series(series) => Plan::removing(match &unchanged {
-                    Some(last) => vec![last.file_name.clone()],
-                    None => listing.pushed_out(store, series, &label),
-                }),
-            };
-            Ok::<_, Error>((plan, destination.stage(payload, &label, details)?))
+        let plan = || match target {
+            Target::Slot(_, replacing) => Plan::for_slot(store, listing, stored, &label, replacing),
+            Target::Series(series) => Ok(Plan::removing(match &unchanged {
+                Some(last) => vec![last.file_name.clone()],
+                None => listing.pushed_out(store, series, &label),
+            })),
         };
-        let (proof, prepared) = parallel::join(payload.bytes().len(), prove, prepare);
+        // The proof stays on this thread, where the game's types expect to be. The plan checks stored
+        // files, which costs no time while the disk is busy with the new one.
+        let work = payload.work_bytes();
+        let prepare = || {
+            let document = Document::of(payload)?;
+            let stage = || destination.stage(&document, &label, details);
+            let (staged, plan) = parallel::join(work, stage, plan);
+            Ok::<_, Error>((plan?, staged?))
+        };
+        let (proof, prepared) = parallel::join(work, prove, prepare);
         if let Err(fault) = proof {
             drop(prepared);
             let (Target::Slot(name, _) | Target::Series(name)) = target;

@@ -55,6 +55,14 @@ impl Payload {
         }
     }
 
+    /// About how long its JSON is, by which [`parallel`](crate::parallel) judges work.
+    pub fn work_bytes(&self) -> usize {
+        match self {
+            Self::Json(json) => json.len(),
+            Self::Binary(bytes) => bytes.len().saturating_mul(3),
+        }
+    }
+
     /// The length to hold to a limit before it is saved: that of its JSON if this is over `codec`'s
     /// limit, and otherwise its own.
     ///

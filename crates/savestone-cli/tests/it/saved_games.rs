@@ -71,7 +71,7 @@ fn recover_goes_back_from_a_lost_chunk_or_file() {
     for status in [1, 4] {
         let (desk, last) = saved();
         match status {
-            1 => rot(&desk, &last, "Alder\u{14}"),
+            1 => rot(&desk, &last, "\u{5}Alder"),
             _ => fs::remove_file(desk.path(&last)).unwrap(),
         }
         desk.run("verify .", status);

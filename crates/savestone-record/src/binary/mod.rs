@@ -29,12 +29,10 @@ pub(crate) mod tag {
     /// The keys `"$v"` and `"$"`, of a record that serde has spread into an object.
     pub(crate) const VERSION_KEY: u8 = 11;
     pub(crate) const BODY_KEY: u8 = 12;
+    /// A string of less than 128 bytes. Its length is the character before it, in the text.
+    pub(crate) const STRING: u8 = 13;
 
     /// Each tag from this one up to [`SHAPE`] is followed by a number, in the tag stream.
-    pub(crate) const STRING: u8 = 13;
-    pub(crate) const BYTES: u8 = 14;
-    /// JSON text that stands for itself, such as an `Opaque`'s.
-    pub(crate) const JSON: u8 = 15;
     pub(crate) const LIST: u8 = 16;
     /// A list of numbers of one type, which need no tags of their own.
     pub(crate) const RUN: u8 = 17;
@@ -44,7 +42,11 @@ pub(crate) mod tag {
     pub(crate) const INLINE: u8 = 20;
     /// The version of any other record.
     pub(crate) const WRAPPED: u8 = 21;
-    pub(crate) const SHAPE: u8 = 22;
+    pub(crate) const LONG_STRING: u8 = 22;
+    pub(crate) const BYTES: u8 = 23;
+    /// JSON text that stands for itself, such as an `Opaque`'s.
+    pub(crate) const JSON: u8 = 24;
+    pub(crate) const SHAPE: u8 = 31;
 
     /// The tags from here on stand for the first shapes of the table, and need no number.
     pub(crate) const FIRST_SHAPE: u8 = 32;

@@ -65,6 +65,15 @@ impl<'a> Reader<'a> {
         Position { tags: self.tags.len(), data: self.data.len(), text: self.text.len() }
     }
 
+    /// A guess at the length of the streams' JSON, for setting memory aside.
+    pub(crate) fn likely_json_bytes(&self) -> usize {
+        self.data
+            .len()
+            .saturating_mul(3)
+            .saturating_add(self.tags.len().saturating_mul(8))
+            .saturating_add(self.text.len())
+    }
+
     /// What has been read of each stream since `start`.
     pub(crate) fn since(&self, start: Position) -> [&'a [u8]; 3] {
         let (at, text) = (self.at, self.text.as_bytes());
@@ -162,12 +171,22 @@ impl<'a> Reader<'a> {
         self.take(len)
     }
 
-    /// Consumes a string whose tag has just been consumed.
+    /// Consumes a short string whose tag has just been consumed.
     #[inline]
     pub(crate) fn string(&mut self) -> Option<&'a str> {
+        let len = *self.text.as_bytes().get(self.at.text)?;
+        self.text(self.at.text + 1, len.into())
+    }
+
+    pub(crate) fn long_string(&mut self) -> Option<&'a str> {
         let len = usize::try_from(self.number_after_tag()?).ok()?;
-        let string = self.text.get(self.at.text..self.at.text.checked_add(len)?)?;
-        self.at.text += len;
+        self.text(self.at.text, len)
+    }
+
+    #[inline(always)]
+    fn text(&mut self, start: usize, len: usize) -> Option<&'a str> {
+        let string = self.text.get(start..start.checked_add(len)?)?;
+        self.at.text = start + len;
         Some(string)
     }
 
@@ -196,7 +215,8 @@ impl<'a> Reader<'a> {
             tag::F64 => Token::F64(f64::from_le_bytes(*self.array()?)),
             tag::STRING => Token::String(self.string()?),
             tag::BYTES => Token::Bytes(self.bytes()?),
-            tag::JSON => Token::Json(self.string()?),
+            tag::LONG_STRING => Token::String(self.long_string()?),
+            tag::JSON => Token::Json(self.long_string()?),
             tag::SOME => Token::Some,
             tag::VERSION_KEY => Token::VersionKey,
             tag::BODY_KEY => Token::BodyKey,

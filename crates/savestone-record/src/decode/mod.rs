@@ -7,6 +7,7 @@ mod number;
 mod object;
 mod variant;
 mod versioned;
+mod whole_vec;
 mod write_only;
 
 use std::any::type_name;
@@ -19,6 +20,7 @@ use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor}
 pub(crate) use self::binary::BinaryDecoder;
 use self::object::Keys;
 use self::variant::Variant;
+use self::whole_vec::WholeVec;
 use self::write_only::WriteOnly;
 pub use self::write_only::{FieldId, Trial, write_only_fields};
 use crate::body::Member;
@@ -120,6 +122,17 @@ impl<'a> Decoder<'a> {
         let base64 = self.in_form(|decoder| decoder.cursor.string())?;
         let bytes = base64::prelude::BASE64_STANDARD.decode(&*base64);
         bytes.map_err(|_| Fault::new(FaultKind::Shape, "`$bytes` holds no valid base64"))
+    }
+
+    #[inline]
+    fn sequence<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        if self.cursor.peek() == b'[' {
+            self.list(visitor)
+        } else if self.cursor.form() == Some(forms::BYTES) {
+            SeqDeserializer::new(self.bytes()?.into_iter()).deserialize_any(visitor)
+        } else {
+            Err(self.mismatch(&visitor))
+        }
     }
 
     /// The fault for a value at the cursor that is not what the type expects.
@@ -268,18 +281,19 @@ impl<'a> Deserializer<'a> for &mut Decoder<'a> {
 
     #[inline]
     fn deserialize_seq<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if self.cursor.peek() == b'[' {
-            self.list(visitor)
-        } else if self.cursor.form() == Some(forms::BYTES) {
-            SeqDeserializer::new(self.bytes()?.into_iter()).deserialize_any(visitor)
-        } else {
-            Err(self.mismatch(&visitor))
+        let (mut after, has_room) = (self.cursor, self.depth_left > 0);
+        match whole_vec::read::<V>(|item| WholeVec::of_json(item, &mut after)) {
+            Some(vec) if has_room => {
+                self.cursor = after;
+                Ok(vec)
+            }
+            _ => self.sequence(visitor),
         }
     }
 
     #[inline]
     fn deserialize_tuple<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        self.deserialize_seq(visitor)
+        self.sequence(visitor)
     }
 
     #[inline]

@@ -62,7 +62,7 @@ impl<'e> Sortable<'e> {
     fn print_key(&mut self, at: Position) -> Result<usize, Fault> {
         let mut keys = std::mem::take(&mut self.encoder.keys);
         let start = keys.len();
-        let printed = self.encoder.print_from(at, &mut keys);
+        let printed = self.encoder.print(self.encoder.out.reader(at)?, &mut keys);
         self.encoder.keys = keys;
         printed.map(|()| start)
     }

@@ -14,7 +14,9 @@ use serde::Serialize;
 
 use self::order::Orders;
 use self::shapes::{Node, Shapes};
-use crate::binary::{Position, ShapeKind, Streams, push_shape, push_with_number, tag, varint};
+use crate::binary::{
+    Position, Reader, ShapeKind, Streams, push_shape, push_with_number, tag, varint,
+};
 use crate::hook::{Descriptor, Layout, Records};
 use crate::print::{Bounds, print};
 use crate::sorting::Member;
@@ -131,10 +133,9 @@ impl Encoder {
 
     /// The canonical JSON of the value that has been written.
     pub(crate) fn json(&self) -> Result<String, Fault> {
-        let mut json = Vec::with_capacity(
-            2 * self.out.data.len() + self.out.text.len() + 8 * self.out.tags.len() + 32,
-        );
-        self.print_from(Position::default(), &mut json)?;
+        let reader = self.out.reader(Position::default())?;
+        let mut json = Vec::with_capacity(reader.likely_json_bytes() + 64);
+        self.print(reader, &mut json)?;
         text::finish(json)
     }
 
@@ -196,15 +197,13 @@ impl Encoder {
         self.out.data.extend_from_slice(data);
     }
 
-    #[inline]
     fn push_text(&mut self, tag: u8, text: &[u8]) {
         push_with_number(&mut self.out.tags, tag, text.len() as u64);
         self.out.text.extend_from_slice(text);
     }
 
-    /// Appends the JSON of the value that starts at `start` to `out`.
-    fn print_from(&self, start: Position, out: &mut Vec<u8>) -> Result<(), Fault> {
-        let mut reader = self.out.reader(start)?;
+    /// Appends the JSON of the value at `reader` to `out`.
+    fn print(&self, mut reader: Reader<'_>, out: &mut Vec<u8>) -> Result<(), Fault> {
         let bounds = Bounds { max_depth: self.state.max_depth, max_bytes: u64::MAX };
         print(&mut reader, &self.shapes.templates, bounds, out)
     }

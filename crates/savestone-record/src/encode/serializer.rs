@@ -103,7 +103,14 @@ impl<'e> Serializer for &'e mut Encoder {
 
     #[inline]
     fn serialize_str(self, value: &str) -> Unwritten {
-        self.push_text(tag::STRING, value.as_bytes());
+        match u8::try_from(value.len()) {
+            Ok(len @ ..128) => {
+                self.out.tags.push(tag::STRING);
+                self.out.text.push(len);
+                self.out.text.extend_from_slice(value.as_bytes());
+            }
+            _ => self.push_text(tag::LONG_STRING, value.as_bytes()),
+        }
         Ok(None)
     }
 

@@ -133,7 +133,7 @@ impl Shapes {
         self.forget_numbers();
         let (mut reader, mut new) = (Reader::new(tags, &[], ""), Vec::with_capacity(tags.len()));
         while let Some(tag) = reader.tag() {
-            if tag < tag::STRING {
+            if tag < tag::LIST {
                 new.push(tag);
             } else if let Some(number) = reader.shape(tag) {
                 push_shape(&mut new, self.number(old[number])?);

@@ -6,7 +6,7 @@ use super::serializer::Unwritten;
 use super::shapes::Node;
 use super::{Encoder, Number};
 use crate::Fault;
-use crate::binary::{Position, ShapeKind, push_shape, short_shape, tag};
+use crate::binary::{Position, ShapeKind, Token, malformed, push_shape, short_shape, tag};
 use crate::canonicalise::{Keys, rewrite};
 
 /// An open struct, and the variant that encloses it, if any.
@@ -66,9 +66,11 @@ impl Encoder {
     /// Puts the JSON that the string just written holds in the place of the struct around it.
     #[cold]
     fn unwrap_json_text(&mut self, string: Position) -> Result<(), Fault> {
-        let json = String::from_utf8_lossy(&self.out.text[string.text..]).into_owned();
+        let Some(Token::String(json)) = self.out.reader(string)?.token() else {
+            return Err(malformed());
+        };
+        let json = rewrite(json, Keys::Sorted, self.state.depth_left + 1)?;
         self.out.truncate(Position { tags: string.tags - 1, ..string });
-        let json = rewrite(&json, Keys::Sorted, self.state.depth_left + 1)?;
         self.push_text(tag::JSON, json.as_bytes());
         Ok(())
     }

@@ -203,9 +203,15 @@ impl Printer<'_> {
         self.out.push(b'[');
         for bytes in run.bytes.chunks(PIECE_BYTES) {
             let mut piece = Run { bytes, ..run };
-            while let Some(number) = piece.next() {
-                self.number(number);
-                self.out.push(b',');
+            match (run.tag, run.width) {
+                (tag::UNSIGNED, 1) => text::small_naturals::<1>(&mut self.out, bytes),
+                (tag::UNSIGNED, 2) => text::small_naturals::<2>(&mut self.out, bytes),
+                _ => {
+                    while let Some(number) = piece.next() {
+                        self.number(number);
+                        self.out.push(b',');
+                    }
+                }
             }
             self.check_length()?;
         }

@@ -209,7 +209,7 @@ fn a_forged_document_is_refused_before_it_costs_much() {
     // JSON that would close its list and add a member.
     assert_eq!(
         fault(
-            [&b"1],[\x10\x03\x0f\x09"[..], [0_u64, 4, 4].map(u64::to_le_bytes).as_flattened()]
+            [&b"1],[\x10\x03\x18\x09"[..], [0_u64, 4, 4].map(u64::to_le_bytes).as_flattened()]
                 .concat()
         ),
         FaultKind::Syntax

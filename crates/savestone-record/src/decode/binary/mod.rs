@@ -185,6 +185,7 @@ impl<'a> BinaryDecoder<'a> {
     fn rare_variant(&mut self, tag: u8) -> Option<(ShapeKind, &'a str)> {
         match tag {
             tag::STRING => Some((ShapeKind::UnitVariant, self.reader.string()?)),
+            tag::LONG_STRING => Some((ShapeKind::UnitVariant, self.reader.long_string()?)),
             _ => self.document.variant(self.reader.shape(tag)?),
         }
     }

@@ -1,13 +1,11 @@
 //! A run of numbers while it is being read.
 
-use std::any::type_name;
-
-use castaway::cast;
 use serde::de::{DeserializeSeed, Deserializer, SeqAccess, Visitor};
 
 use super::BinaryDecoder;
-use crate::binary::{Run, Token, malformed, tag};
-use crate::{Fault, assumptions, hook};
+use crate::binary::{Run, Token, malformed};
+use crate::decode::whole_vec::{self, WholeVec};
+use crate::{Fault, hook};
 
 impl<'a> BinaryDecoder<'a> {
     /// Reads a run whose tag has just been consumed.
@@ -16,61 +14,12 @@ impl<'a> BinaryDecoder<'a> {
         let run = self.reader.run();
         let run = self.expect(run)?;
         self.descend(1)?;
-        let mut whole: Option<V::Value> = None;
-        if let Some(vec) = WholeVec::of(run, type_name::<V>()) {
-            vec.put_in(&mut whole);
-        }
-        let value = match whole {
+        let value = match whole_vec::read::<V>(|item| WholeVec::of_run(item, run)) {
             Some(vec) => Ok(vec),
             None => visitor.visit_seq(Numbers { run, has_given_up: &mut self.has_given_up }),
         };
         self.depth_left += u32::from(value.is_ok());
         value
-    }
-}
-
-/// What serde's own visitor of a `Vec` would make of a run, number by number. Copying them all at
-/// once is ten times as quick, and these are the types of most voxels, tiles and height maps.
-enum WholeVec {
-    U8(Vec<u8>),
-    U16(Vec<u16>),
-    U32(Vec<u32>),
-    F32(Vec<f32>),
-}
-
-impl WholeVec {
-    fn of(run: Run<'_>, visitor: &str) -> Option<Self> {
-        fn each<const N: usize, T>(run: Run<'_>, number: impl Fn([u8; N]) -> T) -> Vec<T> {
-            run.bytes.as_chunks().0.iter().map(|bytes| number(*bytes)).collect()
-        }
-        Some(match (assumptions::item_of_vec_visitor(visitor)?, run.tag, run.width) {
-            ("u8", tag::UNSIGNED, 1) => Self::U8(run.bytes.to_vec()),
-            ("u16", tag::UNSIGNED, 1) => Self::U16(each(run, |[byte]| byte.into())),
-            ("u16", tag::UNSIGNED, 2) => Self::U16(each(run, u16::from_le_bytes)),
-            ("u32", tag::UNSIGNED, 1) => Self::U32(each(run, |[byte]| byte.into())),
-            ("u32", tag::UNSIGNED, 2) => Self::U32(each(run, |it| u16::from_le_bytes(it).into())),
-            ("u32", tag::UNSIGNED, 4) => Self::U32(each(run, u32::from_le_bytes)),
-            ("f32", tag::F32, 4) => Self::F32(each(run, f32::from_le_bytes)),
-            _ => return None,
-        })
-    }
-
-    /// Leaves `place` empty unless `T` is this very type.
-    #[inline]
-    fn put_in<T>(self, place: &mut Option<T>) {
-        macro_rules! put {
-            ($vec:ident: $item:ty) => {
-                if let Ok(place) = cast!(place, &mut Option<Vec<$item>>) {
-                    *place = Some($vec);
-                }
-            };
-        }
-        match self {
-            Self::U8(vec) => put!(vec: u8),
-            Self::U16(vec) => put!(vec: u16),
-            Self::U32(vec) => put!(vec: u32),
-            Self::F32(vec) => put!(vec: f32),
-        }
     }
 }
 
