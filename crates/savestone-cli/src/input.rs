@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use savestone_record::{Fault, Opaque};
 use savestone_slots::{Limits, SaveFile, Slots};
 
 use crate::failure::{About, Failure, Status};
@@ -28,11 +27,6 @@ pub(crate) fn read_text(path: &Path, limits: Limits) -> Result<String, Failure> 
         Ok(savestone_store::json_text(&bytes)?.into_owned())
     };
     read().about(path)
-}
-
-/// Checks that `json` is JSON, nested no more deeply than the limit.
-pub(crate) fn parse(json: &str, limits: Limits) -> Result<Opaque, Fault> {
-    limits.codec().decode(json)
 }
 
 pub(crate) fn is_json_file(path: &Path) -> bool {

@@ -99,6 +99,7 @@ impl Report for Inspection {
             ("summary", header.summary.as_ref().map(ToString::to_string)),
             ("thumbnail", self.thumbnail_bytes.filter(|&it| it > 0).map(|it| size(it as u64))),
             ("file", Some(size(header.file_bytes))),
+            ("spelling", (header.spelling != "json").then(|| header.spelling.to_owned())),
             ("json", state.map(|state| size(state.json_bytes as u64))),
             ("digest", state.map(|state| state.digest.clone())),
         ];

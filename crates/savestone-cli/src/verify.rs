@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use savestone_record::Json;
 use savestone_slots::{Limits, Standing, Stored};
 use serde::Serialize;
 
 use crate::failure::{About, Failure, Status};
-use crate::input::{open_folder, open_save, parse};
+use crate::input::{open_folder, open_save};
 use crate::output::{Format, Output, Report};
 use crate::world::{self, Source};
 
@@ -81,7 +82,7 @@ impl Checked {
     fn new(path: &Path, limits: Limits) -> Self {
         let check = || -> Result<(), Failure> {
             let file = open_save(path, limits)?;
-            parse(&file.json()?, limits)?;
+            Json::parse_to_depth(&file.json()?, limits.max_depth)?;
             Ok(file.details().map(drop)?)
         };
         Self::with(path, check().err())

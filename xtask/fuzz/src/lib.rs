@@ -1,5 +1,7 @@
 //! Edits to valid files, with the checksums made to hold again so that the fuzzer gets past them.
 
+pub mod types;
+
 use std::ops::Range;
 
 use libfuzzer_sys::arbitrary::{self, Arbitrary};

@@ -8,5 +8,6 @@ mod frames;
 mod game;
 mod playthroughs;
 mod refusals;
+mod spellings;
 mod unsaved;
 mod versions;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use savestone_record::Json;
 use savestone_region::{Key, View};
 use savestone_slots::Limits;
 
 use super::open::Source;
 use crate::failure::{About, Failure, Status};
-use crate::input::parse;
 use crate::output::Output;
 
 /// Print one chunk's canonical JSON
@@ -34,7 +34,7 @@ pub(super) fn get(args: &Get, limits: Limits, out: &mut Output) -> Result<Status
         return Err(Failure::new(Status::Unreadable, format!("chunk `{key}` {why}"))).about(world);
     };
     if args.pretty {
-        parse(&json, limits).about(world)?.json().pretty().lines().for_each(|line| out.line(line));
+        out.pretty(Json::parse_to_depth(&json, limits.max_depth).about(world)?);
     } else {
         out.canonical(&json);
     }

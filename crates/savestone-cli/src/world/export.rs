@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::ProgressIterator;
+use savestone_record::Json;
 use savestone_region::{Error, Key, StoreError, View};
 use savestone_slots::Limits;
 use serde::Serialize;
@@ -12,7 +13,6 @@ use serde::Serialize;
 use super::open::{Source, existing, progress_bar};
 use super::paths::Claims;
 use crate::failure::{About, Failure, Status};
-use crate::input::parse;
 use crate::output::{Format, Output, Report};
 
 /// Write each of a world's chunks to a JSON file, at the relative path that is its key
@@ -119,7 +119,7 @@ impl Args {
             Err(Error::Chunk { cause, .. }) => return Err(cause.into()),
             json => json?.ok_or(StoreError::NotFound)?,
         };
-        Ok(if self.pretty { parse(&json, limits)?.json().pretty() } else { json })
+        Ok(if self.pretty { Json::parse_to_depth(&json, limits.max_depth)?.pretty() } else { json })
     }
 }
 

@@ -215,3 +215,11 @@ fn a_forged_document_is_refused_before_it_costs_much() {
         FaultKind::Syntax
     );
 }
+
+#[test]
+fn the_frozen_document_with_every_tag_still_gives_its_json() {
+    let frozen = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/format-2");
+    let bytes = std::fs::read(frozen.join("every-tag.bin")).unwrap();
+    let json = std::fs::read_to_string(frozen.join("every-tag.json")).unwrap();
+    assert_eq!(Codec::default().binary_to_json(&bytes).unwrap(), json.trim_end());
+}

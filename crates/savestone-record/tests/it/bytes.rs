@@ -52,6 +52,43 @@ fn the_f32_that_rounds_twice_survives_a_reader_that_only_has_f64() {
 }
 
 #[test]
+fn a_short_decimal_is_read_as_the_standard_library_reads_it() {
+    #[track_caller]
+    fn check(text: &str) {
+        let json = format!("[{text},{text}]                ");
+        let (single, double): (f32, f64) = decode(&json).unwrap();
+        assert_eq!(single.to_bits(), text.parse::<f32>().unwrap().to_bits(), "{text}");
+        assert_eq!(double.to_bits(), text.parse::<f64>().unwrap().to_bits(), "{text}");
+    }
+    // As an `f64` the first is exactly halfway between two `f32`s, and in truth it is not.
+    ["2.13064444065094", "-0.0", "0.00000000000001", "99999999999999.9", "0.1e1"]
+        .into_iter()
+        .for_each(check);
+    for seed in 1..20_000_u64 {
+        let digits = (seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (seed % 50)).to_string();
+        let (whole, fraction) = digits.split_at(1 + usize::try_from(seed).unwrap() % digits.len());
+        check(&format!("{whole}.{fraction}5"));
+    }
+    for wrong in ["1.", ".5", "01.5", "-.5", "1.5.5", "--1.5"] {
+        assert!(decode::<Vec<f32>>(&format!("[{wrong}]                ")).is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn a_plain_vector_of_integers_is_read_as_any_list_is() {
+    use std::collections::VecDeque;
+    let lists =
+        ["[]", "[0,65535]", "[65536]", "[01]", "[1,]", "[1, 2]", "[1.0]", "[-1]", "[1", "[1e1]"];
+    for json in lists.into_iter().chain(["[99999999999999999999999]"]) {
+        assert_eq!(
+            decode::<Vec<u16>>(json),
+            decode::<VecDeque<u16>>(json).map(Vec::from),
+            "{json}"
+        );
+    }
+}
+
+#[test]
 #[ignore = "takes minutes; run in release mode"]
 fn every_f32_survives_a_reader_that_only_has_f64() {
     for value in (0..f32::INFINITY.to_bits()).map(f32::from_bits) {

@@ -18,5 +18,6 @@ mod model;
 mod pruning;
 mod rescue;
 mod saved_games;
+mod spellings;
 mod unreadable;
 mod versions;

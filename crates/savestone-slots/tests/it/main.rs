@@ -19,6 +19,7 @@ mod neighbours;
 mod playthroughs;
 mod refusals;
 mod renaming;
+mod spellings;
 mod thread_pools;
 mod twins;
 mod values;

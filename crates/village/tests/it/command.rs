@@ -6,6 +6,7 @@ use std::process::Command;
 
 use savestone_disk::Folder;
 use savestone_schema::NextIds;
+use savestone_slots::{SaveFile, Spelling};
 use tempfile::tempdir;
 
 use crate::{frozen_path, played, slots};
@@ -30,6 +31,38 @@ fn two_runs_end_as_one_does() {
     assert!(line.starts_with("tick 300 digest "), "{line}");
     assert_eq!(last_line(once.path(), "--ticks 300"), line);
     assert_ne!(last_line(once.path(), "--ticks 300 --slot other --seed 2"), line);
+}
+
+#[test]
+fn the_spelling_of_a_save_makes_no_difference() {
+    let dir = tempdir().unwrap();
+    let is_binary = || {
+        let save = SaveFile::open(dir.path().join("quicksave.sav")).unwrap();
+        save.header().spelling == Spelling::Binary
+    };
+    last_line(dir.path(), "--ticks 40 --binary");
+    assert!(is_binary());
+    let line = last_line(dir.path(), "--ticks 40");
+    assert!(!is_binary());
+    assert_eq!(last_line(dir.path(), "--ticks 80 --slot other"), line);
+}
+
+/// The saves in `fixtures/format-2`, with the last lines of the runs that wrote them.
+#[test]
+fn the_frozen_binary_saves_load() {
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/format-2");
+    for (folder, args) in [("binary-slot", "--ticks 0"), ("binary-world", "--ticks 0 --regional")] {
+        let dir = tempdir().unwrap();
+        for file in fs::read_dir(frozen.join(folder)).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), dir.path().join(file.file_name())).unwrap();
+        }
+        let told = village(dir.path(), args).unwrap();
+        let expected = fs::read_to_string(frozen.join(format!("{folder}.txt"))).unwrap();
+        // A later version of the village has other fields, and so another digest.
+        let words = if told.contains("migrated") { 2 } else { 4 };
+        let start = |line: &str| Vec::from_iter(line.split_whitespace().take(words)).join(" ");
+        assert_eq!(start(told.lines().last().unwrap()), start(&expected), "{told}");
+    }
 }
 
 #[test]
