@@ -2,17 +2,22 @@
 
 mod document;
 mod loading;
+mod managing;
 mod retention;
 mod saved_world;
+mod saving;
+#[cfg(test)]
+mod tests;
 
 use savestone_disk::SimDisk;
 use savestone_migrate::record;
 use savestone_record::Digest;
-use savestone_slots::{Details, Error, LoadReport, Place, Playthrough, Saved, Slots, Standing};
+use savestone_slots::{
+    Details, Error, LoadReport, Place, Playthrough, Saved, Slots, Standing, Writer,
+};
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::document::Document;
-use self::retention::Aftermath;
 pub(super) use self::saved_world::SavedWorld;
 use super::home::Home;
 use super::record::{Position, Record, Serial};
@@ -66,8 +71,12 @@ struct Visible {
     playthrough: Playthrough,
     place: Place,
     file_name: String,
+    /// Of a world: whose files it names. A machine that renames a save makes a copy in its own.
+    owner: Option<Writer>,
     /// Of a world: whether some of its files have not arrived.
     lacks_files: bool,
+    /// Whether those files will never arrive, because the service has discarded them.
+    is_discarded: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -129,18 +138,14 @@ struct Life<'h, S> {
     /// Saves that were cut short, on a machine where no save has succeeded since. One that is in place
     /// was never promised to be durable, and a later power cut may still undo it.
     unconfirmed: Vec<Serial>,
+    /// The copies of saves, each with its owner, that had only partly arrived on a side which the
+    /// service then kept. Another copy of the same save may be whole, and then has to load.
+    discarded: Vec<(Serial, Writer)>,
 }
 
 pub(super) fn live<S: SavedGame>(home: &mut Home) -> Outcome {
-    let (events, running) = (home.events(&EVENTS), home.machines.iter().map(|_| None).collect());
-    let mut life = Life::<S> {
-        home,
-        record: Record::default(),
-        running,
-        copies: Vec::new(),
-        has_pasted: false,
-        unconfirmed: Vec::new(),
-    };
+    let events = home.events(&EVENTS);
+    let mut life = Life::<S>::new(home);
     for (machine, event) in events {
         life.home.pass_time();
         life.happen(machine, event)?;
@@ -150,7 +155,19 @@ pub(super) fn live<S: SavedGame>(home: &mut Home) -> Outcome {
     life.check_every_save_loads()
 }
 
-impl<S: SavedGame> Life<'_, S> {
+impl<'h, S: SavedGame> Life<'h, S> {
+    fn new(home: &'h mut Home) -> Self {
+        Self {
+            running: home.machines.iter().map(|_| None).collect(),
+            home,
+            record: Record::default(),
+            copies: Vec::new(),
+            has_pasted: false,
+            unconfirmed: Vec::new(),
+            discarded: Vec::new(),
+        }
+    }
+
     fn happen(&mut self, machine: usize, event: Event) -> Outcome {
         let slot = Target::Slot(SLOTS[self.home.random.usize(..SLOTS.len())]);
         let either = if self.home.random.bool() { slot } else { Target::Series(SERIES) };
@@ -181,98 +198,7 @@ impl<S: SavedGame> Life<'_, S> {
             }
             Event::Sync => self.home.sync(machine)?,
             Event::SyncAll => self.check_all_in_step()?,
-            Event::KeepOneSide => {
-                let whole = self.visible(machine)?.into_iter().filter(|it| !it.lacks_files);
-                let kept: Vec<_> = whole.map(|it| it.serial).collect();
-                for serial in self.record.serials().filter(|it| !kept.contains(it)) {
-                    self.record.entry(serial).is_excused = true;
-                }
-                self.running.fill_with(|| None);
-                self.home.keep_only(machine)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Plays a little and saves. Every call opens the slots afresh.
-    fn save(&mut self, machine: usize, target: Target, event: Event) -> Outcome {
-        self.launch_if_closed(machine)?;
-        let (mut before, disk) = (self.visible(machine)?, self.home.disk(machine));
-        let Some((mut game, mut position)) = self.running[machine].take() else { return Ok(()) };
-        game.play(&mut self.home.random)?;
-        let new = self.record.add(&position, machine, self.home.machines[machine].build);
-        let (Target::Slot(name) | Target::Series(name)) = target;
-        self.home.tell(machine, format_args!("makes {new} in `{name}`"));
-
-        let has_crashed = matches!(event, Event::Crash);
-        if has_crashed {
-            self.home.begin_crash(machine, S::OPERATIONS_PER_SAVE + 2 * before.len());
-        }
-        let saved = game.save(&disk, target, &Details::titled(new.to_string()));
-        disk.heal();
-        self.record.entry(new).digest = Some(game.digest()?);
-        self.record.entry(new).is_excused = saved.is_err();
-        let loaded_from = position.loaded_from;
-        if saved.is_ok() {
-            self.unconfirmed.retain(|it| self.record[*it].machine != machine);
-        } else {
-            self.unconfirmed.push(new);
-        }
-        if has_crashed {
-            // Only the power cut is excused: what the save itself has removed is still judged.
-            let until_then = self.visible(machine)?;
-            self.home.end_crash(machine);
-            let left = self.visible(machine)?;
-            let is_in = |saves: &[Visible], serial| saves.iter().any(|it| it.serial == serial);
-            let killed = self.unconfirmed.iter().filter(|it| self.record[**it].machine == machine);
-            let killed: Vec<_> = killed.copied().collect();
-            before.retain(|&Visible { serial, .. }| {
-                let is_undone = is_in(&until_then, serial) && !is_in(&left, serial);
-                // A save that was killed before its sync may cost its backup only now.
-                let is_a_backup = killed.iter().any(|it| {
-                    *it != new && self.record.descends_from(*it, serial) && *it != serial
-                });
-                let is_excused = is_undone && (is_a_backup || killed.contains(&serial));
-                self.record.entry(serial).is_excused |= is_excused && is_a_backup;
-                !is_excused
-            });
-        } else {
-            self.check_place_in_history(new, &saved?, &before)?;
-            (position.parent, position.is_beside_a_fork) = (Some(new), false);
-            position.reported.clear();
-            self.running[machine] = Some((game, position));
-            self.home.lived.saves += 1;
-        }
-
-        let after = self.visible(machine)?;
-        let aftermath = Aftermath {
-            record: &self.record,
-            new,
-            loaded_from,
-            target,
-            has_crashed,
-            before: &before,
-            after: &after,
-        };
-        if !has_crashed {
-            aftermath.check_nothing_piles_up()?;
-        }
-        for gone in aftermath.check_removals()? {
-            self.record.entry(gone).is_excused = true;
-        }
-        Ok(())
-    }
-
-    fn check_place_in_history(&self, new: Serial, saved: &Saved, others: &[Visible]) -> Outcome {
-        for other in others {
-            let is_same_game = self.record[other.serial].game == self.record[new].game;
-            require!(other.stamp < saved.sequence, "{new} does not come after {}.", other.serial);
-            require!(
-                is_same_game == (other.playthrough == saved.playthrough),
-                "{new} and {} are wrongly taken for {} playthrough.",
-                other.serial,
-                if is_same_game { "more than one" } else { "one" }
-            );
+            Event::KeepOneSide => self.keep_one_side(machine)?,
         }
         Ok(())
     }
@@ -296,71 +222,6 @@ impl<S: SavedGame> Life<'_, S> {
                 self.save(machine, target, Event::Save)?;
             }
         }
-        Ok(())
-    }
-
-    fn delete(&mut self, machine: usize) -> Outcome {
-        let (before, slots) = (self.visible(machine)?, Slots::on(self.home.disk(machine)));
-        let Some(chosen) = self.home.random.choice(&before) else { return Ok(()) };
-        let (slot, game) = (&chosen.place.slot, self.record[chosen.serial].game);
-        let is_meant: &dyn Fn(&Visible) -> bool = match self.home.random.u8(..4) {
-            0 => {
-                self.home
-                    .tell(machine, format_args!("deletes the playthrough of {}", chosen.serial));
-                slots.delete_playthrough(chosen.playthrough)?;
-                &|it| self.record[it.serial].game == game
-            }
-            1 if Target::Series(SERIES).holds(chosen) => {
-                self.home.tell(machine, "deletes all autosaves");
-                slots.delete_series(SERIES)?;
-                &|it| Target::Series(SERIES).holds(it)
-            }
-            _ => {
-                self.home.tell(machine, format_args!("deletes `{slot}`"));
-                slots.delete(slot)?;
-                &|it| it.place.slot == *slot
-            }
-        };
-        let (meant, others): (Vec<_>, Vec<_>) = before.iter().partition(|it| is_meant(it));
-        let left = self.visible(machine)?;
-        require!(
-            left.iter().map(|it| &it.file_name).eq(others.iter().map(|it| &it.file_name)),
-            "Other files are gone than those meant."
-        );
-        meant.into_iter().for_each(|it| self.record.entry(it.serial).is_excused = true);
-        Ok(())
-    }
-
-    fn rename(&mut self, machine: usize) -> Outcome {
-        let before = self.visible(machine)?;
-        let current: Vec<_> =
-            before.iter().filter(|it| it.place.standing == Standing::Current).collect();
-        let Some(Visible { place, .. }) = self.home.random.choice(current) else { return Ok(()) };
-        let name = ["manual", "kept", "for later"][self.home.random.usize(..3)];
-        self.home.tell(machine, format_args!("renames `{}` to `{name}`", place.slot));
-        match Slots::on(self.home.disk(machine)).rename(&place.slot, name) {
-            Ok(()) | Err(Error::NameTaken { .. }) => {}
-            Err(Error::Missing { .. })
-                if before.iter().any(|it| it.place.slot == place.slot && it.lacks_files) => {}
-            Err(error) => return Err(error.into()),
-        }
-        require!(self.visible(machine)?.len() == before.len(), "A file is gone.");
-        Ok(())
-    }
-
-    /// Pastes back a slot's file that was copied earlier, or else copies one.
-    fn paste(&mut self, machine: usize) -> Outcome {
-        let (disk, name) = (self.home.disk(machine), format!("{}.sav", SLOTS[0]));
-        let Some((name, bytes)) = self.copies.pop() else {
-            self.copies.extend(disk.get(&name).map(|bytes| (name, bytes)));
-            return Ok(());
-        };
-        self.home.tell(machine, format_args!("has an old {name} pasted in"));
-        for overwritten in self.visible(machine)?.iter().filter(|it| it.file_name == name) {
-            self.record.entry(overwritten.serial).is_excused = true;
-        }
-        disk.put(&name, bytes);
-        (self.running[machine], self.has_pasted) = (None, true);
         Ok(())
     }
 
@@ -392,16 +253,22 @@ impl<S: SavedGame> Life<'_, S> {
             (Vec::new(), saved_world::world_files(&self.home.disk(machine)));
         for stored in Slots::on(self.home.disk(machine)).files()? {
             let header = stored.header.map_err(|error| format!("{}: {error}", stored.file_name))?;
-            visible.extend(self.record.titled(&header.title).map(|serial| Visible {
+            let Some(serial) = self.record.titled(&header.title) else { continue };
+            let owner = header.world.as_ref().map(|world| world.owner);
+            let lacks_files = header.world.is_some_and(|world| {
+                world.files.iter().any(|file| !present.contains(&(*file, world.owner)))
+            });
+            let was_partial = owner.is_some_and(|owner| self.discarded.contains(&(serial, owner)));
+            visible.push(Visible {
                 serial,
                 stamp: header.sequence,
                 playthrough: header.lineage.playthrough,
                 place: Place { slot: stored.slot, standing: stored.standing },
                 file_name: stored.file_name,
-                lacks_files: header.world.is_some_and(|world| {
-                    world.files.iter().any(|file| !present.contains(&(*file, world.owner)))
-                }),
-            }));
+                owner,
+                lacks_files,
+                is_discarded: lacks_files && was_partial,
+            });
         }
         Ok(visible)
     }

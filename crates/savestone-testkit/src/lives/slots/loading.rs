@@ -69,7 +69,9 @@ impl<S: SavedGame> Life<'_, S> {
                             visible.iter().any(|it| {
                                 it.lacks_files
                                     && expected.contains(&it.serial)
-                                    && (!is_own || self.record[it.serial].is_excused)
+                                    && (!is_own
+                                        || it.is_discarded
+                                        || self.record[it.serial].is_excused)
                             })
                         }
                         _ => false,
@@ -159,7 +161,8 @@ impl<S: SavedGame> Life<'_, S> {
     pub(super) fn check_every_save_loads(&mut self) -> Outcome {
         let (visible, disk) = (self.visible(0)?, self.home.disk(0));
         for serial in self.record.serials().filter(|it| !self.record[*it].is_excused) {
-            let Some(stored) = visible.iter().find(|it| it.serial == serial) else {
+            let Some(stored) = visible.iter().find(|it| it.serial == serial && !it.is_discarded)
+            else {
                 // Two machines can each remove another copy of a save that both have gone on from.
                 let is_superseded =
                     visible.iter().any(|later| self.record.descends_from(later.serial, serial));

@@ -27,7 +27,12 @@ impl Aftermath<'_> {
     /// Gives the saves that are gone, each of which had the right to go.
     pub(super) fn check_removals(&self) -> Outcome<Vec<Serial>> {
         let is_there = |serial| self.after.iter().any(|it| it.serial == serial);
-        let gone: Vec<_> = self.before.iter().filter(|it| !is_there(it.serial)).collect();
+        // A copy whose files the service has discarded does not stand in for one that loads.
+        let has_a_copy_left = |old: &Visible| {
+            let mut copies = self.after.iter().filter(|it| it.serial == old.serial);
+            copies.any(|it| old.is_discarded || !it.is_discarded)
+        };
+        let gone: Vec<_> = self.before.iter().filter(|it| !has_a_copy_left(it)).collect();
         for old in &gone {
             let serial = old.serial;
             require!(is_there(self.new), "{serial} is gone, and the new save is not there.");
