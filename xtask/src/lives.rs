@@ -2,6 +2,7 @@
 
 mod miner;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{bail, ensure};
@@ -77,8 +78,10 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
                 }
             })
         };
-        let each: Vec<_> = batches(args.seed..args.seed + count).map(play).collect();
-        let lived: Lived = each.into_iter().sum::<Result<_, _>>()?;
+        // Batches end in any order, and the story that is told is that of the lowest seed.
+        let by_first_seed: BTreeMap<_, _> =
+            batches(args.seed..args.seed + count).map(|it| (it.start, play(it))).collect();
+        let lived: Lived = by_first_seed.into_values().sum::<Result<_, _>>()?;
         println!("ok  {}: {lived}", sweep.name);
         all.push(lived);
     }
