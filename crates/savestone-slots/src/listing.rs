@@ -1,6 +1,6 @@
 //! The slots in a folder, and finding one by the name that a game gives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_store::parallel;
 use savestone_store::world_file::SharedFile;
@@ -71,7 +71,7 @@ impl<'s> Listing<'s> {
                 slot.files.push(StoredFile::new(store, name, suffix));
             } else if savestone_disk::staged_name(&name).and_then(Suffix::parse).is_some() {
                 listing.temporaries.push(name);
-            } else if let Some(file) = SharedFile::parse(&name) {
+            } else if let Some(file) = SharedFile::parse(&name).filter(|_| entry.is_file) {
                 listing.world_files.push(file);
             } else {
                 listing.others.push(name);
@@ -86,6 +86,10 @@ impl<'s> Listing<'s> {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &StoredFile<'s>> {
         self.slots.values().flat_map(|slot| &slot.files)
+    }
+
+    pub(crate) fn world_files_of(&self, writer: Writer) -> BTreeSet<SharedFile> {
+        self.world_files.iter().filter(|it| it.1 == writer).map(|it| it.0).collect()
     }
 
     /// Reads the headers of `files` ahead, on more than one core if they are many.

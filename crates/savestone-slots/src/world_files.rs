@@ -1,7 +1,6 @@
 //! The files of saved games that are worlds. A writer depends only on its own and removes only its
 //! own, since a sync service carries deletions both ways.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use savestone_disk::{remove, staged_name};
@@ -99,11 +98,15 @@ impl Writing<'_> {
         }
     }
 
-    /// Removes this writer's files that nothing needs any more. It is called after a change, while
-    /// the listing still shows the folder as it was before.
-    pub(crate) fn collect_world_files(&mut self) -> Result<(), Error> {
-        let (disk, writer, after) = (&*self.store.disk, self.writer()?, Listing::of(self.store)?);
-        let saves = saves_of(&after, writer);
+    /// Removes this writer's files that nothing needs any more. If the folder has been changed
+    /// since this writing began, `changed` shows it as it is now.
+    pub(crate) fn collect_world_files(
+        &mut self,
+        changed: Option<&Listing<'_>>,
+    ) -> Result<(), Error> {
+        let (disk, writer) = (&*self.store.disk, self.writer()?);
+        let after = changed.unwrap_or(&self.listing);
+        let saves = saves_of(after, writer);
         let mut removed_saves = Vec::new();
         for (save, files) in saves_of(&self.listing, writer) {
             if !saves.iter().any(|it| it.0 == save) {
@@ -117,8 +120,7 @@ impl Writing<'_> {
             return Err(error);
         }
 
-        let files: BTreeSet<_> =
-            after.world_files.iter().filter(|it| it.1 == writer).map(|it| it.0).collect();
+        let files = after.world_files_of(writer);
         let open = self.store.memory.get::<FilesInUse>();
         open.tidy();
         let in_use =

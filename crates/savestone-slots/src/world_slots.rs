@@ -36,6 +36,8 @@ pub struct WorldSlots {
 pub struct Survey {
     /// Whose files it writes.
     pub writer: Writer,
+    /// The files that this writer has in the folder.
+    pub own_files: BTreeSet<SharedFile>,
     /// The files that stay for a saved game whatever the world does, so that moving chunks out of
     /// them would only take more space.
     pub lasting: BTreeSet<SharedFile>,
@@ -192,11 +194,9 @@ impl WorldSlots {
         let worlds =
             headers.filter(|it| it.role != Role::Autosave).filter_map(|it| it.world.as_ref());
         let lasting = worlds.flat_map(|world| &world.files).copied().collect();
-        Ok(Survey {
-            writer: writing.writer()?,
-            lasting,
-            _under_way: writing.session.commits.clone(),
-        })
+        let writer = writing.writer()?;
+        let own_files = writing.listing.world_files_of(writer);
+        Ok(Survey { writer, own_files, lasting, _under_way: writing.session.commits.clone() })
     }
 
     /// Notes that the world has no more use for these files of its own.
@@ -207,7 +207,7 @@ impl WorldSlots {
     /// Removes the released files that no saved game needs. What stays is met again later.
     pub fn collect(&self) {
         if !self.store.session.lock().released.is_empty() {
-            self.store.writing(|_| Ok(())).ok();
+            Writing::begin(&self.store).and_then(|mut it| it.collect_world_files(None)).ok();
         }
     }
 }

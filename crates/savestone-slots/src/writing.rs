@@ -30,7 +30,7 @@ impl Store {
         let changed = change(&mut writing)?;
         if !writing.listing.world_files.is_empty() {
             // The change has succeeded. Whatever stays now is met again after the next.
-            writing.collect_world_files().ok();
+            Listing::of(self).and_then(|after| writing.collect_world_files(Some(&after))).ok();
         }
         Ok(changed)
     }

@@ -50,11 +50,12 @@ impl InSlots {
         self.end_repair();
     }
 
-    pub(super) fn look_around(&mut self, options: &Options) -> Result<Surroundings, StoreError> {
+    pub(super) fn look_around(&mut self, _: &Options) -> Result<Surroundings, StoreError> {
         let survey = self.slots.survey()?;
         self.writer = Some(survey.writer);
         let owner = Owner { writer: survey.writer, is_in_slots: true };
-        Ok(Surroundings { listing: Listing::of(&*options.disk)?, owner, survey: Some(survey) })
+        // A listing is for a world that is saved in place. Here the survey has the files.
+        Ok(Surroundings { listing: Listing::default(), owner, survey: Some(survey) })
     }
 
     /// Notes that the world has no more use for `files`.
@@ -156,13 +157,12 @@ impl View {
         slots.check_request(target, &details)?;
         let survey = slots.survey()?;
         let (world, versions) = self.reference(survey.writer);
-        let (files, listing) = (world.files.clone(), Listing::of(&*disk)?);
+        let files = world.files.clone();
         let copy = || {
             for (pack, file) in self.state.packs().zip(&files) {
-                let id = FileId::of_shared(*file, survey.writer);
-                if !listing.contains(id) {
-                    let bytes = pack.handle.to_bytes()?;
-                    let staged = savestone_disk::stage(&*disk, &id.name(), &[&bytes]);
+                if !survey.own_files.contains(file) {
+                    let (name, bytes) = (file.name(survey.writer), pack.handle.to_bytes()?);
+                    let staged = savestone_disk::stage(&*disk, &name, &[&bytes]);
                     staged.and_then(|it| it.publish()).map_err(StoreError::Unwritable)?;
                 }
             }

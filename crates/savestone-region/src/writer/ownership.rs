@@ -11,7 +11,14 @@ use crate::{StoreError, View};
 impl Surroundings {
     /// Whether the file is this writer's, and is there.
     pub(super) fn owns(&self, file: FileId) -> bool {
-        file.stem().is_by(self.owner.writer) && self.listing.contains(file)
+        file.stem().is_by(self.owner.writer)
+            && match &self.survey {
+                Some(survey) => {
+                    matches!(file, FileId::Shared(_))
+                        && survey.own_files.contains(&file.as_shared())
+                }
+                None => self.listing.contains(file),
+            }
     }
 
     /// Whether `view` needs a new generation even if no chunk has changed.

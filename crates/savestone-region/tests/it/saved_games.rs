@@ -1,6 +1,6 @@
 //! Saved games that are worlds.
 
-use savestone_disk::{Disk, SimDisk, Trouble};
+use savestone_disk::{Disk, Operation, SimDisk, Trouble};
 use savestone_region::{Details, Error, StoreError, View, World, Writer};
 use savestone_slots::{Slots, Standing};
 
@@ -319,4 +319,19 @@ fn a_machine_is_not_forgotten_while_its_save_has_only_partly_arrived() {
     forget().unwrap();
     assert!(files.iter().all(|name| desktop.get(name).is_none()));
     assert_eq!(tiles(&saved(&desktop, "quick")), tiles(&world.view()));
+}
+
+#[test]
+fn a_commit_lists_the_folder_once_to_write_and_once_more_if_it_has_files_to_remove() {
+    let disk = SimDisk::new();
+    let mut world = games(&disk).new_game();
+    save(&mut world, "quick", "a", "saved");
+    let listings = || disk.log().iter().filter(|it| **it == Operation::List).count();
+    let counts = [("b", "new"), ("b", "takes the place of that commit")].map(|change| {
+        let before = listings();
+        commit(&mut world, &[change]);
+        listings() - before
+    });
+    assert_eq!(counts, [1, 2]);
+    assert_eq!(chunk_files(&disk).len(), 2);
 }
