@@ -12,8 +12,6 @@ use crate::{Generation, StoreError};
 pub(crate) struct Listing {
     /// Those of a world that is saved in place.
     pub(crate) packs: BTreeSet<FileId>,
-    /// Those of saved games.
-    shared: BTreeSet<FileId>,
     pub(crate) rescues: BTreeSet<SaveId>,
     pub(crate) temporaries: Vec<String>,
     pub(crate) has_lock_file: bool,
@@ -25,7 +23,7 @@ impl Listing {
         for entry in disk.list().map_err(StoreError::Unreadable)? {
             let Some(name) = entry.name.to_str().filter(|_| entry.is_file) else { continue };
             match Name::parse(name) {
-                Some(Name::Pack(id @ FileId::Shared(_))) => _ = listing.shared.insert(id),
+                Some(Name::Pack(FileId::Shared(_))) => {}
                 Some(Name::Pack(id)) => _ = listing.packs.insert(id),
                 Some(Name::Rescue(id)) => _ = listing.rescues.insert(id),
                 Some(Name::Temporary) => listing.temporaries.push(name.to_owned()),
@@ -36,7 +34,7 @@ impl Listing {
     }
 
     pub(crate) fn contains(&self, file: FileId) -> bool {
-        self.packs.contains(&file) || self.shared.contains(&file)
+        self.packs.contains(&file)
     }
 
     /// In order of their numbers.

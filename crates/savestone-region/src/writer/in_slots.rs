@@ -15,7 +15,7 @@ use super::{Change, Committer, Home, Shared, Surroundings, Ticket, Work, rescue}
 use crate::scan::Listing;
 use crate::state::State;
 use crate::stored::{FileId, Owner};
-use crate::{Details, Error, Key, Options, StoreError, View, Writer};
+use crate::{Details, Error, Key, StoreError, View, Writer};
 
 /// The slot that gets the rescue file of a game which has been neither loaded nor saved.
 const UNNAMED_SLOT: &str = "unsaved";
@@ -50,11 +50,10 @@ impl InSlots {
         self.end_repair();
     }
 
-    pub(super) fn look_around(&mut self, _: &Options) -> Result<Surroundings, StoreError> {
+    pub(super) fn look_around(&mut self) -> Result<Surroundings, StoreError> {
         let survey = self.slots.survey()?;
         self.writer = Some(survey.writer);
         let owner = Owner { writer: survey.writer, is_in_slots: true };
-        // A listing is for a world that is saved in place. Here the survey has the files.
         Ok(Surroundings { listing: Listing::default(), owner, survey: Some(survey) })
     }
 

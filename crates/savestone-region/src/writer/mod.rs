@@ -83,6 +83,7 @@ struct Committer {
 
 /// The folder as a commit finds it. A player or a sync service may have changed it since the last.
 struct Surroundings {
+    /// Empty in slots, where the survey has the files.
     listing: Listing,
     owner: Owner,
     /// Of a folder of slots.
@@ -173,7 +174,7 @@ impl Committer {
     fn look_around(&mut self, shared: &Shared) -> Result<Surroundings, StoreError> {
         match &mut self.home {
             Home::InPlace(home) => home.look_around(&shared.options),
-            Home::InSlots(home) => home.look_around(&shared.options),
+            Home::InSlots(home) => home.look_around(),
         }
     }
 
