@@ -3,6 +3,7 @@
 mod arguments;
 mod attach;
 mod bounds;
+mod buffered;
 mod mirror;
 
 use proc_macro::TokenStream;

@@ -13,10 +13,10 @@ use syn::{
 };
 
 use crate::arguments::{Arguments, misuse};
-use crate::bounds;
+use crate::{bounds, buffered};
 
 /// Options under which serde writes a struct as something else.
-const CONVERSIONS: [&str; 4] = ["transparent", "into", "from", "try_from"];
+pub(crate) const CONVERSIONS: [&str; 4] = ["transparent", "into", "from", "try_from"];
 /// Options under which serde does not call a field's own `Serialize`.
 pub(crate) const WRITTEN_OTHERWISE: [&str; 4] =
     ["skip", "skip_serializing", "with", "serialize_with"];
@@ -52,8 +52,10 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let mirror_name = format_ident!("__{name}Mirror");
     let mirror =
         DeriveInput { ident: mirror_name.clone(), generics: generics.clone(), ..item.clone() };
-    let mirror =
-        replace_self(mirror_of(mirror, name, &options)?.into_token_stream(), name, &record);
+    let mirror = mirror_of(mirror, name, &options)?;
+    let (other_mirrors, other_readers) = buffered::readers(&mirror, &serde_derives)?;
+    let mirrors = replace_self(quote!(#mirror #other_mirrors), name, &record);
+    let [enum_tag, enum_content] = ["tag", "content"].map(|it| buffered::enum_option(&item, &options, it));
     let versions = oldest..version;
 
     Ok(quote! {
@@ -62,7 +64,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
 
             #[derive(#serde_derives)]
             #[allow(dead_code, nonstandard_style, clippy::all, clippy::pedantic)]
-            #mirror
+            #mirrors
 
             #[automatically_derived]
             impl #impl_generics __savestone::Plain for #record #where_clause {
@@ -76,6 +78,9 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
                         _ => ::core::result::Result::Ok(()),
                     },
                     write_only_fields: __savestone::write_only_fields::<Self>,
+                    enum_tag: #enum_tag,
+                    enum_content: #enum_content,
+                    step_sources: &[#(::core::stringify!(#steps)),*],
                 };
 
                 #[inline]
@@ -91,6 +96,8 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
                 {
                     <#mirror_name #type_generics>::deserialize(__from)
                 }
+
+                #other_readers
             }
 
             #[automatically_derived]

@@ -10,7 +10,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bumpalo::Bump;
-use serde::de::{DeserializeOwned, Visitor};
+use serde::de::{DeserializeOwned, DeserializeSeed, Visitor};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub use crate::body::{Body, Member};
@@ -43,6 +43,12 @@ pub struct Descriptor {
     pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
     /// [`write_only_fields`] for the record's type.
     pub write_only_fields: fn(Trial<'_>) -> Result<Vec<FieldId>, Fault>,
+    /// The `tag` of an internally or adjacently tagged enum.
+    pub enum_tag: Option<&'static str>,
+    /// The `content` of an adjacently tagged enum.
+    pub enum_content: Option<&'static str>,
+    /// The source text of each step, for the test kit to print the attribute with one more.
+    pub step_sources: &'static [&'static str],
 }
 
 /// Where a record's version tag goes.
@@ -70,6 +76,50 @@ pub trait Plain: Serialize + DeserializeOwned {
     /// # Errors
     /// The deserializer's.
     fn deserialize_plain<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>;
+
+    /// The derived `Deserialize` as our codec calls it. In an internally tagged or untagged enum,
+    /// where the codec cannot see them, it refuses a variant's unknown fields.
+    ///
+    /// # Errors
+    /// The deserializer's.
+    #[inline(always)]
+    fn deserialize_strict<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize_plain(deserializer)
+    }
+
+    /// The derived `Deserialize` without the attributes that make serde buffer, so that the test
+    /// kit sees every part. An enum is externally tagged, an untagged variant is named
+    /// `(untagged 0)`, and a flattened field is named `(flattened 0)`.
+    ///
+    /// # Errors
+    /// The deserializer's.
+    fn deserialize_unbuffered<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::deserialize_plain(from)
+    }
+}
+
+/// JSON text that the test kit hands to one part of a type, for which it has only a seed.
+#[derive(Debug)]
+pub struct SeedInput {
+    json: String,
+    arena: Bump,
+}
+
+impl SeedInput {
+    /// Holds `json`, which is not checked until it is read.
+    pub fn new(json: String) -> Self {
+        Self { json, arena: Bump::new() }
+    }
+
+    /// Decodes the text as a load would.
+    ///
+    /// # Errors
+    /// As [`decode`](crate::decode()).
+    pub fn read<'a, S: DeserializeSeed<'a>>(&'a self, seed: S) -> Result<S::Value, Fault> {
+        let depth = crate::Codec::DEFAULT_MAX_DEPTH;
+        let mut decoder = Decoder::new(&self.json, &self.arena, depth, Records::Allowed);
+        context::scoped(|| seed.deserialize(&mut decoder))
+    }
 }
 
 impl Descriptor {
@@ -213,7 +263,12 @@ impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
     #[inline(always)]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
         // An offer that still stands was not seen by the decoder: serde has buffered this record.
-        if take().is_some() { buffered(body) } else { T::deserialize_plain(body) }
+        if take().is_some() { buffered(body) } else { T::deserialize_strict(body) }
+    }
+
+    /// Only the test kit answers a record's announcement in this way.
+    fn visit_some<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
+        T::deserialize_unbuffered(body)
     }
 }
 

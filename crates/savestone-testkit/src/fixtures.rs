@@ -1,21 +1,27 @@
 //! A folder of frozen saves and snapshots, kept in step with the game.
 
 mod files;
+mod layouts;
 mod plan;
 mod report;
+mod sample_values;
 mod saves;
 mod snapshot;
 mod worlds;
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::ops::RangeBounds;
 use std::path::PathBuf;
 
 use savestone_migrate::ledger::{Catalog, Ledger};
+use savestone_record::encode;
+use serde::Serialize;
 use similar::TextDiff;
 
 use self::files::Files;
-pub(crate) use self::plan::{Freeze, reencode};
+pub(crate) use self::plan::Freeze;
+use self::sample_values::SampleValues;
 use crate::{Failure, Subject};
 
 /// How much of a snapshot's diff a failure shows.
@@ -28,6 +34,7 @@ const MAX_DIFF_LINES: usize = 40;
 /// | `v03.sav` | a save of root version 3 | frozen |
 /// | `v03.world/` | instead, for [`WorldFixtures`](crate::WorldFixtures), a whole world | frozen |
 /// | `v03.layout.json` | every record's version and fields at that time | frozen |
+/// | `v03.amended.json` | that layout with what has been seen of it since, if anything has | only added to |
 /// | `shipped-ids.json` | every content id that the game has ever had | only added to |
 /// | `snapshots/v03.txt` | that save loaded and played on | regenerated |
 /// | `snapshots/new-game.txt` | a new game, played | regenerated |
@@ -42,6 +49,8 @@ pub struct Fixtures<G> {
     ticks: u64,
     play_on: u64,
     content: Option<(Ledger, Catalog)>,
+    accepted_hidden: Vec<String>,
+    sample_values: Vec<SampleValues>,
     game: PhantomData<fn() -> G>,
 }
 
@@ -61,7 +70,7 @@ impl<G: Subject> Fixtures<G> {
     /// The fixtures in `folder`, which need not exist yet.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        Self { folder, seed: 1, ticks: 200, play_on: 50, content: None, game: PhantomData }
+        Self { folder, seed: 1, ticks: 200, play_on: 50, content: None, accepted_hidden: Vec::new(), sample_values: Vec::new(), game: PhantomData }
     }
 
     /// The seed of the new game that is snapshotted, and frozen at each new version. The default
@@ -83,6 +92,38 @@ impl<G: Subject> Fixtures<G> {
     /// Also checks that every content id that was ever in `today` is still there, or in `ledger`.
     pub fn ledger(self, ledger: Ledger, today: Catalog) -> Self {
         Self { content: Some((ledger, today)), ..self }
+    }
+
+    /// Accepts that the kit cannot check the type at `place`, which a failure has named, such as
+    /// `"hero.script"`. The examples of it in played states must still load.
+    pub fn accept_hidden(mut self, place: &str) -> Self {
+        self.accepted_hidden.push(place.to_owned());
+        self
+    }
+
+    /// Has samples hold only `values` at `place`, for these `versions` of the record that `place`
+    /// starts with. Use it where a step rightly refuses a made-up value, or a type refuses them all.
+    /// With no values, no sample has that variant, item or optional value.
+    ///
+    /// ```
+    /// # use savestone_testkit::{Fixtures, Game};
+    /// # fn fixtures<G: Game>() -> Fixtures<G> {
+    /// // Up to version 2, a hero's class was a string that could only be one of these.
+    /// Fixtures::new("fixtures/hero").sample_values("hero.class", ..=2, ["knight", "mage"])
+    /// # }
+    /// ```
+    pub fn sample_values(
+        mut self,
+        place: &str,
+        versions: impl RangeBounds<u32>,
+        values: impl IntoIterator<Item: Serialize>,
+    ) -> Self {
+        self.sample_values.push(SampleValues {
+            place: place.to_owned(),
+            versions: (versions.start_bound().cloned(), versions.end_bound().cloned()),
+            values: values.into_iter().map(|value| encode(&value)).collect(),
+        });
+        self
     }
 
     /// Checks that [`regenerate`](Self::regenerate) would succeed and change nothing.
@@ -111,12 +152,13 @@ impl<G: Subject> Fixtures<G> {
     /// version has none. It never rewrites a frozen file, and a second call changes nothing.
     ///
     /// On the way, each frozen save is loaded from a copy, saved and loaded twice more with equal
-    /// bytes, and played on.
+    /// bytes, and played on. Samples of each frozen layout are stepped up and decoded, and samples
+    /// of today's are saved and loaded.
     ///
     /// # Errors
     /// Nothing is written if a layout changed and its version did not, a nested version rose and
-    /// the root's did not, an earlier version has no frozen save, a frozen save fails, or a
-    /// shipped id is gone with no entry in the ledger.
+    /// the root's did not, an earlier version has no frozen save, a frozen save or a sample
+    /// fails, a hidden type is not accepted, or a shipped id is gone with no entry in the ledger.
     pub fn regenerate(&self) -> Result<Vec<Change>, Failure> {
         let found = Files::read(&self.folder)?;
         let wanted = self.plan(&found)?;
@@ -134,7 +176,8 @@ impl<G: Subject> Fixtures<G> {
     pub fn report(&self, base: &str) -> Result<String, Failure> {
         let (before, after) =
             (Files::read_from_git(&self.folder, base)?, Files::read(&self.folder)?);
-        report::write(base, &before, &after, &G::layout(), self.check())
+        let layout = layouts::todays_layout::<G>(&self.survey(&after));
+        report::write(base, &before, &after, &layout, self.check())
     }
 
     /// The frozen saves that this build accepts, oldest first, for [`Run::from_save`](crate::Run::from_save).

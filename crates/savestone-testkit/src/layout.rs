@@ -1,62 +1,151 @@
 //! The stored layout of a record and of every record inside it.
 
+mod compare;
+pub(crate) mod fields;
 mod filler;
-mod probe;
-mod trace;
+pub(crate) mod infer;
+pub(crate) mod probe;
+pub(crate) mod shape;
+mod step_source;
+pub(crate) mod trace;
+pub(crate) mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display};
 
-use savestone_record::Record;
+use savestone_record::Opaque;
 use serde::{Deserialize, Serialize};
 
+use self::fields::{Fields, ITSELF, shown};
+
+/// The format of the layout files that this release writes. Savestone 0.1.0 named none.
+const FORMAT: u32 = 2;
+
 /// Holds no Rust type names, so renaming or moving a type changes nothing here.
-#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Layout {
+    #[serde(default)]
+    format: Option<u32>,
     pub(crate) root: String,
     /// By kind. A generic record with several layouts has `kind`, `kind#2` and so on.
     pub(crate) records: BTreeMap<String, RecordLayout>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Only a change to `fields` calls for a new version. The rest tells which samples to make.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RecordLayout {
     pub(crate) version: u32,
     pub(crate) oldest: u32,
     /// The type at each path, down to but not into nested records.
     pub(crate) fields: Fields,
+    /// The fields that a save sometimes leaves out.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) skippable: BTreeSet<String>,
+    /// The fields and variants that are read and never written.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) unwritten: BTreeSet<String>,
+    /// The values to sample at each path whose type is hidden or refuses made-up ones.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) values: BTreeMap<String, Vec<Opaque>>,
 }
 
-pub(crate) type Fields = BTreeMap<String, String>;
+/// A path in a record. It prints as `hero.pets[].mood`, which is how a game names it to the kit.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub(crate) record: String,
+    /// Empty for the record itself.
+    pub(crate) path: String,
+}
 
-/// A path whose type differs between two layouts of one record.
-pub(crate) struct FieldChange<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) before: Option<&'a str>,
-    pub(crate) after: Option<&'a str>,
+impl Place {
+    pub(crate) fn new(record: &str, path: &str) -> Self {
+        Self { record: record.to_owned(), path: fields::unshown(path).to_owned() }
+    }
+
+    /// The path as a layout file spells it.
+    pub(crate) fn key(&self) -> String {
+        shown(&self.path).to_owned()
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_field = !self.path.is_empty() && !self.path.starts_with([':', '[', '{']);
+        write!(f, "{}{}{}", self.record, if is_field { "." } else { "" }, self.path)
+    }
+}
+
+impl RecordLayout {
+    fn new(version: u32, oldest: u32, fields: Fields) -> Self {
+        Self { version, oldest, fields, ..Self::default() }
+    }
 }
 
 impl Layout {
-    pub(crate) fn of<T: Record>() -> Self {
-        trace::trace::<T>()
+    fn new(root: &str) -> Self {
+        Self { format: Some(FORMAT), root: root.to_owned(), records: BTreeMap::new() }
+    }
+
+    /// Whether Savestone 0.1.0 froze this layout, which then has nothing but its `fields`.
+    pub(crate) fn is_first_format(&self) -> bool {
+        self.format.is_none()
+    }
+
+    /// Makes a layout that has been read from a file comparable with today's.
+    pub(crate) fn respelled(mut self) -> Self {
+        if self.is_first_format() {
+            self.records.values_mut().for_each(|it| fields::respell_first_format(&mut it.fields));
+        }
+        self
+    }
+
+    /// Changes the record that holds `place`, given the path as that record spells it.
+    pub(crate) fn edit(&mut self, place: &Place, change: impl FnOnce(&mut RecordLayout, String)) {
+        if let Some(record) = self.records.get_mut(&place.record) {
+            change(record, place.key());
+        }
+    }
+
+    /// Has samples take these pieces of JSON at `place`, and nothing else.
+    pub(crate) fn set_values(&mut self, place: &Place, values: &[String]) {
+        let values = values.iter().filter_map(|text| Opaque::parse(text).ok()).collect();
+        self.edit(place, |record, path| drop(record.values.insert(path, values)));
+    }
+
+    /// Every place, each record's own included.
+    pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
+        self.records.iter().flat_map(|(name, record)| {
+            let paths = record.fields.keys().map(String::as_str).filter(|it| *it != ITSELF);
+            paths.chain([""]).map(|path| Place::new(name, path))
+        })
+    }
+
+    /// The words for the type at `place`.
+    pub(crate) fn type_at(&self, place: &Place) -> Option<&str> {
+        Some(self.records.get(&place.record)?.fields.get(shown(&place.path))?)
     }
 
     /// Several roots as one layout, in which a record inside one is named `root/kind`.
     pub(crate) fn of_world(chunks: impl Iterator<Item = Self>) -> Self {
-        let qualified = chunks.flat_map(|Self { root, records }| {
+        let qualified = chunks.flat_map(|Self { root, records, .. }| {
             records.into_iter().map(move |(kind, record)| {
                 (if kind == root { kind } else { format!("{root}/{kind}") }, record)
             })
         });
-        Self { root: String::new(), records: qualified.collect() }
+        Self { records: qualified.collect(), ..Self::new("") }
     }
 
-    /// Takes one root out of [`of_world`](Self::of_world) again.
-    pub(crate) fn chunk(&self, root: &str) -> Self {
+    /// Takes one root out of [`of_world`](Self::of_world) again. The layout of a save stays whole.
+    pub(crate) fn part(&self, root: &str) -> Self {
+        if !self.root.is_empty() {
+            return self.clone();
+        }
         let own = self.records.iter().filter_map(|(name, record)| {
             let kind =
                 if name == root { root } else { name.strip_prefix(root)?.strip_prefix('/')? };
             Some((kind.to_owned(), record.clone()))
         });
-        Self { root: root.to_owned(), records: own.collect() }
+        Self { format: self.format, root: root.to_owned(), records: own.collect() }
     }
 
     pub(crate) fn root_version(&self) -> u32 {
@@ -75,10 +164,10 @@ impl Layout {
         // In order of path, so a record is opened before any inside it is looked for.
         for (path, _) in old.iter().filter(|(_, old_type)| record_kind(old_type).is_none()) {
             let inner = fields.get(path).and_then(|it| record(record_kind(it)?));
-            let outer = if path == trace::ITSELF { "" } else { path };
+            let outer = if path == ITSELF { "" } else { path };
             for (field, field_type) in inner.iter().flat_map(|it| &it.fields) {
                 let is_named = !outer.is_empty() && !field.starts_with([':', '[', '{']);
-                if field != trace::ITSELF {
+                if field != ITSELF {
                     let dot = if is_named { "." } else { "" };
                     fields.insert(format!("{outer}{dot}{field}"), field_type.clone());
                 }
@@ -86,67 +175,8 @@ impl Layout {
         }
         fields
     }
-
-    /// The ways in which this layout would misread, or be misread by, the build that froze `frozen`.
-    pub(crate) fn problems_since(&self, frozen: &Self) -> Vec<String> {
-        if self.root != frozen.root {
-            let (old, new) = (&frozen.root, &self.root);
-            return vec![format!(
-                "The root's kind changed from `{old}` to `{new}`, so old saves would be refused. \
-                 Change it back."
-            )];
-        }
-        let mut problems = Vec::new();
-        let mut raised = Vec::new();
-        for (kind, new) in &self.records {
-            let Some(old) = frozen.records.get(kind) else { continue };
-            if new.version < old.version {
-                let (old, new) = (old.version, new.version);
-                problems.push(format!("The version of `{kind}` fell from {old} to {new}."));
-            } else if new.version > old.version {
-                raised.push(format!("`{kind}`"));
-            } else if new.fields != old.fields {
-                problems.push(unraised(kind, old, &self.fields_beside(kind, &old.fields)));
-            }
-        }
-        let root_version = self.root_version();
-        if !raised.is_empty() && root_version == frozen.root_version() {
-            problems.push(format!(
-                "The version of {} was raised, but the root's was not, so an older build could not \
-                 tell from the header that a save is too new. Raise `{}` to version {}, with the \
-                 step `unchanged` if it needs no other.",
-                raised.join(" and "),
-                self.root,
-                root_version.saturating_add(1),
-            ));
-        }
-        problems
-    }
 }
 
 fn record_kind(field_type: &str) -> Option<&str> {
-    field_type.split_once("record ").map(|(_, kind)| kind)
-}
-
-fn unraised(kind: &str, old: &RecordLayout, new: &Fields) -> String {
-    let mut text = format!(
-        "The layout of `{kind}` changed, but its version is still {}. Raise it to {} and add a step.",
-        old.version,
-        old.version.saturating_add(1),
-    );
-    for change in changes(&old.fields, new) {
-        for (sign, kind) in [('-', change.before), ('+', change.after)] {
-            text.extend(kind.map(|kind| format!("\n  {sign} {}: {kind}", change.path)));
-        }
-    }
-    text
-}
-
-pub(crate) fn changes<'a>(before: &'a Fields, after: &'a Fields) -> Vec<FieldChange<'a>> {
-    let paths = BTreeSet::from_iter(before.keys().chain(after.keys()));
-    let change = |path: &'a String| {
-        let [before, after] = [before, after].map(|fields| fields.get(path).map(String::as_str));
-        (before != after).then_some(FieldChange { path, before, after })
-    };
-    paths.into_iter().filter_map(change).collect()
+    field_type.trim_start_matches("optional ").strip_prefix("record ")
 }

@@ -7,9 +7,12 @@ mod frame;
 mod game;
 mod layout;
 mod lives;
+mod proof;
+mod root;
 mod run;
 mod store;
 mod subject;
+mod text;
 mod world;
 
 pub use crash::{Coverage, Outcome, Scenario, Sweep};

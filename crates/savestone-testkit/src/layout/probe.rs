@@ -1,12 +1,19 @@
-//! Steers a type's `Deserialize` to one place inside it, and notes what it asks for there.
+//! Steers a type's `Deserialize` to one place inside it, and notes what it asks for there, or
+//! whether it accepts a given value there.
 //!
-//! A probe then stops with an error, so no value is ever finished. That is why a type which
-//! validates itself, such as a UUID, needs no sample.
+//! A probe then stops with an error, so no value around the place is ever finished. That is why a
+//! type which validates itself, such as a UUID, needs no sample.
 
 use std::any::type_name;
 use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::marker::PhantomData;
+use std::mem::discriminant;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use savestone_record::{Fault, FaultKind, hook};
+use savestone_record::hook::{self, Descriptor, SeedInput};
+use savestone_record::{Fault, FaultKind};
 use serde::de::value::StrDeserializer;
 use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
@@ -17,7 +24,7 @@ use super::filler::{ATTEMPTS, Filler};
 
 /// One move from a container to something inside it.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(crate) enum Step {
     Inside,
     Field(&'static str),
     Variant(&'static str),
@@ -26,15 +33,46 @@ pub(super) enum Step {
     Value,
 }
 
-pub(super) struct Found {
-    pub(super) shape: Shape,
-    /// The name of the visitor's type, which stands for the type being read.
-    pub(super) visitor: &'static str,
+/// A value that each type is known to accept, by the type's name.
+pub(crate) type KnownValues = BTreeMap<&'static str, SeedInput>;
+
+/// What to find out about a type.
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub(crate) route: &'a [Step],
+    /// These get the probe past the earlier elements of a tuple, where made-up values do not.
+    pub(crate) known: &'a KnownValues,
+    /// A value to try at the end of the route, which then must not end with [`Step::Inside`].
+    pub(crate) offer: Option<&'a SeedInput>,
 }
 
-pub(super) enum Shape {
+/// What a probe has found out.
+#[derive(Default)]
+pub(crate) struct Answer {
+    /// What the type asks for at the end of the route, if nothing was offered.
+    pub(super) request: Option<Request>,
+    /// The name of the visitor's type, which stands for the type being read.
+    pub(super) visitor: &'static str,
+    /// What the type made of the last field's or variant's name on the route.
+    pub(super) identifier: Option<Identifier>,
+    /// The name of the type that was offered a value.
+    pub(crate) offered_to: Option<&'static str>,
+    pub(crate) is_accepted: bool,
+}
+
+/// A field or variant as serde's derive numbers it. An alias has the number of what it stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Identifier {
+    pub(super) type_name: &'static str,
+    number: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Request {
     Leaf(&'static str),
-    Record { kind: &'static str, version: u32, oldest: u32 },
+    /// A value of any form, all of which is kept or none of which is read.
+    Anything,
+    Record(&'static Descriptor),
     Newtype,
     Option,
     List,
@@ -44,19 +82,22 @@ pub(super) enum Shape {
     Enum(&'static [&'static str]),
 }
 
-/// What `T` reads at the end of `route`, unless no made-up values get past what comes before it.
-pub(super) fn probe<T: DeserializeOwned>(route: &[Step]) -> Option<Found> {
-    (0..ATTEMPTS).find_map(|attempt| {
-        let found = Cell::new(None);
-        T::deserialize(Probe { route, found: &found, filler: Filler::new(attempt) }).ok();
-        found.take()
-    })
+/// The answer is empty if no value gets past what comes before the end of the route.
+pub(crate) fn probe<T: DeserializeOwned>(question: Question<'_>) -> Answer {
+    let attempt = |attempt| {
+        let answer = Cell::default();
+        let probe = Probe { question, answer: &answer, filler: Filler::new(attempt) };
+        // A type that panics at a made-up value has refused it.
+        catch_unwind(AssertUnwindSafe(|| probe.run::<_, ()>(PhantomData::<T>).ok())).ok();
+        Some(answer.take()).filter(|it| it.request.is_some() || it.offered_to.is_some())
+    };
+    (0..ATTEMPTS).find_map(attempt).unwrap_or_default()
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Probe<'a> {
-    route: &'a [Step],
-    found: &'a Cell<Option<Found>>,
+struct Probe<'a> {
+    question: Question<'a>,
+    answer: &'a Cell<Answer>,
     filler: Filler,
 }
 
@@ -71,19 +112,51 @@ pub(super) fn stop() -> Fault {
 }
 
 impl<'a> Probe<'a> {
-    /// Takes the next step, or notes `shape` if this is the end of the route.
-    fn enter<V>(self, shape: Shape) -> Result<Only<'a>, Fault> {
-        match self.route.split_first() {
-            Some((&step, route)) => Ok(Only { step, rest: Self { route, ..self } }),
-            None => {
-                self.found.set(Some(Found { shape, visitor: type_name::<V>() }));
-                Err(stop())
-            }
-        }
+    fn note(self, change: impl FnOnce(&mut Answer)) {
+        let mut answer = self.answer.take();
+        change(&mut answer);
+        self.answer.set(answer);
+    }
+
+    /// Takes the next step, or notes `request` if this is the end of the route.
+    fn enter<V>(self, request: Request) -> Result<Only<'a>, Fault> {
+        let Some((&step, route)) = self.question.route.split_first() else {
+            self.note(|it| (it.request, it.visitor) = (Some(request), type_name::<V>()));
+            return Err(stop());
+        };
+        Ok(Only { step, rest: Self { question: Question { route, ..self.question }, ..self } })
     }
 
     fn leaf<V, T>(self, word: &'static str) -> Result<T, Fault> {
-        self.enter::<V>(Shape::Leaf(word)).and(Err(stop()))
+        self.enter::<V>(Request::Leaf(word)).and(Err(stop()))
+    }
+
+    /// Follows the rest of the route into `seed`, or makes the offer if the route ends here.
+    fn run<S: DeserializeSeed<'a>, T>(self, seed: S) -> Result<T, Fault> {
+        let Question { route: [], offer: Some(offer), .. } = self.question else {
+            return seed.deserialize(self).and(Err(stop()));
+        };
+        self.note(|it| it.offered_to = Some(type_name::<S::Value>()));
+        offer.read(seed)?;
+        self.note(|it| it.is_accepted = true);
+        Err(stop())
+    }
+
+    /// Gives `seed` some value, to get past it.
+    fn fill<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Fault> {
+        match self.question.known.get(type_name::<S::Value>()) {
+            Some(known) => known.read(seed),
+            None => seed.deserialize(self.filler),
+        }
+    }
+
+    fn identify<S: DeserializeSeed<'a>>(self, name: &str, seed: S) -> Result<S::Value, Fault> {
+        let value = seed.deserialize(StrDeserializer::<Fault>::new(name))?;
+        let mut hasher = DefaultHasher::new();
+        discriminant(&value).hash(&mut hasher);
+        let identifier = Identifier { type_name: type_name::<S::Value>(), number: hasher.finish() };
+        self.note(|it| it.identifier = Some(identifier));
+        Ok(value)
     }
 }
 
@@ -95,11 +168,11 @@ macro_rules! leaves {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Probe<'_> {
+impl<'de> Deserializer<'de> for Probe<'de> {
     type Error = Fault;
 
     leaves! {
-        deserialize_any "any" deserialize_ignored_any "any" deserialize_identifier "field name"
+        deserialize_identifier "field name"
         deserialize_bool "bool" deserialize_char "char" deserialize_unit "unit"
         deserialize_u8 "u8" deserialize_u16 "u16" deserialize_u32 "u32" deserialize_u64 "u64"
         deserialize_i8 "i8" deserialize_i16 "i16" deserialize_i32 "i32" deserialize_i64 "i64"
@@ -108,12 +181,23 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         deserialize_bytes "bytes" deserialize_byte_buf "bytes"
     }
 
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match type_name::<V::Value>() {
+            "serde_json::value::Value" => self.deserialize_ignored_any(visitor),
+            _ => self.leaf::<V, _>("any"),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {
+        self.enter::<V>(Request::Anything).and(Err(stop()))
+    }
+
     fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, _: V) -> Result<V::Value, Fault> {
         self.leaf::<V, _>("unit")
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_some(self.enter::<V>(Shape::Option)?.rest)
+        visitor.visit_some(self.enter::<V>(Request::Option)?.rest)
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -121,19 +205,20 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        let shape = match (name == hook::RECORD).then(hook::take).flatten() {
-            Some(it) => Shape::Record { kind: it.kind, version: it.version, oldest: it.oldest },
-            None => Shape::Newtype,
-        };
-        visitor.visit_newtype_struct(self.enter::<V>(shape)?.rest)
+        match (name == hook::RECORD).then(hook::take).flatten() {
+            // A record answers this call with its unbuffered reading.
+            Some(record) => visitor.visit_some(self.enter::<V>(Request::Record(record))?.rest),
+            None if name == hook::OPAQUE => self.deserialize_ignored_any(visitor),
+            None => visitor.visit_newtype_struct(self.enter::<V>(Request::Newtype)?.rest),
+        }
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_seq(self.enter::<V>(Shape::List)?)
+        visitor.visit_seq(self.enter::<V>(Request::List)?)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_seq(self.enter::<V>(Shape::Tuple(len))?)
+        visitor.visit_seq(self.enter::<V>(Request::Tuple(len))?)
     }
 
     fn deserialize_tuple_struct<V: Visitor<'de>>(
@@ -146,7 +231,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_map(self.enter::<V>(Shape::Map)?)
+        visitor.visit_map(self.enter::<V>(Request::Map)?)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -155,7 +240,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        visitor.visit_map(self.enter::<V>(Shape::Struct(fields))?)
+        visitor.visit_map(self.enter::<V>(Request::Struct(fields))?)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -164,11 +249,11 @@ impl<'de> Deserializer<'de> for Probe<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        visitor.visit_enum(self.enter::<V>(Shape::Enum(variants))?)
+        visitor.visit_enum(self.enter::<V>(Request::Enum(variants))?)
     }
 }
 
-impl<'de> SeqAccess<'de> for Only<'_> {
+impl<'de> SeqAccess<'de> for Only<'de> {
     type Error = Fault;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
@@ -178,14 +263,14 @@ impl<'de> SeqAccess<'de> for Only<'_> {
         match &mut self.step {
             Step::Element(to_skip @ 1..) => {
                 *to_skip -= 1;
-                seed.deserialize(self.rest.filler).map(Some)
+                self.rest.fill(seed).map(Some)
             }
-            _ => seed.deserialize(self.rest).and(Err(stop())),
+            _ => self.rest.run(seed),
         }
     }
 }
 
-impl<'de> MapAccess<'de> for Only<'_> {
+impl<'de> MapAccess<'de> for Only<'de> {
     type Error = Fault;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
@@ -193,14 +278,14 @@ impl<'de> MapAccess<'de> for Only<'_> {
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
         match self.step {
-            Step::Field(name) => seed.deserialize(StrDeserializer::new(name)).map(Some),
-            Step::Value => seed.deserialize(self.rest.filler).map(Some),
-            _ => seed.deserialize(self.rest).and(Err(stop())),
+            Step::Field(name) => self.rest.identify(name, seed).map(Some),
+            Step::Value => self.rest.fill(seed).map(Some),
+            _ => self.rest.run(seed),
         }
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self.rest).and(Err(stop()))
+        self.rest.run(seed)
     }
 
     /// Collections ask for a whole entry, and then the value can be reached without a key.
@@ -210,26 +295,26 @@ impl<'de> MapAccess<'de> for Only<'_> {
         value: V,
     ) -> Result<Option<(K::Value, V::Value)>, Fault> {
         match self.step {
-            Step::Key => key.deserialize(self.rest).and(Err(stop())),
-            _ => value.deserialize(self.rest).and(Err(stop())),
+            Step::Key => self.rest.run(key),
+            _ => self.rest.run(value),
         }
     }
 }
 
-impl<'de, 'a> EnumAccess<'de> for Only<'a> {
+impl<'de> EnumAccess<'de> for Only<'de> {
     type Error = Fault;
-    type Variant = Probe<'a>;
+    type Variant = Probe<'de>;
 
     fn variant_seed<S: DeserializeSeed<'de>>(
         self,
         seed: S,
-    ) -> Result<(S::Value, Probe<'a>), Fault> {
+    ) -> Result<(S::Value, Probe<'de>), Fault> {
         let Step::Variant(name) = self.step else { return Err(stop()) };
-        Ok((seed.deserialize(StrDeserializer::<Fault>::new(name))?, self.rest))
+        Ok((self.rest.identify(name, seed)?, self.rest))
     }
 }
 
-impl<'de> VariantAccess<'de> for Probe<'_> {
+impl<'de> VariantAccess<'de> for Probe<'de> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
@@ -237,7 +322,7 @@ impl<'de> VariantAccess<'de> for Probe<'_> {
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self)
+        self.run(seed)
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Fault> {

@@ -1,129 +1,258 @@
 //! Walks a type's whole layout, one probe per place.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::{Discriminant, discriminant};
 
-use savestone_record::Record;
+use savestone_record::hook::Descriptor;
 
-use super::probe::{Found, Shape, Step, probe};
-use super::{Fields, Layout, RecordLayout};
+use super::fields::{self, ANY, MAX_SPELLED_OUT, UNTRACED, field_path, shown};
+use super::probe::{Answer, Identifier, KnownValues, Question, Request, Step};
+use super::shape::{Tagging, is_flattened, is_untagged};
+use super::{Fields, Layout, Place, RecordLayout};
+use crate::root::Root;
 
 /// Recursion is cut where a type meets itself. This stops one that never quite does.
 const MAX_DEPTH: usize = 128;
 
-/// The path of a record that is not a struct.
-pub(super) const ITSELF: &str = "(itself)";
+/// serde has no longer tuple, so anything longer is an array.
+const MAX_TUPLE_LEN: usize = 16;
 
-pub(super) fn trace<T: Record>() -> Layout {
-    let layout = Layout { root: T::KIND.to_owned(), records: BTreeMap::new() };
-    let mut tracer =
-        Tracer { probe: probe::<T>, route: Vec::new(), names: BTreeMap::new(), layout };
-    let mut fields = Fields::new();
-    tracer.visit("", &mut Vec::new(), &mut fields);
-    // A root that implements `Record` by hand does not announce itself.
-    let plain = RecordLayout { version: T::VERSION, oldest: T::OLDEST, fields };
-    tracer.layout.records.entry(T::KIND.to_owned()).or_insert(plain);
-    tracer.layout
+/// A layout, and what only today's types can tell about it.
+#[derive(Default)]
+pub(crate) struct Trace {
+    pub(crate) layout: Layout,
+    pub(crate) descriptors: BTreeMap<String, &'static Descriptor>,
+    /// The way to each place, with every place listed after those inside it.
+    pub(crate) routes: Vec<(Place, Vec<Step>)>,
+    /// The places whose types ask for any value and do not keep every value.
+    pub(crate) hidden: BTreeSet<Place>,
+    /// Whether serde buffers any part, be it one that is seen or one that is hidden.
+    pub(crate) buffers: bool,
+    /// Each group of fields or variants that are names for one thing.
+    pub(crate) aliases: Vec<Vec<Place>>,
 }
 
-struct Tracer {
-    probe: fn(&[Step]) -> Option<Found>,
+impl Trace {
+    /// Whether there is a place that no probe has reached.
+    pub(crate) fn has_unreached(&self) -> bool {
+        self.hidden.iter().any(|it| self.layout.type_at(it).is_some_and(|it| it.ends_with(UNTRACED)))
+    }
+}
+
+pub(crate) fn trace(root: Root, known: &KnownValues) -> Trace {
+    let mut tracer =
+        Tracer { root, known, route: Vec::new(), names: BTreeMap::new(), trace: Trace::default() };
+    tracer.trace.layout = Layout::new(root.kind);
+    let mut outside = Owner::new(root.kind, None);
+    tracer.visit("", &mut outside);
+    // A root that implements `Record` by hand does not announce itself.
+    let plain = RecordLayout::new(root.version, root.oldest, outside.fields);
+    tracer.trace.layout.records.entry(root.kind.to_owned()).or_insert(plain);
+    tracer.trace
+}
+
+struct Tracer<'a> {
+    root: Root,
+    known: &'a KnownValues,
     /// The way from the root to the place being visited.
     route: Vec<Step>,
     /// The name in the layout of each record type met so far, by its visitor's type.
     names: BTreeMap<&'static str, String>,
-    layout: Layout,
+    trace: Trace,
 }
 
-/// The containers around a place, within its record, with their paths. One visitor may serve both
-/// a wrapper and what it wraps, so it takes the shape too to tell a container.
-type Ancestors = Vec<((&'static str, Discriminant<Shape>), String)>;
+/// The record that is being traced.
+struct Owner {
+    name: String,
+    descriptor: Option<&'static Descriptor>,
+    fields: Fields,
+    /// The containers around the place being visited, with their paths. One visitor may serve both
+    /// a wrapper and what it wraps, so it takes the request too to tell a container.
+    ancestors: Vec<((&'static str, Discriminant<Request>), String)>,
+}
 
-impl Tracer {
-    /// Adds the place at the end of the route, and all below it, to `fields`.
-    fn visit(&mut self, path: &str, ancestors: &mut Ancestors, fields: &mut Fields) {
-        let found = Some(&self.route[..]).filter(|it| it.len() < MAX_DEPTH).and_then(self.probe);
-        let Some(Found { shape, visitor }) = found else {
-            return describe(fields, path, "untraced");
-        };
-        let container = (visitor, discriminant(&shape));
-        if let Some((_, outer)) = ancestors.iter().find(|(outer, _)| *outer == container) {
-            return describe(fields, path, &format!("same as {}", shown(outer)));
-        }
-        let (word, children) = match shape {
-            Shape::Record { kind, version, oldest } => {
-                let name = self.record(visitor, kind, version, oldest);
-                return describe(fields, path, &format!("record {name}"));
-            }
-            shape => parts(&shape, path),
-        };
-        describe(fields, path, &word);
-        ancestors.push((container, path.to_owned()));
-        for (step, path) in children {
-            self.route.push(step);
-            self.visit(&path, ancestors, fields);
-            self.route.pop();
-        }
-        ancestors.pop();
+impl Owner {
+    fn new(name: &str, descriptor: Option<&'static Descriptor>) -> Self {
+        Self { name: name.to_owned(), descriptor, fields: Fields::new(), ancestors: Vec::new() }
     }
 
-    fn record(&mut self, visitor: &'static str, kind: &str, version: u32, oldest: u32) -> String {
+    fn place(&self, path: &str) -> Place {
+        Place::new(&self.name, path)
+    }
+
+    /// Wrappers share the path of what they wrap, so their words gather: `optional u32`.
+    fn describe(&mut self, path: &str, word: &str) {
+        if word.is_empty() || (path.is_empty() && word == "struct" && self.fields.is_empty()) {
+            return;
+        }
+        let words = self.fields.entry(shown(path).to_owned()).or_default();
+        words.extend([if words.is_empty() { "" } else { " " }, word]);
+    }
+}
+
+impl Tracer<'_> {
+    /// Probes the place that `steps` lead to from the one being visited.
+    fn ask(&self, steps: &[Step]) -> Answer {
+        let route = [&self.route, steps].concat();
+        if route.len() >= MAX_DEPTH {
+            return Answer::default();
+        }
+        (self.root.probe)(Question { route: &route, known: self.known, offer: None })
+    }
+
+    /// Adds the place at the end of the route, and all below it, to `owner`.
+    fn visit(&mut self, path: &str, owner: &mut Owner) {
+        let Answer { request, visitor, .. } = self.ask(&[]);
+        let Some(request) = request else {
+            self.trace.hidden.insert(owner.place(path));
+            return owner.describe(path, UNTRACED);
+        };
+        let container = (visitor, discriminant(&request));
+        if let Some((_, outer)) = owner.ancestors.iter().find(|(outer, _)| *outer == container) {
+            return owner.describe(path, &format!("same as {}", shown(outer)));
+        }
+        if let Request::Record(descriptor) = request {
+            let name = self.record(visitor, descriptor);
+            return owner.describe(path, &format!("record {name}"));
+        }
+        if self.is_buffered(request) {
+            self.trace.buffers = true;
+            self.trace.hidden.insert(owner.place(path));
+            return owner.describe(path, ANY);
+        }
+        let (word, children) = self.parts(request, visitor, path, owner);
+        owner.describe(path, &word);
+        owner.ancestors.push((container, path.to_owned()));
+        self.visit_children(children, path, owner);
+        owner.ancestors.pop();
+    }
+
+    fn visit_children(&mut self, mut children: Vec<(Step, String)>, path: &str, owner: &mut Owner) {
+        // The order of declaration is not stored, so it must not decide where a recursion is cut.
+        children.sort_by(|a, b| a.1.cmp(&b.1));
+        self.note_aliases(&children, owner);
+        for (step, child) in children {
+            if let Step::Field(name) | Step::Variant(name) = step {
+                self.trace.buffers |= is_flattened(name) || is_untagged(name);
+            }
+            self.route.push(step);
+            match step {
+                Step::Inside => self.visit(&child, owner),
+                Step::Field(name) if is_flattened(name) && self.merge_flattened(path, owner) => {}
+                _ => {
+                    self.visit(&child, owner);
+                    self.trace.routes.push((owner.place(&child), self.route.clone()));
+                }
+            }
+            self.route.pop();
+        }
+    }
+
+    /// Lists the fields of a flattened struct at `path`, since that is where they are stored.
+    /// Returns false if what is flattened is no struct.
+    fn merge_flattened(&mut self, path: &str, owner: &mut Owner) -> bool {
+        match self.ask(&[]).request {
+            Some(request @ Request::Struct(_)) if !self.is_buffered(request) => {
+                let (_, children) = self.parts(request, "", path, owner);
+                self.visit_children(children, path, owner);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    fn note_aliases(&mut self, children: &[(Step, String)], owner: &Owner) {
+        let mut groups = BTreeMap::<Identifier, Vec<Place>>::new();
+        for (step, path) in children {
+            if matches!(step, Step::Field(_) | Step::Variant(_))
+                && let Some(identifier) = self.ask(&[*step]).identifier
+                && identifier.type_name.contains("::__Field")
+            {
+                groups.entry(identifier).or_default().push(owner.place(path));
+            }
+        }
+        self.trace.aliases.extend(groups.into_values().filter(|group| group.len() > 1));
+    }
+
+    /// Whether the type collects its input before it reads it, which hides what it reads.
+    fn is_buffered(&self, request: Request) -> bool {
+        match request {
+            Request::Leaf(word) => word == ANY,
+            // A struct with a flattened field asks for a map whose keys are the names of fields.
+            Request::Map => matches!(self.ask(&[Step::Key]).request, Some(Request::Leaf("field name"))),
+            // An adjacently tagged enum asks for a struct of its tag and its content.
+            Request::Struct(&[tag, _]) => self.ask(&[Step::Field(tag)]).identifier.is_some_and(|it| {
+                ["::TagOrContentField", "::TagContentOtherField"].iter().any(|name| it.type_name.ends_with(name))
+            }),
+            _ => false,
+        }
+    }
+
+    fn record(&mut self, visitor: &'static str, descriptor: &'static Descriptor) -> String {
         if let Some(name) = self.names.get(visitor) {
             return name.clone();
         }
+        self.trace.buffers |= descriptor.enum_tag.is_some();
+        let kind = descriptor.kind;
         let is_same_kind = |name: &&String| name.split('#').next() == Some(kind);
         let name = match self.names.values().filter(is_same_kind).count() {
             0 => kind.to_owned(),
             earlier => format!("{kind}#{}", earlier + 1),
         };
         self.names.insert(visitor, name.clone());
-        let mut fields = Fields::new();
+        let mut owner = Owner::new(&name, Some(descriptor));
         self.route.push(Step::Inside);
-        self.visit("", &mut Vec::new(), &mut fields);
+        self.visit("", &mut owner);
         self.route.pop();
-        self.layout.records.insert(name.clone(), RecordLayout { version, oldest, fields });
+
+        // A value is offered to the whole field that holds the record, wrappers included.
+        let wrappers = self.route.iter().rev().take_while(|it| matches!(it, Step::Inside)).count();
+        let route = self.route[..self.route.len() - wrappers].to_vec();
+        self.trace.routes.push((owner.place(""), route));
+        fields::collapse_arrays(&mut owner.fields);
+        let layout = RecordLayout::new(descriptor.version, descriptor.oldest, owner.fields);
+        self.trace.layout.records.insert(name.clone(), layout);
+        self.trace.descriptors.insert(name.clone(), descriptor);
         name
     }
-}
 
-/// The word for a shape, and the step to and path of each place directly inside it.
-fn parts(shape: &Shape, path: &str) -> (String, Vec<(Step, String)>) {
-    let inside = |step, suffix: &str| (step, format!("{path}{suffix}"));
-    let dot = if path.is_empty() { "" } else { "." };
-    let (word, mut children) = match *shape {
-        Shape::Leaf(word) => (word, vec![]),
-        // Neither shows in the JSON.
-        Shape::Newtype | Shape::Record { .. } => ("", vec![inside(Step::Inside, "")]),
-        Shape::Option => ("optional", vec![inside(Step::Inside, "")]),
-        Shape::List => ("list", vec![inside(Step::Element(0), "[]")]),
-        Shape::Map => ("map", vec![inside(Step::Key, "{key}"), inside(Step::Value, "{value}")]),
-        Shape::Tuple(len) => {
-            let element = |index| inside(Step::Element(index), &format!("[{index}]"));
-            ("tuple", (0..len).map(element).collect())
+    /// The word for a request, and the step to and path of each place directly inside it.
+    fn parts(
+        &self,
+        request: Request,
+        visitor: &str,
+        path: &str,
+        owner: &Owner,
+    ) -> (String, Vec<(Step, String)>) {
+        let inside = |step, suffix: &str| (step, format!("{path}{suffix}"));
+        let is_array = |len| len > MAX_TUPLE_LEN || visitor.contains("::ArrayVisitor<");
+        match request {
+            Request::Leaf(word) => (word.to_owned(), vec![]),
+            Request::Anything => (ANY.to_owned(), vec![]),
+            // Neither shows in the JSON.
+            Request::Newtype | Request::Record(_) => (String::new(), vec![inside(Step::Inside, "")]),
+            Request::Option => ("optional".to_owned(), vec![inside(Step::Inside, "")]),
+            Request::List => ("list".to_owned(), vec![inside(Step::Element(0), "[]")]),
+            Request::Map => {
+                ("map".to_owned(), vec![inside(Step::Key, "{key}"), inside(Step::Value, "{value}")])
+            }
+            Request::Tuple(len) if len > MAX_SPELLED_OUT && is_array(len) => {
+                (format!("array of {len}"), vec![inside(Step::Element(0), "[]")])
+            }
+            Request::Tuple(len) => {
+                let element = |index| inside(Step::Element(index), &format!("[{index}]"));
+                ("tuple".to_owned(), (0..len).map(element).collect())
+            }
+            Request::Struct(names) => {
+                let field = |&name| (Step::Field(name), field_path(path, name));
+                ("struct".to_owned(), names.iter().map(field).collect())
+            }
+            Request::Enum(names) => {
+                let variant = |&name| inside(Step::Variant(name), &format!("::{name}"));
+                let own = owner.descriptor.filter(|_| owner.ancestors.is_empty());
+                let tagging = own.map_or(Tagging::External, Tagging::of);
+                (tagging.to_string(), names.iter().map(variant).collect())
+            }
         }
-        Shape::Struct(names) => {
-            let field = |&name| inside(Step::Field(name), &format!("{dot}{name}"));
-            ("struct", names.iter().map(field).collect())
-        }
-        Shape::Enum(names) => {
-            let variant = |&name| inside(Step::Variant(name), &format!("::{name}"));
-            ("enum", names.iter().map(variant).collect())
-        }
-    };
-    // The order of declaration is not stored, so it must not decide where a recursion is cut.
-    children.sort_by(|a, b| a.1.cmp(&b.1));
-    (word.to_owned(), children)
-}
-
-/// Wrappers share the path of what they wrap, so their words gather: `optional u32`.
-fn describe(fields: &mut Fields, path: &str, word: &str) {
-    if word.is_empty() || (path.is_empty() && word == "struct" && fields.is_empty()) {
-        return;
     }
-    let words = fields.entry(shown(path).to_owned()).or_default();
-    words.extend([if words.is_empty() { "" } else { " " }, word]);
-}
-
-fn shown(path: &str) -> &str {
-    if path.is_empty() { ITSELF } else { path }
 }

@@ -1,20 +1,15 @@
 //! What the kit can do with a type of chunk, once the type itself is out of sight.
 
-use savestone_record::{Fault, encode};
+use savestone_record::encode;
 use savestone_region::{Chunk, Error, Key, Stub, View, World};
 
 use crate::Failure;
-use crate::fixtures::reencode;
-use crate::layout::Layout;
+use crate::root::Root;
 
 /// One of [`WorldGame::KINDS`](crate::WorldGame::KINDS).
 #[derive(Clone, Copy, Debug)]
 pub struct ChunkKind {
-    pub(crate) name: &'static str,
-    pub(crate) version: u32,
-    pub(crate) oldest: u32,
-    pub(crate) layout: fn() -> Layout,
-    pub(crate) reencode: fn(&str) -> Result<Option<String>, Fault>,
+    pub(crate) root: Root,
     /// A chunk's JSON as it is after a load.
     pub(crate) load: fn(&View, &Key) -> Result<Option<String>, Error>,
     /// Loads a committed chunk, and hands it in again.
@@ -25,11 +20,7 @@ impl ChunkKind {
     /// The kind of `T`.
     pub const fn of<T: Chunk>() -> Self {
         Self {
-            name: T::KIND,
-            version: T::VERSION,
-            oldest: T::OLDEST,
-            layout: Layout::of::<T>,
-            reencode: reencode::<T>,
+            root: Root::of::<T>(),
             load: |view, key| {
                 let json = view.read::<T>(key)?.map(|chunk| encode(&*chunk)).transpose();
                 json.map_err(|fault| Error::Chunk { key: key.clone(), cause: fault.into() })
@@ -45,7 +36,7 @@ impl ChunkKind {
     pub(crate) fn sort(kinds: &[Self], view: &View) -> Result<Vec<(Stub, Self)>, Failure> {
         let with_kind = |stub: Stub| {
             let name = stub.kind.clone()?;
-            Some(match kinds.iter().find(|kind| kind.name == name) {
+            Some(match kinds.iter().find(|kind| kind.root.kind == name) {
                 Some(kind) => Ok((stub, *kind)),
                 None => Err(Failure::UnlistedKind { chunk: stub.key, kind: name }),
             })

@@ -7,7 +7,7 @@ use savestone_testkit::{Outcome, Scenario, Sweep};
 
 use crate::farm::{Farm, SOUND};
 use crate::fixtures::{HeroV1, HeroV2};
-use crate::layout::Still;
+use crate::releases::Still;
 
 #[test]
 fn slots_survive_and_leaving_out_a_sync_is_caught() {

@@ -11,7 +11,7 @@ use savestone_testkit::{Change, Fixtures, Game, Subject};
 use serde::{Deserialize, Serialize};
 
 use crate::farm::{Farm, LOADING_DRAWS, RAINS_HARDER, SOUND};
-use crate::layout::Still;
+use crate::releases::Still;
 
 #[record(kind = "hero")]
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,43 +1,15 @@
 //! The layout check, on pairs of builds whose sample shows nothing of what changed.
 
 use std::collections::HashMap;
-use std::marker::PhantomData;
 use std::num::NonZeroU8;
 
 use insta::assert_snapshot;
 use savestone_migrate::{record, unchanged};
-use savestone_record::{Fault, Record};
-use savestone_testkit::{Failure, Fixtures, Game};
+use savestone_testkit::Fixtures;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-/// A game in which nothing happens.
-pub(crate) struct Still<T>(PhantomData<T>);
-
-impl<T: Record + Default> Game for Still<T> {
-    type State = T;
-
-    fn start(_: u64) -> Self {
-        Self(PhantomData)
-    }
-
-    fn step(&mut self) {}
-
-    fn capture(&mut self) -> T {
-        T::default()
-    }
-
-    fn restore(_: T) -> Result<Self, Fault> {
-        Ok(Self(PhantomData))
-    }
-}
-
-/// Freezes `Old`, and regenerates with `New`.
-fn upgrade<Old: Record + Default, New: Record + Default>() -> Result<(), Failure> {
-    let home = tempfile::tempdir().unwrap();
-    Fixtures::<Still<Old>>::new(home.path()).regenerate().unwrap();
-    Fixtures::<Still<New>>::new(home.path()).regenerate().map(drop)
-}
+use crate::releases::{Home, Still, game, upgrade};
 
 #[record(kind = "hero")]
 #[derive(Serialize, Deserialize)]
@@ -83,13 +55,34 @@ fn a_change_in_a_variant_in_an_empty_list_names_the_version_to_raise() {
     enum NewMood {
         Hunting { prey: Option<u32>, since: u64 },
     }
-    assert_snapshot!(upgrade::<Hero<Pet<Mood>>, Hero<Pet<NewMood>>>().unwrap_err(), @"
+    assert_snapshot!(upgrade::<Hero<Pet<Mood>>, Hero<Pet<NewMood>>>().unwrap_err(), @r#"
     The layout of `pet` changed, but its version is still 1. Raise it to 2 and add a step.
       - mood::Calm: no data
       - mood::Hunting.prey: u32
       + mood::Hunting.prey: optional u32
       + mood::Hunting.since: u64
-    ");
+
+    Use this attribute and this step, and settle each line marked DECIDE:
+
+    #[record(kind = "pet", version = 2, steps = [upgrade_pet_to_v2])]
+
+    fn upgrade_pet_to_v2(fields: &mut savestone_migrate::Fields) -> savestone_migrate::StepResult {
+        use savestone_migrate::Opaque;
+        fields.edit("mood", |fields| {
+            if fields.variant()? == "Calm" {
+                // DECIDE: `Calm` is gone. What should it become?
+                fields.retype_value(|_: Opaque| Opaque::parse("{\"Hunting\":{\"prey\":null,\"since\":1}}"))?;
+            }
+            fields.edit_variant("Hunting", |fields| {
+                // DECIDE: `since` is new. What should an old save get?
+                fields.insert("since", 0)?;
+                Ok(())
+            })?;
+            Ok(())
+        })?;
+        Ok(())
+    }
+    "#);
 }
 
 #[test]
@@ -117,15 +110,19 @@ fn raising_the_root_does_not_excuse_a_nested_change() {
     struct Raised {
         pets: Vec<Pet<u16>>,
     }
-    assert_snapshot!(upgrade::<Hero<Pet<u8>>, Raised>().unwrap_err(), @"
+    assert_snapshot!(upgrade::<Hero<Pet<u8>>, Raised>().unwrap_err(), @r#"
     The layout of `pet` changed, but its version is still 1. Raise it to 2 and add a step.
       - mood: u8
       + mood: u16
-    ");
+
+    Old saves already fit, so this attribute is enough:
+
+    #[record(kind = "pet", version = 2, steps = [savestone_migrate::unchanged])]
+    "#);
 }
 
 #[test]
-fn a_change_that_serde_hides_is_caught_by_encoding_again() {
+fn a_flattened_struct_is_seen_as_the_fields_that_it_stores() {
     #[record(kind = "hero")]
     #[derive(Default, Serialize, Deserialize)]
     struct Flat<S> {
@@ -141,7 +138,20 @@ fn a_change_that_serde_hides_is_caught_by_encoding_again() {
     struct New {
         hp: u8,
     }
-    assert_snapshot!(upgrade::<Flat<Old>, Flat<New>>().unwrap_err(), @"v01.sav: `luck` is no longer written as it was read, but the version is still 1. Raise the version of the record that holds it, and the root's.");
+    assert_snapshot!(upgrade::<Flat<Old>, Flat<New>>().unwrap_err(), @r#"
+    The layout of `hero` changed, but its version is still 1. Raise it to 2 and add a step.
+      - luck: u8
+
+    Use this attribute and this step, and settle each line marked DECIDE:
+
+    #[record(kind = "hero", version = 2, steps = [upgrade_hero_to_v2])]
+
+    fn upgrade_hero_to_v2(fields: &mut savestone_migrate::Fields) -> savestone_migrate::StepResult {
+        // DECIDE: `luck` is gone. Is its value needed elsewhere?
+        fields.remove("luck")?;
+        Ok(())
+    }
+    "#);
 }
 
 #[test]
@@ -163,6 +173,7 @@ fn the_layout_reaches_past_recursion_and_types_that_validate_themselves() {
     Fixtures::<Still<Zoo>>::new(home.path()).regenerate().unwrap();
     assert_snapshot!(std::fs::read_to_string(home.path().join("v01.layout.json")).unwrap(), @r#"
     {
+      "format": 2,
       "records": {
         "pet": {
           "fields": {
@@ -198,6 +209,13 @@ fn the_layout_reaches_past_recursion_and_types_that_validate_themselves() {
             "other": "optional record pet#2"
           },
           "oldest": 1,
+          "values": {
+            "by_id{key}": ["00000000-0000-4000-8000-000000000000"],
+            "by_id{value}[0]": ["00000000-0000-4000-8000-000000000000"],
+            "by_id{value}[1]": [1, 255],
+            "by_id{value}[2]::Wait.secs": [1, 0],
+            "extra": [{"anything": 1}]
+          },
           "version": 1
         }
       },
@@ -230,7 +248,7 @@ fn a_type_that_becomes_a_record_shows_only_the_fields_that_changed() {
         age: u8,
         mood: Option<Mood>,
     }
-    assert_snapshot!(upgrade::<Hero<PlainPet>, Hero<Pet>>().unwrap_err(), @"
+    assert_snapshot!(upgrade::<Hero<PlainPet>, Hero<Pet>>().unwrap_err(), @r#"
     The layout of `hero` changed, but its version is still 1. Raise it to 2 and add a step.
       - pets[]: struct
       + pets[]: record pet
@@ -238,5 +256,54 @@ fn a_type_that_becomes_a_record_shows_only_the_fields_that_changed() {
       + pets[].mood: optional record mood
       - pets[].mood::Cross: u8
       + pets[].mood::Cross: u16
-    ");
+
+    Old saves already fit, so this attribute is enough:
+
+    #[record(kind = "hero", version = 2, steps = [savestone_migrate::unchanged])]
+    "#);
+}
+
+#[test]
+fn a_large_array_takes_a_few_lines_and_little_time() {
+    #[record(kind = "chunk")]
+    #[derive(Default, Serialize, Deserialize)]
+    struct Chunk {
+        at: (i32, i32),
+        blocks: Box<[[[u8; 32]; 32]; 32]>,
+    }
+    let home = Home::with::<Chunk>();
+    assert_snapshot!(home.read("v01.layout.json"), @r#"
+    {
+      "format": 2,
+      "records": {
+        "chunk": {
+          "fields": {
+            "at": "tuple",
+            "at[0]": "i32",
+            "at[1]": "i32",
+            "blocks": "array of 32",
+            "blocks[]": "array of 32",
+            "blocks[][]": "array of 32",
+            "blocks[][][]": "u8"
+          },
+          "oldest": 1,
+          "version": 1
+        }
+      },
+      "root": "chunk"
+    }
+    "#);
+    let start = std::time::Instant::now();
+    home.of::<Chunk>().check().unwrap();
+    eprintln!("TIME {:?}", start.elapsed());
+}
+
+#[test]
+fn a_tuple_of_like_elements_is_the_same_as_an_array() {
+    game!(Tuple of (u8, u8, u8, u8, u8));
+    game!(Array of [u8; 5]);
+    game!(Longer of [u8; 6]);
+    upgrade::<Tuple, Array>().unwrap();
+    let failure = upgrade::<Tuple, Longer>().unwrap_err().to_string();
+    assert!(failure.contains("- all[]: array of 5\n  + all[]: array of 6"), "{failure}");
 }

@@ -3,9 +3,14 @@
 
 mod crash;
 mod farm;
+mod first_release;
 mod fixtures;
+mod hidden;
 mod layout;
 mod lives;
 mod real_disk;
+mod releases;
 mod run;
+mod step_proof;
+mod written_steps;
 mod worlds;

@@ -10,6 +10,7 @@ use savestone_testkit::{ChunkKind, WorldFixtures, WorldGame, WorldRun};
 use serde::{Deserialize, Serialize};
 
 use crate::fixtures::{HeroV1, HeroV2, regenerate};
+use crate::releases::game;
 
 const SOUND: u8 = 0;
 const TURN_UNSAVED: u8 = 1;
@@ -190,4 +191,16 @@ fn each_kind_of_chunk_is_held_to_its_layout_and_a_new_version_freezes_a_new_worl
     let old = fs::read_to_string(home.path().join("snapshots/v01.txt")).unwrap();
     assert!(old.contains(r#"{"here":{"$v":2,"hero":{"$v":2,"gold":0,"hp":0}}}"#), "{old}");
     assert_eq!(regenerate(&of::<CampWithoutPast>(&home)), "removed snapshots/v01.txt");
+}
+
+#[test]
+fn a_chunks_steps_are_proved_on_samples_too() {
+    game!(Old of u16);
+    game!(Broken of u8, version = 2, steps = [unchanged]);
+    game!(Corrected of u32, version = 2, steps = [unchanged]);
+    let home = tempfile::tempdir().unwrap();
+    regenerate(&WorldFixtures::<Still<Old>>::new(home.path()));
+    let failure = WorldFixtures::<Still<Broken>>::new(home.path()).regenerate().unwrap_err();
+    assert!(failure.to_string().contains(r#"smallest sample: {"all":[65535]}"#), "{failure}");
+    regenerate(&WorldFixtures::<Still<Corrected>>::new(home.path()));
 }

@@ -1,0 +1,80 @@
+//! Finds a collection that is written in an order which changes from one load to the next.
+
+use std::collections::BTreeMap;
+
+use savestone_record::{Digest, Json};
+
+use super::survey::Survey;
+use crate::layout::Place;
+use crate::layout::shape::Tree;
+use crate::layout::walk::{Seen, Walk};
+
+/// A table of two entries keeps its order in half of all loads, so the longest state gets this many.
+const LOADS_OF_LONGEST: usize = 24;
+
+/// Whether two texts hold the same, once every list and map is sorted.
+pub(crate) fn differ_only_in_order(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(|text| Json::parse(text).ok().map(sorted));
+    a.is_some() && a == b
+}
+
+fn sorted(json: Json<'_>) -> String {
+    let pair = |pair: Json<'_>| pair.items().into_iter().flatten().map(sorted).collect::<Vec<_>>().join(":");
+    let (mut parts, brackets): (Vec<_>, _) = if let Some(pairs) = json.get("$map").and_then(Json::items) {
+        (pairs.into_iter().map(pair).collect(), "{}")
+    } else if let Some(members) = json.members() {
+        let member = |(name, value): &(std::borrow::Cow<'_, str>, _)| {
+            format!("{}:{}", crate::text::quoted(crate::text::unescaped(name)), sorted(*value))
+        };
+        (members.iter().map(member).collect(), "{}")
+    } else if let Some(items) = json.items() {
+        (items.into_iter().map(sorted).collect(), "[]")
+    } else {
+        return json.text().to_owned();
+    };
+    parts.sort();
+    format!("{}{}{}", &brackets[..1], parts.join(","), &brackets[1..])
+}
+
+impl Survey {
+    /// The problem with the first of `states` whose order a load changes.
+    pub(super) fn unstable_order(&self, states: &[String]) -> Option<String> {
+        let longest = states.iter().max_by_key(|state| state.len());
+        let repeats = longest.into_iter().cycle().take(LOADS_OF_LONGEST);
+        let (state, again) = states.iter().chain(repeats).find_map(|state| {
+            let again = (self.root.resave)(state).flatten().ok()?;
+            (again != *state && differ_only_in_order(state, &again)).then_some((state, again))
+        })?;
+
+        let tree = Tree::of(&self.trace.layout);
+        let [before, after] = [state, &again].map(|text| values_by_place(&tree, text));
+        // Inner places come first, and the entries of a table are the same in any order.
+        let mut places = self.trace.routes.iter().map(|(place, _)| place);
+        let place = places.find(|place| before.get(place) != after.get(place))?;
+        let name = self.type_name(place);
+        let advice = if self.trace.hidden.contains(place) {
+            "It has a hash table that is flattened or is the content of an internally tagged \
+             variant, where only a record can sort it. Put `#[record]` on the type that holds the table."
+        } else {
+            "It is a hash table that Savestone does not know. Use std's `HashMap` or `HashSet` with \
+             its hasher, or sort it with `serialize_with`."
+        };
+        Some(format!(
+            "`{name}` at `{place}` is written in an order that varies, so equal states give \
+             different bytes. {advice} This needs no new version."
+        ))
+    }
+}
+
+fn values_by_place(tree: &Tree, state: &str) -> BTreeMap<Place, Vec<String>> {
+    let mut values = BTreeMap::<_, Vec<_>>::new();
+    let mut report = |seen: Seen<'_>| {
+        if let Seen::Value(node, json) = seen {
+            let digest = Digest::of(json.text().as_bytes()).to_string();
+            values.entry(node.place.clone()).or_default().push(digest);
+        }
+    };
+    Walk::new(tree, &mut report).run(state);
+    values.values_mut().for_each(|digests| digests.sort());
+    values
+}
