@@ -21,7 +21,8 @@ pub(crate) fn readers(
         return Ok((mirrors, methods));
     }
     let derives = Punctuated::<Path, Token![,]>::parse_terminated.parse2(serde_derives.clone())?;
-    let is_deserialize = |path: &&Path| path.segments.last().is_some_and(|it| it.ident == "Deserialize");
+    let is_deserialize =
+        |path: &&Path| path.segments.last().is_some_and(|it| it.ident == "Deserialize");
     let derive = derives.iter().find(is_deserialize);
     for (purpose, copy) in [("strict", strict(mirror)?), ("unbuffered", unbuffered(mirror)?)] {
         let Some(mut copy) = copy else { continue };
@@ -87,7 +88,9 @@ fn unbuffered(mirror: &DeriveInput) -> Result<Option<DeriveInput>> {
             let (mut untagged, mut flattens) = (0, false);
             for variant in &mut data.variants {
                 flattens |= name_flattened(&mut variant.fields)?;
-                if has(&options, &["untagged"]) || has(&serde_options(&variant.attrs)?, &["untagged"]) {
+                if has(&options, &["untagged"])
+                    || has(&serde_options(&variant.attrs)?, &["untagged"])
+                {
                     rename(&mut variant.attrs, &format!("(untagged {untagged})"))?;
                     untagged += 1;
                 }

@@ -55,7 +55,8 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let mirror = mirror_of(mirror, name, &options)?;
     let (other_mirrors, other_readers) = buffered::readers(&mirror, &serde_derives)?;
     let mirrors = replace_self(quote!(#mirror #other_mirrors), name, &record);
-    let [enum_tag, enum_content] = ["tag", "content"].map(|it| buffered::enum_option(&item, &options, it));
+    let [enum_tag, enum_content] =
+        ["tag", "content"].map(|it| buffered::enum_option(&item, &options, it));
     let versions = oldest..version;
 
     Ok(quote! {

@@ -70,7 +70,16 @@ impl<G: Subject> Fixtures<G> {
     /// The fixtures in `folder`, which need not exist yet.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        Self { folder, seed: 1, ticks: 200, play_on: 50, content: None, accepted_hidden: Vec::new(), sample_values: Vec::new(), game: PhantomData }
+        Self {
+            folder,
+            seed: 1,
+            ticks: 200,
+            play_on: 50,
+            content: None,
+            accepted_hidden: Vec::new(),
+            sample_values: Vec::new(),
+            game: PhantomData,
+        }
     }
 
     /// The seed of the new game that is snapshotted, and frozen at each new version. The default

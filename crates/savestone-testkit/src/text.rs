@@ -26,6 +26,17 @@ pub(crate) fn members_of(object: &str) -> &str {
     object.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default()
 }
 
+/// The fields of a struct that is a record, without its version tag.
+pub(crate) fn untagged(record: &str) -> String {
+    match record.strip_prefix("{\"$v\":") {
+        Some(rest) => format!(
+            "{{{}",
+            rest.trim_start_matches(|it: char| it.is_ascii_digit()).trim_start_matches(',')
+        ),
+        None => record.to_owned(),
+    }
+}
+
 /// The text of a record at `version`, from that of its body.
 pub(crate) fn record(version: u32, body: &str) -> String {
     let is_plain_object = body.starts_with('{') && !body.starts_with("{\"$");

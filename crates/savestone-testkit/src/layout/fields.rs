@@ -25,7 +25,8 @@ pub(crate) struct FieldChange<'a> {
 pub(crate) fn changes<'a>(before: &'a Fields, after: &'a Fields) -> Vec<FieldChange<'a>> {
     let was_hidden = |(path, words): (&'a String, &'a String)| {
         let wrappers = words.strip_suffix(ANY).or(words.strip_suffix(UNTRACED))?;
-        let is_still_wrapped = after.get(path).map_or(path == ITSELF, |it| it.starts_with(wrappers));
+        let is_still_wrapped =
+            after.get(path).map_or(path == ITSELF, |it| it.starts_with(wrappers));
         (wrappers.split_whitespace().all(|it| it == "optional") && is_still_wrapped)
             .then_some(unshown(path))
     };
@@ -58,7 +59,8 @@ pub(super) fn field_path(outer: &str, name: &str) -> String {
 
 fn is_inside(path: &str, outer: &str) -> bool {
     path.strip_prefix(outer).is_some_and(|rest| {
-        !rest.is_empty() && (outer.is_empty() || rest.starts_with(['.', '[', '{']) || rest.starts_with("::"))
+        !rest.is_empty()
+            && (outer.is_empty() || rest.starts_with(['.', '[', '{']) || rest.starts_with("::"))
     })
 }
 
@@ -98,9 +100,12 @@ pub(super) fn collapse_arrays(fields: &mut Fields) {
         let element = |index: usize| {
             let own = format!("{path}[{index}]");
             let renamed = |text: &String| text.replacen(&own, &item, 1);
-            Vec::from_iter(starting_with(fields, &own).map(|(path, it)| (renamed(path), renamed(it))))
+            Vec::from_iter(
+                starting_with(fields, &own).map(|(path, it)| (renamed(path), renamed(it))),
+            )
         };
-        let len = (0..).take_while(|index| fields.contains_key(&format!("{path}[{index}]"))).count();
+        let len =
+            (0..).take_while(|index| fields.contains_key(&format!("{path}[{index}]"))).count();
         let first = element(0);
         if len > MAX_SPELLED_OUT && (1..len).all(|index| element(index) == first) {
             remove_starting_with(fields, &format!("{path}["));
@@ -114,7 +119,8 @@ pub(super) fn collapse_arrays(fields: &mut Fields) {
 /// element of an array, and gave the outer form of two kinds of type that it could not see into.
 pub(super) fn respell_first_format(fields: &mut Fields) {
     for path in paths_of(fields, "map") {
-        let is_flattening = fields.get(&format!("{path}{{key}}")).is_some_and(|it| it == "field name");
+        let is_flattening =
+            fields.get(&format!("{path}{{key}}")).is_some_and(|it| it == "field name");
         if is_flattening {
             remove_starting_with(fields, &format!("{path}{{"));
             retype(fields, &path, ANY);

@@ -12,7 +12,7 @@ use super::fields::{ANY, Fields, field_path, shown};
 use super::shape::{Node, Shape, Tagging, Tree};
 use super::walk::fits;
 use super::{Layout, Place, RecordLayout, record_kind};
-use crate::text::{quoted, unescaped};
+use crate::text::{quoted, unescaped, untagged};
 
 /// How many forms of value are kept for one place.
 const MAX_FORMS: usize = 24;
@@ -41,9 +41,14 @@ impl<'a> Inference<'a> {
     fn record(&mut self, kind: &str, values: &[Json<'_>]) -> String {
         let version = values.first().and_then(|it| stored_version(it.text()).ok()).unwrap_or(1);
         let names = [kind.to_owned()].into_iter().chain((2..).map(|it| format!("{kind}#{it}")));
-        let name = names.into_iter().find(|it| !self.layout.records.contains_key(it)).unwrap_or_default();
+        let name =
+            names.into_iter().find(|it| !self.layout.records.contains_key(it)).unwrap_or_default();
         let guide = self.tree.records.get(kind).map(|it| &it.body);
-        let bodies = Vec::from_iter(values.iter().map(|it| it.get("$v").and(it.get("$")).unwrap_or(*it)));
+        let texts = Vec::from_iter(values.iter().map(|it| match it.get("$v").and(it.get("$")) {
+            Some(wrapped) => wrapped.text().to_owned(),
+            None => untagged(it.text()),
+        }));
+        let bodies = Vec::from_iter(texts.iter().filter_map(|it| Json::parse(it).ok()));
 
         // The records inside a record may have been older, so only one without any is surely known.
         let known = self.today.records.get(kind).filter(|known| {
@@ -76,25 +81,28 @@ impl<'a> Inference<'a> {
         let Some(first) = values.first().filter(|it| it.text() != "null") else {
             return self.leaf(place, values);
         };
-        let is_record_body = place.path.is_empty() || place.path.starts_with("::(untagged") && !place.path.contains(['.', '[', '{']);
         let kind = match guide.map(|it| &it.shape) {
             Some(Shape::Record(kind)) => Some(kind.as_str()),
-            _ => first.get("$v").filter(|_| !is_record_body).map(|_| "unknown"),
+            _ => first.get("$v").map(|_| "unknown"),
         };
         if let Some(kind) = kind {
             let name = self.record(kind, values);
             return self.describe(place, &format!("record {name}"));
         }
-        let guide = guide.and_then(|it| self.tree.resolve(it)).map(|it| &it.shape);
-        match (guide, first.members()) {
-            // Its parts depend on one another, so they cannot be mixed.
-            (Some(Shape::Leaf(_) | Shape::Enum(Tagging::Internal { .. } | Tagging::Adjacent { .. }, _)), _) => {
-                self.leaf(place, values);
-            }
-            (_, None) if first.items().is_some() => self.list(place, values, guide),
-            (_, Some(members)) if members.iter().all(|(name, _)| name == "$v" || !name.starts_with('$')) => {
+        let guide = guide.and_then(|it| self.tree.resolve(it));
+        // The parts of a tagged enum, or of a type that checks itself, depend on one another.
+        let is_whole = guide.is_some_and(|it| match &it.shape {
+            Shape::Leaf(_) => true,
+            Shape::Enum(tagging, _) if *tagging != Tagging::External => true,
+            _ => it.values.is_some(),
+        });
+        let guide = guide.map(|it| &it.shape);
+        match first.members() {
+            _ if is_whole => self.leaf(place, values),
+            None if first.items().is_some() => self.list(place, values, guide),
+            Some(members) if members.iter().all(|(name, _)| !name.starts_with('$')) => {
                 self.describe(place, "struct");
-                for (name, _) in members.iter().filter(|(name, _)| name != "$v") {
+                for (name, _) in &members {
                     let field = Place::new(&place.record, &field_path(&place.path, name));
                     let values = Vec::from_iter(values.iter().filter_map(|it| it.get(name)));
                     self.place(&field, &values, guide.and_then(|it| member_of(it, name)));
@@ -111,12 +119,16 @@ impl<'a> Inference<'a> {
             Some(Shape::List(item) | Shape::Array(_, item)) => Some(&**item),
             _ => None,
         };
-        match lengths.first().filter(|_| lengths.len() == 1 && !matches!(guide, Some(Shape::List(_)))) {
+        match lengths
+            .first()
+            .filter(|_| lengths.len() == 1 && !matches!(guide, Some(Shape::List(_))))
+        {
             Some(&len) if len <= MAX_TUPLE_LEN && item.is_none() => {
                 self.describe(place, "tuple");
                 for index in 0..len {
                     let values = Vec::from_iter(lists.iter().map(|list| list[index]));
-                    let guide = if let Some(Shape::Tuple(all)) = guide { all.get(index) } else { None };
+                    let guide =
+                        if let Some(Shape::Tuple(all)) = guide { all.get(index) } else { None };
                     self.place(&inside(place, &format!("[{index}]")), &values, guide);
                 }
                 return;

@@ -138,7 +138,9 @@ impl Display for Tagging {
         match self {
             Self::External => f.write_str("enum"),
             Self::Internal { tag } => write!(f, "enum with tag `{tag}`"),
-            Self::Adjacent { tag, content } => write!(f, "enum with tag `{tag}` and content `{content}`"),
+            Self::Adjacent { tag, content } => {
+                write!(f, "enum with tag `{tag}` and content `{content}`")
+            }
         }
     }
 }
@@ -199,7 +201,9 @@ impl Parser<'_> {
     fn named(&self, prefix: &str, depth: usize) -> Vec<(String, Node)> {
         let mut named = Vec::<(String, Node)>::new();
         for (path, _) in starting_with(&self.record.fields, prefix) {
-            let holds_it = |(_, it): &(String, Node)| path.starts_with(&it.place.path) && it.find(path).is_some();
+            let holds_it = |(_, it): &(String, Node)| {
+                path.starts_with(&it.place.path) && it.find(path).is_some()
+            };
             if path.len() > prefix.len() && !named.iter().rev().any(holds_it) {
                 named.push((path[prefix.len()..].to_owned(), self.node(path, depth)));
             }

@@ -5,7 +5,9 @@ mod lines;
 mod pairing;
 
 use self::conversion::{Conversion, conversion};
-use self::lines::{Lines, block, decide, function, on_item, retype_items, retyped, unwritten, with_closure};
+use self::lines::{
+    Lines, block, decide, function, on_item, retype_items, retyped, unwritten, with_closure,
+};
 use self::pairing::{Pairing, pair};
 use super::shape::{Node, Shape, Tagging, Tree, is_flattened, is_untagged};
 use super::trace::Trace;
@@ -23,8 +25,12 @@ pub(super) fn write(name: &str, frozen: &Tree, today: &Trace) -> Option<String> 
     let body = writer.value(old, new);
     let own_step = if body.is_empty() { "savestone_migrate::unchanged" } else { &step };
     let steps = [record.step_sources, &[own_step]].concat().join(", ");
-    let oldest = if record.oldest > 1 { format!("oldest = {}, ", record.oldest) } else { String::new() };
-    let attribute = format!("#[record(kind = {:?}, version = {version}, {oldest}steps = [{steps}])]", record.kind);
+    let oldest =
+        if record.oldest > 1 { format!("oldest = {}, ", record.oldest) } else { String::new() };
+    let attribute = format!(
+        "#[record(kind = {:?}, version = {version}, {oldest}steps = [{steps}])]",
+        record.kind
+    );
     if body.is_empty() {
         return Some(format!("Old saves already fit, so this attribute is enough:\n\n{attribute}"));
     }
@@ -58,7 +64,8 @@ impl<'a> Writer<'a> {
                 let first = self.today.records.get(name).filter(|it| it.version == 1);
                 first.map(|it| self.value(old, &it.body)).unwrap_or_default()
             }
-            (Shape::SameAs(before), _) => match (self.frozen.node(before), self.today.resolve(new)) {
+            (Shape::SameAs(before), _) => match (self.frozen.node(before), self.today.resolve(new))
+            {
                 (Some(old), Some(new)) => self.recursion(old, new),
                 _ => Vec::new(),
             },
@@ -67,7 +74,9 @@ impl<'a> Writer<'a> {
                 self.variants(tagging, before, after, new)
             }
             (Shape::Tuple(before), Shape::Tuple(after)) if before.len() == after.len() => {
-                let element = |(index, (old, new))| on_item(&format!("items[{index}]"), old, self.item(old, new));
+                let element = |(index, (old, new))| {
+                    on_item(&format!("items[{index}]"), old, self.item(old, new))
+                };
                 retype_items(before.iter().zip(after).enumerate().flat_map(element).collect())
             }
             _ if let Some((before, after)) = items(old, new) => {
@@ -79,7 +88,9 @@ impl<'a> Writer<'a> {
             }
             _ => match conversion(old, new) {
                 Conversion::Needless => Vec::new(),
-                Conversion::By(closure) => vec![retyped(new), format!("fields.retype_value({closure})?;")],
+                Conversion::By(closure) => {
+                    vec![retyped(new), format!("fields.retype_value({closure})?;")]
+                }
                 Conversion::Unknown => self.replace(retyped(new), new),
             },
         }
@@ -103,7 +114,10 @@ impl<'a> Writer<'a> {
 
     fn replace(&self, question: String, new: &Node) -> Lines {
         match Samples::plainest(self.today, new) {
-            Some(json) => vec![question, format!("fields.retype_value(|_: Opaque| Opaque::parse({json:?}))?;")],
+            Some(json) => vec![
+                question,
+                format!("fields.retype_value(|_: Opaque| Opaque::parse({json:?}))?;"),
+            ],
             None => vec![unwritten(new)],
         }
     }
@@ -127,7 +141,9 @@ impl<'a> Writer<'a> {
                 false => body,
             };
             match pairing {
-                Pairing::Removed((name, node)) | Pairing::Added((name, node)) if is_flattened(name) => {
+                Pairing::Removed((name, node)) | Pairing::Added((name, node))
+                    if is_flattened(name) =>
+                {
                     lines.push(unwritten(node));
                 }
                 Pairing::Kept((name, old), (_, new)) if is_flattened(name) => match &old.shape {
@@ -135,7 +151,8 @@ impl<'a> Writer<'a> {
                     _ => lines.extend((!self.value(old, new).is_empty()).then(|| unwritten(new))),
                 },
                 Pairing::Removed((name, old)) => {
-                    lines.push(decide(&format!("`{name}` is gone. Is its value needed elsewhere?")));
+                    lines
+                        .push(decide(&format!("`{name}` is gone. Is its value needed elsewhere?")));
                     lines.extend(if_present(name, old, vec![format!("fields.remove({name:?})?;")]));
                 }
                 Pairing::Added((name, new)) => {
@@ -151,9 +168,14 @@ impl<'a> Writer<'a> {
                     body.extend(self.field(name, old, new));
                     lines.extend(if_present(from, old, body));
                     if old.is_skippable && !new.is_skippable && new.options == 0 {
-                        let insert = format!("fields.insert({name:?}, {})?;", self.placeholder(new));
+                        let insert =
+                            format!("fields.insert({name:?}, {})?;", self.placeholder(new));
                         lines.push(decide(&format!("what did a missing `{from}` stand for?")));
-                        lines.extend(block(format!("if !fields.contains({name:?}) {{"), vec![insert], "}"));
+                        lines.extend(block(
+                            format!("if !fields.contains({name:?}) {{"),
+                            vec![insert],
+                            "}",
+                        ));
                     }
                 }
             }
@@ -174,7 +196,9 @@ impl<'a> Writer<'a> {
         };
         if old.options > 0 && new.options == 0 {
             let set = format!("fields.set({name:?}, {})?;", self.placeholder(new));
-            lines.push(decide(&format!("`{name}` is no longer optional. What should `None` become?")));
+            lines.push(decide(&format!(
+                "`{name}` is no longer optional. What should `None` become?"
+            )));
             let is_none = format!("if fields.get::<Option<Opaque>>({name:?})?.is_none() {{");
             lines.extend(block(is_none, vec![set], "}"));
         }
@@ -191,7 +215,9 @@ impl<'a> Writer<'a> {
         let if_variant = |name: &str, body| {
             let variant = match tagging {
                 Tagging::External => "fields.variant()?".to_owned(),
-                Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => format!("fields.get::<String>({tag:?})?"),
+                Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => {
+                    format!("fields.get::<String>({tag:?})?")
+                }
             };
             block(format!("if {variant} == {name:?} {{"), body, "}")
         };
@@ -209,17 +235,23 @@ impl<'a> Writer<'a> {
             if from != name {
                 lines.push(decide(&format!("is `{name}` the new name of `{from}`?")));
                 lines.extend(match tagging {
-                    Tagging::External => vec![format!("fields.rename_variant({from:?}, {name:?})?;")],
+                    Tagging::External => {
+                        vec![format!("fields.rename_variant({from:?}, {name:?})?;")]
+                    }
                     Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => {
                         if_variant(from, vec![format!("fields.set({tag:?}, {name:?})?;")])
                     }
                 });
             }
             let content = match (&old.shape, &new.shape, tagging) {
-                (_, Shape::Struct(fields), Tagging::External | Tagging::Internal { .. }) if old.has_no_data() => {
+                (_, Shape::Struct(fields), Tagging::External | Tagging::Internal { .. })
+                    if old.has_no_data() =>
+                {
                     self.fields(&[], fields)
                 }
-                (Shape::Struct(fields), _, Tagging::Internal { .. }) if new.has_no_data() => self.fields(fields, &[]),
+                (Shape::Struct(fields), _, Tagging::Internal { .. }) if new.has_no_data() => {
+                    self.fields(fields, &[])
+                }
                 _ if old.has_no_data() != new.has_no_data() => {
                     lines.push(unwritten(new));
                     continue;
@@ -228,7 +260,9 @@ impl<'a> Writer<'a> {
                 _ => self.item(old, new),
             };
             lines.extend(match tagging {
-                Tagging::External => with_closure(&format!("fields.edit_variant({name:?},"), content, "})?;"),
+                Tagging::External => {
+                    with_closure(&format!("fields.edit_variant({name:?},"), content, "})?;")
+                }
                 _ => if_variant(name, content),
             });
         }
@@ -251,4 +285,3 @@ fn items<'a>(old: &'a Node, new: &'a Node) -> Option<(&'a Node, &'a Node)> {
         _ => None,
     }
 }
-

@@ -35,7 +35,9 @@ pub(crate) struct Trace {
 impl Trace {
     /// Whether there is a place that no probe has reached.
     pub(crate) fn has_unreached(&self) -> bool {
-        self.hidden.iter().any(|it| self.layout.type_at(it).is_some_and(|it| it.ends_with(UNTRACED)))
+        self.hidden
+            .iter()
+            .any(|it| self.layout.type_at(it).is_some_and(|it| it.ends_with(UNTRACED)))
     }
 }
 
@@ -179,11 +181,17 @@ impl Tracer<'_> {
         match request {
             Request::Leaf(word) => word == ANY,
             // A struct with a flattened field asks for a map whose keys are the names of fields.
-            Request::Map => matches!(self.ask(&[Step::Key]).request, Some(Request::Leaf("field name"))),
+            Request::Map => {
+                matches!(self.ask(&[Step::Key]).request, Some(Request::Leaf("field name")))
+            }
             // An adjacently tagged enum asks for a struct of its tag and its content.
-            Request::Struct(&[tag, _]) => self.ask(&[Step::Field(tag)]).identifier.is_some_and(|it| {
-                ["::TagOrContentField", "::TagContentOtherField"].iter().any(|name| it.type_name.ends_with(name))
-            }),
+            Request::Struct(&[tag, _]) => {
+                self.ask(&[Step::Field(tag)]).identifier.is_some_and(|it| {
+                    ["::TagOrContentField", "::TagContentOtherField"]
+                        .iter()
+                        .any(|name| it.type_name.ends_with(name))
+                })
+            }
             _ => false,
         }
     }
@@ -230,7 +238,9 @@ impl Tracer<'_> {
             Request::Leaf(word) => (word.to_owned(), vec![]),
             Request::Anything => (ANY.to_owned(), vec![]),
             // Neither shows in the JSON.
-            Request::Newtype | Request::Record(_) => (String::new(), vec![inside(Step::Inside, "")]),
+            Request::Newtype | Request::Record(_) => {
+                (String::new(), vec![inside(Step::Inside, "")])
+            }
             Request::Option => ("optional".to_owned(), vec![inside(Step::Inside, "")]),
             Request::List => ("list".to_owned(), vec![inside(Step::Element(0), "[]")]),
             Request::Map => {

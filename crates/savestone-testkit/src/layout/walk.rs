@@ -94,7 +94,11 @@ impl<'a> Walk<'a> {
             Shape::SameAs(outer) => self.value(self.tree.node(outer)?, json),
             Shape::List(item) | Shape::Array(_, item) => {
                 // A voxel grid has too many items to visit, and its first few show as much.
-                let count = if matches!(node.shape, Shape::Array(..)) && is_numeric(item) { 2 } else { usize::MAX };
+                let count = if matches!(node.shape, Shape::Array(..)) && is_numeric(item) {
+                    2
+                } else {
+                    usize::MAX
+                };
                 json.items()?.into_iter().take(count).for_each(|it| self.value(item, it));
             }
             Shape::Tuple(elements) => {
@@ -103,7 +107,10 @@ impl<'a> Walk<'a> {
             Shape::Map(key, value) => match json.get("$map") {
                 Some(pairs) => {
                     for pair in pairs.items()? {
-                        [key, value].into_iter().zip(pair.items()?).for_each(|(node, it)| self.value(node, it));
+                        [key, value]
+                            .into_iter()
+                            .zip(pair.items()?)
+                            .for_each(|(node, it)| self.value(node, it));
                     }
                 }
                 None => {
@@ -144,13 +151,23 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn variant(&mut self, tagging: &Tagging, variants: &[(String, Node)], json: Json<'_>) -> Option<()> {
+    fn variant(
+        &mut self,
+        tagging: &Tagging,
+        variants: &[(String, Node)],
+        json: Json<'_>,
+    ) -> Option<()> {
         let mut rest = members(json).unwrap_or_default();
         let name = match tagging {
-            Tagging::External => json.as_str().or(rest.first().map(|it| unescaped(&it.0).to_owned().into())),
-            Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => take(&mut rest, tag).and_then(Json::as_str),
+            Tagging::External => {
+                json.as_str().or(rest.first().map(|it| unescaped(&it.0).to_owned().into()))
+            }
+            Tagging::Internal { tag } | Tagging::Adjacent { tag, .. } => {
+                take(&mut rest, tag).and_then(Json::as_str)
+            }
         };
-        let Some((name, variant)) = variants.iter().find(|it| Some(&*it.0) == name.as_deref()) else {
+        let Some((name, variant)) = variants.iter().find(|it| Some(&*it.0) == name.as_deref())
+        else {
             let mut untagged = variants.iter().filter(|it| is_untagged(&it.0));
             let (_, variant) = untagged.find(|it| fits(self.tree, &it.1, json))?;
             self.value(variant, json);
@@ -206,8 +223,7 @@ fn members(json: Json<'_>) -> Option<Members<'_>> {
         let pairs = pairs.items()?.into_iter().filter(|it| pair(*it)).filter_map(Json::items);
         return pairs.map(|pair| Some((pair[0].as_str()?, pair[1]))).collect();
     }
-    json.members()
-        .map(|all| all.into_iter().filter(|(name, _)| name != "$v").collect())
+    json.members().map(|all| all.into_iter().filter(|(name, _)| name != "$v").collect())
 }
 
 fn take<'a>(members: &mut Members<'a>, name: &str) -> Option<Json<'a>> {

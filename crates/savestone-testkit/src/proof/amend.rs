@@ -18,7 +18,9 @@ pub(crate) fn amended(known: &Layout, today: &Survey) -> Layout {
         record.skippable.extend(old.skippable.iter().cloned());
         if !known.is_first_format() {
             // What was once written may be in a player's save.
-            record.unwritten.retain(|it| old.unwritten.contains(it) || !old.fields.contains_key(it));
+            record
+                .unwritten
+                .retain(|it| old.unwritten.contains(it) || !old.fields.contains_key(it));
         }
         for (path, values) in &mut record.values {
             let mut kept = old.values.get(path).cloned().unwrap_or_default();
@@ -52,7 +54,11 @@ pub(crate) fn completed_from_saves(frozen: &Layout, states: &[&str], today: &Sur
     for group in &today.trace.aliases {
         let names = Vec::from_iter(group.iter().filter(|it| frozen.type_at(it).is_some()));
         let is_todays = |it: &&&Place| todays_tree.node(it).is_some_and(|it| !it.is_unwritten);
-        let own = names.iter().find(|it| written.contains(it)).or(names.iter().find(is_todays)).or(names.first());
+        let own = names
+            .iter()
+            .find(|it| written.contains(it))
+            .or(names.iter().find(is_todays))
+            .or(names.first());
         for alias in names.iter().filter(|it| Some(*it) != own) {
             layout.edit(alias, |record, path| record.unwritten.extend([path]));
         }
@@ -64,8 +70,14 @@ pub(crate) fn completed_from_saves(frozen: &Layout, states: &[&str], today: &Sur
         let now = todays_tree.node(&place);
         let is_same_type = frozen.type_at(&place) == today.trace.layout.type_at(&place);
         let values = match (&node.shape, now.and_then(|it| it.values.clone())) {
-            (Shape::Leaf(word), _) if word == ANY || word == "untraced" => examples(&tree, &place, &states),
-            (Shape::Leaf(_), Some(values)) if is_same_type && !today.from_examples.contains(&place) => values,
+            (Shape::Leaf(word), _) if word == ANY || word == "untraced" => {
+                examples(&tree, &place, &states)
+            }
+            (Shape::Leaf(_), Some(values))
+                if is_same_type && !today.from_examples.contains(&place) =>
+            {
+                values
+            }
             (_, Some(_)) if is_same_type => examples(&tree, &place, &states),
             // A string that has moved may be a date or an id, which only the save can show.
             (Shape::Leaf(word), _) if word == "string" && now.is_none() => {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::layout::Place;
-use crate::layout::shape::Tree;
+use crate::layout::shape::{Shape, Tree};
 use crate::layout::walk::{Seen, Walk};
+use crate::text;
 
 /// How many examples of one place are kept.
 const MAX_EXAMPLES: usize = 16;
@@ -19,7 +20,11 @@ pub(crate) fn examples(tree: &Tree, place: &Place, states: &[String]) -> Vec<Str
     let mut found = BTreeSet::new();
     let mut report = |seen: Seen<'_>| match seen {
         Seen::Value(node, json) if node.place == *place => {
-            found.insert((json.text().len(), json.text().to_owned()));
+            let text = match node.shape {
+                Shape::Struct(_) => text::untagged(json.text()),
+                _ => json.text().to_owned(),
+            };
+            found.insert((text.len(), text));
         }
         _ => {}
     };

@@ -19,19 +19,22 @@ pub(crate) fn differ_only_in_order(a: &str, b: &str) -> bool {
 }
 
 fn sorted(json: Json<'_>) -> String {
-    let pair = |pair: Json<'_>| pair.items().into_iter().flatten().map(sorted).collect::<Vec<_>>().join(":");
-    let (mut parts, brackets): (Vec<_>, _) = if let Some(pairs) = json.get("$map").and_then(Json::items) {
-        (pairs.into_iter().map(pair).collect(), "{}")
-    } else if let Some(members) = json.members() {
-        let member = |(name, value): &(std::borrow::Cow<'_, str>, _)| {
-            format!("{}:{}", crate::text::quoted(crate::text::unescaped(name)), sorted(*value))
-        };
-        (members.iter().map(member).collect(), "{}")
-    } else if let Some(items) = json.items() {
-        (items.into_iter().map(sorted).collect(), "[]")
-    } else {
-        return json.text().to_owned();
+    let pair = |pair: Json<'_>| {
+        pair.items().into_iter().flatten().map(sorted).collect::<Vec<_>>().join(":")
     };
+    let (mut parts, brackets): (Vec<_>, _) =
+        if let Some(pairs) = json.get("$map").and_then(Json::items) {
+            (pairs.into_iter().map(pair).collect(), "{}")
+        } else if let Some(members) = json.members() {
+            let member = |(name, value): &(std::borrow::Cow<'_, str>, _)| {
+                format!("{}:{}", crate::text::quoted(crate::text::unescaped(name)), sorted(*value))
+            };
+            (members.iter().map(member).collect(), "{}")
+        } else if let Some(items) = json.items() {
+            (items.into_iter().map(sorted).collect(), "[]")
+        } else {
+            return json.text().to_owned();
+        };
     parts.sort();
     format!("{}{}{}", &brackets[..1], parts.join(","), &brackets[1..])
 }

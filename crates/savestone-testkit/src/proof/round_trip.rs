@@ -1,26 +1,29 @@
 //! Samples of today's layout must survive a save and a load. On the way, what the types write and
 //! refuse shows which samples a later build has to read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_record::{Fault, Json, diff};
 
+use super::examples::States;
 use super::leaves;
 use super::samples::{Origin, Samples};
 use super::search::{Counterexample, search};
 use super::survey::Survey;
-use super::examples::States;
 use crate::frame::shorten;
 use crate::layout::Place;
 use crate::layout::shape::{Node, Shape, Tree};
 use crate::layout::walk::{Seen, Walk};
 use crate::root::Root;
+use crate::text;
 
 /// Each round takes out the samples that the types refuse, which may uncover more.
 const MAX_ROUNDS: usize = 16;
 /// How many failing samples one round looks for.
 const MAX_FOUND: usize = 256;
-/// How many are reported.
+/// How much the whole values of one type may add to a layout file.
+const MAX_WHOLE_VALUE_BYTES: usize = 8 << 10;
+/// How many failing samples are reported.
 const MAX_REPORTED: usize = 3;
 
 enum Problem {
@@ -57,7 +60,11 @@ impl Survey {
             problems = Vec::from_iter(found.iter().filter_map(|it| describe(self.root, it)));
             self.note_sightings(&sightings);
             for impossible in found.iter().filter(|it| matches!(it.problem, Problem::Impossible)) {
-                self.rule_out(impossible.origin.as_ref(), &tree, states);
+                // The sightings have already shown that a required field is never left out.
+                let lacks_field = matches!(impossible.origin, Some(Origin::Absence(_)));
+                if !lacks_field && self.list_whole_values(&impossible.sample, &tree).is_none() {
+                    self.rule_out(impossible.origin.as_ref(), &tree, states);
+                }
             }
             if self.trace.layout == before || !problems.is_empty() {
                 break;
@@ -90,6 +97,31 @@ impl Survey {
         }
     }
 
+    /// A type may check its parts against one another, as a range does. If a small one refuses
+    /// `sample`, this lists whole values for it, so that no sample mixes its parts.
+    fn list_whole_values(&mut self, sample: &str, tree: &Tree) -> Option<()> {
+        let mut values = BTreeMap::new();
+        let mut report = |seen: Seen<'_>| match seen {
+            Seen::Value(node, json) if node.values.is_none() && !node.children().is_empty() => {
+                values.insert(node.place.clone(), text::untagged(json.text()));
+            }
+            _ => {}
+        };
+        Walk::new(tree, &mut report).run(sample);
+        let (place, route) = self.trace.routes.clone().into_iter().find(|(place, route)| {
+            values
+                .get(place)
+                .is_some_and(|json| self.offer_content(place, route, json) == Some(false))
+        })?;
+        let mut all = Samples::all_at(tree, tree.node(&place)?);
+        if all.iter().map(String::len).sum::<usize>() > MAX_WHOLE_VALUE_BYTES {
+            return None;
+        }
+        all.retain(|json| self.offer_content(&place, &route, json) == Some(true));
+        self.trace.layout.set_values(&place, &all);
+        Some(())
+    }
+
     /// Changes the notes so that no sample has `origin` again. Without one, the plainest sample is
     /// impossible, and only whole examples can stand in.
     fn rule_out(&mut self, origin: Option<&Origin>, tree: &Tree, states: States<'_>) {
@@ -97,12 +129,12 @@ impl Survey {
         let Some(node) = tree.node(origin.map_or(&root, Origin::place)) else { return };
         let values = match (origin, &node.shape) {
             (Some(Origin::Value(_, refused)), shape) => {
-                let made_up = if let Shape::Leaf(word) = shape { leaves::made_up(word) } else { Vec::new() };
-                let noted = Tree::of(&self.trace.layout).node(&node.place).and_then(|it| it.values.clone());
+                let made_up =
+                    if let Shape::Leaf(word) = shape { leaves::made_up(word) } else { Vec::new() };
+                let noted =
+                    Tree::of(&self.trace.layout).node(&node.place).and_then(|it| it.values.clone());
                 noted.unwrap_or(made_up).into_iter().filter(|it| it != refused).collect()
             }
-            // The sightings have already shown that this field is never left out.
-            (Some(Origin::Absence(_)), _) => return,
             _ if node.values.is_none() => self.take_examples(&node.place, states),
             _ => Vec::new(),
         };
@@ -134,7 +166,10 @@ fn try_sample(root: Root, sample: &str, inspect: impl FnOnce(&str)) -> Option<Pr
     // An order that varies has a check of its own, which names the type.
     let differences = diff(Json::parse(&saved).ok()?, Json::parse(&again).ok()?);
     let first = differences.first().filter(|_| !super::differ_only_in_order(&saved, &again))?;
-    Some(Problem::Changed(first.path.to_string(), [first.before, first.after].map(|it| it.map(shorten))))
+    Some(Problem::Changed(
+        first.path.to_string(),
+        [first.before, first.after].map(|it| it.map(shorten)),
+    ))
 }
 
 fn describe(root: Root, found: &Counterexample<Problem>) -> Option<String> {
@@ -143,7 +178,9 @@ fn describe(root: Root, found: &Counterexample<Problem>) -> Option<String> {
         Problem::Unsaved(fault) => format!("cannot be saved, since it would not load: {fault}"),
         Problem::Changed(path, values) => {
             let [saved, loaded] = values.each_ref().map(|it| it.as_deref().unwrap_or("left out"));
-            format!("changes in a save and a load: `{path}` is {saved} in the save, and {loaded} once loaded.")
+            format!(
+                "changes in a save and a load: `{path}` is {saved} in the save, and {loaded} once loaded."
+            )
         }
     };
     Some(format!(

@@ -1,6 +1,6 @@
 //! Turns a layout into a template of JSON with numbered choices, from which samples are written.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::leaves;
 use crate::layout::Place;
@@ -66,13 +66,27 @@ impl Samples {
         Some(part?.write(&Picks::new()))
     }
 
+    /// The plainest value at `node`, and one for each option of each choice inside it.
+    pub(super) fn all_at(tree: &Tree, node: &Node) -> Vec<String> {
+        let Some(part) = Builder::new(tree, Variety::Full).content(node) else { return Vec::new() };
+        let mut cases = vec![Picks::new()];
+        part.add_cases(&Picks::new(), &mut cases);
+        let mut seen = BTreeSet::new();
+        cases
+            .iter()
+            .map(|picks| part.write(picks))
+            .filter(|text| seen.insert(text.clone()))
+            .collect()
+    }
+
     pub(super) fn write(&self, picks: &Picks) -> String {
         self.template.write(picks)
     }
 
     /// The innermost record of the sample that holds its last pick.
     pub(super) fn write_innermost_record(&self, picks: &Picks) -> String {
-        let last = picks.keys().last().and_then(|&id| self.template.record_around(id, &self.template));
+        let last =
+            picks.keys().last().and_then(|&id| self.template.record_around(id, &self.template));
         last.unwrap_or(&self.template).write(picks)
     }
 
@@ -102,7 +116,9 @@ impl Part {
             Self::Text(text) => text.clone(),
             Self::Choice(id, options) => options[picks.get(id).copied().unwrap_or(0)].write(picks),
             Self::Some(inner) => match inner.write(picks) {
-                text if text == "null" || text.starts_with("{\"$some\"") => format!("{{\"$some\":{text}}}"),
+                text if text == "null" || text.starts_with("{\"$some\"") => {
+                    format!("{{\"$some\":{text}}}")
+                }
                 text => text,
             },
             Self::List(items) => {
@@ -118,12 +134,12 @@ impl Part {
                 (key, value) if key.starts_with('"') => format!("{{{key}:{value}}}"),
                 (key, value) => format!("{{\"$map\":[[{key},{value}]]}}"),
             },
-            Self::Object(members) => text::object(members.iter().map(|(name, part)| {
-                match (name, part.write(picks)) {
+            Self::Object(members) => {
+                text::object(members.iter().map(|(name, part)| match (name, part.write(picks)) {
                     (Some(name), value) if !value.is_empty() => text::member(name, &value),
                     (_, value) => text::members_of(&value).to_owned(),
-                }
-            })),
+                }))
+            }
             Self::Record(version, body) => text::record(*version, &body.write(picks)),
         }
     }
@@ -208,13 +224,20 @@ impl<'a> Builder<'a> {
         make: impl FnOnce(&mut Self) -> Option<Part>,
     ) -> Option<Part> {
         self.choice(vec![
-            (Origin::Absence(outer.place.clone()), Box::new(|_| Some(Part::Text(absent.to_owned())))),
+            (
+                Origin::Absence(outer.place.clone()),
+                Box::new(|_| Some(Part::Text(absent.to_owned()))),
+            ),
             (Origin::Presence(inner.place.clone()), Box::new(make)),
         ])
     }
 
     /// Builds what may be a recursion into `node`, with less variety each time round.
-    fn enter(&mut self, node: &'a Node, make: impl FnOnce(&mut Self) -> Option<Part>) -> Option<Part> {
+    fn enter(
+        &mut self,
+        node: &'a Node,
+        make: impl FnOnce(&mut Self) -> Option<Part>,
+    ) -> Option<Part> {
         let level = self.enclosing.iter().filter(|it| ***it == node.place).count();
         let outer_variety = self.variety;
         if level > VARIED_LEVELS {
@@ -244,7 +267,9 @@ impl<'a> Builder<'a> {
     /// The value at `node`, inside `options` levels of `Option`.
     fn value(&mut self, node: &'a Node, options: usize) -> Option<Part> {
         let Some(inner) = options.checked_sub(1) else { return self.content(node) };
-        self.absent_or("null", [node, node], |it| Some(Part::Some(Box::new(it.value(node, inner)?))))
+        self.absent_or("null", [node, node], |it| {
+            Some(Part::Some(Box::new(it.value(node, inner)?)))
+        })
     }
 
     fn whole(&mut self, node: &'a Node) -> Option<Part> {
@@ -278,10 +303,14 @@ impl<'a> Builder<'a> {
             }
             Shape::Struct(fields) => {
                 let written = fields.iter().filter(|(_, field)| !field.is_unwritten);
-                written.map(|(name, field)| self.field(name, field)).collect::<Option<_>>().map(Part::Object)
+                written
+                    .map(|(name, field)| self.field(name, field))
+                    .collect::<Option<_>>()
+                    .map(Part::Object)
             }
             Shape::Enum(tagging, variants) => {
-                let mut written = Vec::from_iter(variants.iter().filter(|(_, it)| !it.is_unwritten));
+                let mut written =
+                    Vec::from_iter(variants.iter().filter(|(_, it)| !it.is_unwritten));
                 written.sort_by_key(|(_, variant)| !variant.has_no_data());
                 let option = |(name, variant): &'a (String, Node)| -> (Origin, Make<'a, 'a>) {
                     let make = move |it: &mut Self| it.variant(tagging, name, variant);
@@ -304,7 +333,10 @@ impl<'a> Builder<'a> {
         let part = match field.is_skippable {
             true => self.choice(vec![
                 (Origin::Presence(field.place.clone()), Box::new(|it| it.whole(field))),
-                (Origin::Absence(field.place.clone()), Box::new(|_| Some(Part::Text(String::new())))),
+                (
+                    Origin::Absence(field.place.clone()),
+                    Box::new(|_| Some(Part::Text(String::new()))),
+                ),
             ]),
             false => self.whole(field),
         };

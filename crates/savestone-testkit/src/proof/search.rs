@@ -17,6 +17,7 @@ const MAX_WHOLE_SAMPLE_BYTES: usize = 200;
 /// A sample that fails, and from which nothing can be taken without it passing.
 pub(super) struct Counterexample<P> {
     pub(super) problem: P,
+    pub(super) sample: String,
     /// The innermost thing that sets it apart from the plainest sample, unless it is that sample.
     pub(super) origin: Option<Origin>,
     /// The line of a failure that shows it.
@@ -51,7 +52,9 @@ fn combine(cases: &[Picks]) -> Vec<Picks> {
     let mut samples = Vec::<Picks>::new();
     for case in cases {
         let agrees = |sample: &&mut Picks| {
-            case.iter().rev().all(|(choice, option)| sample.get(choice).is_none_or(|it| it == option))
+            case.iter()
+                .rev()
+                .all(|(choice, option)| sample.get(choice).is_none_or(|it| it == option))
         };
         match samples.iter_mut().find(agrees) {
             Some(sample) => sample.extend(case),
@@ -97,6 +100,11 @@ impl<P, T: FnMut(&str) -> Option<P>> Search<'_, P, T> {
         } else {
             format!("  smallest sample: {}", shorten(&whole))
         };
-        Some(Counterexample { problem, origin: self.samples.origin(picks).cloned(), shown })
+        Some(Counterexample {
+            problem,
+            sample: whole,
+            origin: self.samples.origin(picks).cloned(),
+            shown,
+        })
     }
 }

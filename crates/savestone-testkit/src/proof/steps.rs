@@ -5,9 +5,9 @@ use savestone_record::{Fault, FaultKind, Json};
 use super::samples::{Origin, Samples};
 use super::search::{Counterexample, search};
 use super::survey::Survey;
-use crate::layout::{Layout, Place};
 use crate::layout::shape::Tree;
 use crate::layout::walk::{Seen, Walk};
+use crate::layout::{Layout, Place};
 use crate::text::{self, unescaped};
 
 /// How many failing samples of one layout are reported.
@@ -16,7 +16,10 @@ const MAX_REPORTED: usize = 3;
 enum Problem {
     Refused(Fault),
     /// The field `name` is still there after the steps, and the type at `place` passes over it.
-    Dropped { place: String, name: String },
+    Dropped {
+        place: String,
+        name: String,
+    },
 }
 
 /// What goes wrong when today's types load the samples of `frozen`.
@@ -37,7 +40,7 @@ pub(crate) fn prove(frozen: &Layout, today: &Survey) -> Vec<String> {
         Ok(_) => None,
     };
 
-    let describe = |Counterexample { problem, origin, shown }| {
+    let describe = |Counterexample { problem, origin, shown, .. }| {
         let suspect = suspect(frozen, &problem, origin.as_ref());
         let what = match problem {
             Problem::Refused(fault) => format!("would not load: {fault}"),
@@ -60,7 +63,8 @@ pub(crate) fn prove(frozen: &Layout, today: &Survey) -> Vec<String> {
         }
         text
     };
-    let mut problems = Vec::from_iter(search(&samples, MAX_REPORTED, test).into_iter().map(describe));
+    let mut problems =
+        Vec::from_iter(search(&samples, MAX_REPORTED, test).into_iter().map(describe));
     problems.dedup_by(|a, b| a.lines().next() == b.lines().next());
     problems
 }
@@ -79,8 +83,11 @@ fn suspect(frozen: &Layout, problem: &Problem, origin: Option<&Origin>) -> Optio
     let path = fault.path().to_string();
     let outer = origin.map(Origin::place);
     let is_named = |place: &Place| {
-        let is_inside = outer.is_none_or(|it| it.record != place.record || place.path.starts_with(&it.path));
-        is_inside && Some(place.record.as_str()) == fault.record() && place.path.rsplit('.').next() == path.rsplit('.').next()
+        let is_inside =
+            outer.is_none_or(|it| it.record != place.record || place.path.starts_with(&it.path));
+        is_inside
+            && Some(place.record.as_str()) == fault.record()
+            && place.path.rsplit('.').next() == path.rsplit('.').next()
     };
     frozen.places().find(is_named).or(outer.cloned())
 }
@@ -107,7 +114,8 @@ fn dropped(sample: &str, saved: &str, tree: &Tree, today: &Survey) -> Option<Pro
 /// A member of a hidden type that is no longer saved. One with an empty value may just be skipped,
 /// and one in a record may be removed by a step.
 fn lost_inside(json: Json<'_>, is_saved: &dyn Fn(&str) -> bool) -> Option<String> {
-    let is_empty = |it: Json<'_>| matches!(it.text(), "null" | "false" | "0" | "0.0" | "\"\"" | "[]" | "{}");
+    let is_empty =
+        |it: Json<'_>| matches!(it.text(), "null" | "false" | "0" | "0.0" | "\"\"" | "[]" | "{}");
     let Some(members) = json.members() else {
         return json.items()?.into_iter().find_map(|item| lost_inside(item, is_saved));
     };

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use savestone_record::hook::SeedInput;
 use savestone_record::Json;
+use savestone_record::hook::SeedInput;
 
 use super::examples::{States, examples};
 use super::leaves;
@@ -67,7 +67,8 @@ impl Survey {
         let tree = Tree::of(&self.trace.layout);
         let explain = |place: &Place| {
             let (node, name) = (tree.node(place)?, self.type_name(place));
-            let text = if !self.type_names.contains_key(place) && self.trace.hidden.contains(place) {
+            let text = if !self.type_names.contains_key(place) && self.trace.hidden.contains(place)
+            {
                 format!(
                     "The kit cannot reach `{place}`, since it has no value for what comes before \
                      it. Give that some with `sample_values`, or use a struct instead of a tuple."
@@ -139,8 +140,6 @@ impl Survey {
         states: States<'_>,
     ) -> Option<Vec<String>> {
         let place = &node.place;
-        let version = tree.records.get(&place.record).filter(|_| place.path.is_empty()).map(|it| it.version);
-        let tagged = |value: &str| version.map_or(value.to_owned(), |it| text::record(it, value));
         // An empty offer is refused at once, and tells the type's name. A variant that is not a
         // newtype has no type of its own to ask.
         self.offer(place, route, "")?;
@@ -152,7 +151,10 @@ impl Survey {
             Shape::Leaf(word) if word == ANY => Some(vec![ANYTHING.to_owned()]),
             Shape::Leaf(word) => {
                 let mut accepted = |values: Vec<String>| -> Vec<String> {
-                    values.into_iter().filter(|it| self.offer(place, route, &tagged(it)) == Some(true)).collect()
+                    values
+                        .into_iter()
+                        .filter(|it| self.offer_content(place, route, it) == Some(true))
+                        .collect()
                 };
                 let mut values = accepted(leaves::made_up(word));
                 if values.len() == leaves::made_up(word).len() {
@@ -182,11 +184,25 @@ impl Survey {
         let candidates = fields.iter().filter(|(name, it)| !it.is_unwritten && !is_flattened(name));
         let mut loads_without = |name: &str| {
             let others = members.iter().filter(|(it, _)| text::unescaped(it) != name);
-            let others = others.map(|(name, json)| format!("{}:{}", text::quoted(name), json.text()));
+            let others =
+                others.map(|(name, json)| format!("{}:{}", text::quoted(name), json.text()));
             // A variant's fields cannot be offered together, so the samples have to find out.
             self.offer(&node.place, route, &text::object(others)).unwrap_or(true)
         };
         candidates.filter(|(name, _)| loads_without(name)).map(|(_, it)| it.place.clone()).collect()
+    }
+
+    /// As [`offer`](Self::offer), for a value that lacks its tag if `place` is a whole record.
+    pub(super) fn offer_content(
+        &mut self,
+        place: &Place,
+        route: &[Step],
+        json: &str,
+    ) -> Option<bool> {
+        match self.trace.layout.records.get(&place.record).filter(|_| place.path.is_empty()) {
+            Some(record) => self.offer(place, route, &text::record(record.version, json)),
+            None => self.offer(place, route, json),
+        }
     }
 
     /// Whether the type at the end of `route` accepts `json`, unless it cannot be asked.

@@ -90,7 +90,13 @@ fn its_samples_prove_the_steps_of_a_later_version_without_false_alarms() {
     let home = frozen_by_first_release();
     assert!(!regenerate(&home.of::<Sound>()).contains("v01.amended.json"));
 
-    release!(Narrowed, Item, Effect, version = 2, steps = [|it| it.retype("gold", |it: i8| Ok(it))]);
+    release!(
+        Narrowed,
+        Item,
+        Effect,
+        version = 2,
+        steps = [|it| it.retype("gold", |it: i8| Ok(it))]
+    );
     let failure = frozen_by_first_release().of::<Narrowed>().check().unwrap_err().to_string();
     assert!(failure.contains("gold: in the step from version 1 to 2: expected i8"), "{failure}");
 }

@@ -48,7 +48,11 @@ fn an_option_is_renamed_in_an_internally_tagged_record() {
 #[test]
 fn an_option_is_renamed_in_an_adjacently_tagged_record() {
     fn rename(effect: &mut Fields) -> StepResult {
-        if effect.contains("c") { effect.edit("c", |it| it.rename("turns", "rounds")) } else { Ok(()) }
+        if effect.contains("c") {
+            effect.edit("c", |it| it.rename("turns", "rounds"))
+        } else {
+            Ok(())
+        }
     }
     effect!(Effect, turns, (tag = "t", content = "c"), version = 1);
     effect!(Unstepped, rounds, (tag = "t", content = "c"), version = 2, steps = [unchanged]);
@@ -103,7 +107,10 @@ fn a_field_that_a_load_would_drop_from_a_flattened_struct_fails_the_proof() {
     hero!(Broken, NewStats, version = 2, steps = [unchanged]);
     hero!(Corrected, NewStats, version = 2, steps = [|it| it.rename("luck", "fortune")]);
     let failure = upgrade::<Old, Broken>().unwrap_err().to_string();
-    assert!(failure.starts_with("A save of `hero` version 1") && failure.contains("luck"), "{failure}");
+    assert!(
+        failure.starts_with("A save of `hero` version 1") && failure.contains("luck"),
+        "{failure}"
+    );
     upgrade::<Old, Corrected>().unwrap();
 }
 
@@ -198,7 +205,11 @@ fn a_field_is_renamed_behind_a_type_that_refuses_made_up_values() {
     }
     fn rename(entry: &mut Fields) -> StepResult {
         entry.retype_value(|(tile, date, item): (u8, String, Opaque)| {
-            Ok((tile, date, Opaque::parse(&tidy(item.json().text(), |it| it.rename("gold", "coins"))?)?))
+            Ok((
+                tile,
+                date,
+                Opaque::parse(&tidy(item.json().text(), |it| it.rename("gold", "coins"))?)?,
+            ))
         })
     }
     type Date = Checked<'2'>;
@@ -317,8 +328,13 @@ fn bytes_that_vary_are_blamed_on_the_type_and_not_on_the_version() {
     holding!(Unknown, OwnTable, OwnTable(stock()));
     holding!(Corrected, Recorded, Recorded::Stock(stock()));
     let home = Home::new();
-    let failures = [home.of::<InVariant>().check(), home.of::<Flattened>().check(), home.of::<Unknown>().check()];
-    let first_lines = failures.map(|it| it.unwrap_err().to_string().lines().next().unwrap().to_owned());
+    let failures = [
+        home.of::<InVariant>().check(),
+        home.of::<Flattened>().check(),
+        home.of::<Unknown>().check(),
+    ];
+    let first_lines =
+        failures.map(|it| it.unwrap_err().to_string().lines().next().unwrap().to_owned());
     assert_snapshot!(first_lines.join("\n"), @"
     `Tagged` at `game.holder` is written in an order that varies, so equal states give different bytes. It has a hash table that is flattened or is the content of an internally tagged variant, where only a record can sort it. Put `#[record]` on the type that holds the table. This needs no new version.
     `Flat` at `game.holder` is written in an order that varies, so equal states give different bytes. It has a hash table that is flattened or is the content of an internally tagged variant, where only a record can sort it. Put `#[record]` on the type that holds the table. This needs no new version.

@@ -12,5 +12,5 @@ mod real_disk;
 mod releases;
 mod run;
 mod step_proof;
-mod written_steps;
 mod worlds;
+mod written_steps;

@@ -42,7 +42,9 @@ fn a_field_is_renamed_in_a_variant_that_the_frozen_save_lacks() {
         enum NewJob { Idle, Haul { cargo: u8 } }
     }
     fn rename(game: &mut Fields) -> StepResult {
-        game.each("all", |worker| worker.edit("job", |job| job.edit_variant("Haul", |it| it.rename("load", "cargo"))))
+        game.each("all", |worker| {
+            worker.edit("job", |job| job.edit_variant("Haul", |it| it.rename("load", "cargo")))
+        })
     }
     saved! {
         struct Worker<J> { job: Option<J> }
@@ -138,13 +140,17 @@ fn every_extreme_of_a_number_is_tried_in_lists_and_maps() {
 fn a_step_that_panics_is_reported_with_its_sample() {
     fn double(game: &mut Fields) -> StepResult {
         // Unlike `panic!`, this prints no backtrace, which would take seconds.
-        let double = |it: u8| it.checked_mul(2).unwrap_or_else(|| resume_unwind(Box::new("too much")));
+        let double =
+            |it: u8| it.checked_mul(2).unwrap_or_else(|| resume_unwind(Box::new("too much")));
         game.retype("all", |all: Vec<u8>| Ok(Vec::from_iter(all.into_iter().map(double))))
     }
     game!(Old of u8);
     game!(New of u8, version = 2, steps = [double]);
     let failure = upgrade::<Old, New>().unwrap_err().to_string();
-    assert!(failure.contains("panicked: too much\n  smallest sample: {\"all\":[255]}"), "{failure}");
+    assert!(
+        failure.contains("panicked: too much\n  smallest sample: {\"all\":[255]}"),
+        "{failure}"
+    );
 }
 
 #[test]
@@ -167,7 +173,8 @@ fn a_game_lists_the_values_where_a_step_rightly_refuses_made_up_ones() {
       smallest sample: {"all":[{"class":"abc"}]}
     Make the step handle it. If no real save is like this, list what it can hold: `.sample_values("game.all[].class", 1..=1, [...])`.
     "#);
-    let with = |place, classes: &[&str]| home.of::<New>().sample_values(place, ..=1, classes).regenerate();
+    let with =
+        |place, classes: &[&str]| home.of::<New>().sample_values(place, ..=1, classes).regenerate();
     let forgotten = with("game.all[].class", &["knight", "thief"]).unwrap_err().to_string();
     assert!(forgotten.contains(r#"{"all":[{"class":"thief"}]}"#), "{forgotten}");
     let misspelt = with("game.all[].klass", &["knight"]).unwrap_err().to_string();

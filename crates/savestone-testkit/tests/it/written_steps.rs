@@ -19,7 +19,10 @@ where
     let home = Home::with::<Old>();
     let failure = home.of::<Unraised>().regenerate().unwrap_err().to_string();
     let printed = failure.split_once("DECIDE:\n\n").unwrap().1;
-    assert!(format!("{printed}\n") == format!("{attribute}\n\n{}", step.replace('\r', "")), "{printed}");
+    assert!(
+        format!("{printed}\n") == format!("{attribute}\n\n{}", step.replace('\r', "")),
+        "{printed}"
+    );
     // This file has the attribute twice: once on a type, and once to compare.
     assert_eq!(include_str!("written_steps.rs").matches(attribute).count(), 2);
     home.of::<Raised>().regenerate().unwrap();
@@ -66,8 +69,14 @@ fn the_printed_step_renames_adds_removes_and_converts_at_any_depth() {
             }
         };
     }
-    new!(#[record(kind = "hero")] Unraised);
-    new!(#[record(kind = "hero", version = 2, steps = [upgrade_hero_to_v2])] Raised);
+    new!(
+        #[record(kind = "hero")]
+        Unraised
+    );
+    new!(
+        #[record(kind = "hero", version = 2, steps = [upgrade_hero_to_v2])]
+        Raised
+    );
     let attribute = r#"#[record(kind = "hero", version = 2, steps = [upgrade_hero_to_v2])]"#;
     check::<Old, Unraised, Raised>(attribute, include_str!("written_steps/hero.rs"));
 
@@ -99,8 +108,14 @@ fn the_printed_attribute_keeps_the_earlier_steps_and_the_step_knows_a_tag() {
             }
         };
     }
-    new!(#[record(kind = "effect", version = 3, oldest = 2, steps = [unchanged])] Same);
-    new!(#[record(kind = "effect", version = 4, oldest = 2, steps = [unchanged, upgrade_effect_to_v4])] Next);
+    new!(
+        #[record(kind = "effect", version = 3, oldest = 2, steps = [unchanged])]
+        Same
+    );
+    new!(
+        #[record(kind = "effect", version = 4, oldest = 2, steps = [unchanged, upgrade_effect_to_v4])]
+        Next
+    );
     game!(Old of Effect);
     game!(Unraised of Same);
     game!(Raised of Next, version = 2, steps = [unchanged]);

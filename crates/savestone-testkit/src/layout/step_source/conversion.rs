@@ -14,7 +14,9 @@ pub(super) enum Conversion {
 pub(super) fn conversion(old: &Node, new: &Node) -> Conversion {
     let (from, to) = match (&old.shape, &new.shape) {
         // Nothing is known of a place that was hidden, so nothing is known to have changed.
-        (Shape::Leaf(from), _) if from == "any" || from == "untraced" => return Conversion::Needless,
+        (Shape::Leaf(from), _) if from == "any" || from == "untraced" => {
+            return Conversion::Needless;
+        }
         (Shape::Leaf(from), Shape::Leaf(to)) => (from.as_str(), to.as_str()),
         _ => return Conversion::Unknown,
     };

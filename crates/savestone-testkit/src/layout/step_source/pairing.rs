@@ -54,7 +54,8 @@ fn likeness((from, old): &Named, (to, new): &Named) -> Option<f32> {
     let names = TextDiff::from_chars(from.as_str(), to.as_str()).ratio();
     let likeness = names + if is_alike(old, new) { 1.0 } else { 0.0 };
     let is_same_sort = discriminant(&old.shape) == discriminant(&new.shape);
-    (is_same_sort && old.has_no_data() == new.has_no_data() && likeness >= MIN_LIKENESS).then_some(likeness)
+    (is_same_sort && old.has_no_data() == new.has_no_data() && likeness >= MIN_LIKENESS)
+        .then_some(likeness)
 }
 
 /// Whether two places have the same type, down to but not into records.
