@@ -1,5 +1,7 @@
 //! Finds a collection that is written in an order which changes from one load to the next.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use savestone_record::{Digest, Json};
@@ -8,9 +10,13 @@ use super::survey::Survey;
 use crate::layout::Place;
 use crate::layout::shape::Tree;
 use crate::layout::walk::{Seen, Walk};
+use crate::text::{quoted, unescaped};
 
-/// A table of two entries keeps its order in half of all loads, so the longest state gets this many.
-const LOADS_OF_LONGEST: usize = 24;
+/// A table of two entries keeps its order in half of all loads, so there are this many loads.
+const LOADS: usize = 32;
+/// Long states get fewer: after the first few, loading ends once this much has been loaded.
+const MAX_LOADED_BYTES: usize = 256 << 10;
+const MIN_LOADS: usize = 4;
 
 /// Whether two texts hold the same, once every list and map is sorted.
 pub(crate) fn differ_only_in_order(a: &str, b: &str) -> bool {
@@ -26,8 +32,8 @@ fn sorted(json: Json<'_>) -> String {
         if let Some(pairs) = json.get("$map").and_then(Json::items) {
             (pairs.into_iter().map(pair).collect(), "{}")
         } else if let Some(members) = json.members() {
-            let member = |(name, value): &(std::borrow::Cow<'_, str>, _)| {
-                format!("{}:{}", crate::text::quoted(crate::text::unescaped(name)), sorted(*value))
+            let member = |(name, value): &(Cow<'_, str>, _)| {
+                format!("{}:{}", quoted(unescaped(name)), sorted(*value))
             };
             (members.iter().map(member).collect(), "{}")
         } else if let Some(items) = json.items() {
@@ -42,9 +48,11 @@ fn sorted(json: Json<'_>) -> String {
 impl Survey {
     /// The problem with the first of `states` whose order a load changes.
     pub(super) fn unstable_order(&self, states: &[String]) -> Option<String> {
-        let longest = states.iter().max_by_key(|state| state.len());
-        let repeats = longest.into_iter().cycle().take(LOADS_OF_LONGEST);
-        let (state, again) = states.iter().chain(repeats).find_map(|state| {
+        let mut longest_first = Vec::from_iter(states);
+        longest_first.sort_by_key(|state| Reverse(state.len()));
+        let loads =
+            (MAX_LOADED_BYTES / longest_first.first()?.len().max(1)).clamp(MIN_LOADS, LOADS);
+        let (state, again) = longest_first.into_iter().cycle().take(loads).find_map(|state| {
             let again = (self.root.resave)(state).flatten().ok()?;
             (again != *state && differ_only_in_order(state, &again)).then_some((state, again))
         })?;

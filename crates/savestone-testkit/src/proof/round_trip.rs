@@ -21,8 +21,6 @@ use crate::text;
 const MAX_ROUNDS: usize = 16;
 /// How many failing samples one round looks for.
 const MAX_FOUND: usize = 256;
-/// How much the whole values of one type may add to a layout file.
-const MAX_WHOLE_VALUE_BYTES: usize = 8 << 10;
 /// How many failing samples are reported.
 const MAX_REPORTED: usize = 3;
 
@@ -113,12 +111,8 @@ impl Survey {
                 .get(place)
                 .is_some_and(|json| self.offer_content(place, route, json) == Some(false))
         })?;
-        let mut all = Samples::all_at(tree, tree.node(&place)?);
-        if all.iter().map(String::len).sum::<usize>() > MAX_WHOLE_VALUE_BYTES {
-            return None;
-        }
-        all.retain(|json| self.offer_content(&place, &route, json) == Some(true));
-        self.trace.layout.set_values(&place, &all);
+        let accepted = self.whole_values(tree, tree.node(&place)?, &route)?;
+        self.trace.layout.set_values(&place, &accepted);
         Some(())
     }
 

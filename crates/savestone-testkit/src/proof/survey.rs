@@ -21,6 +21,8 @@ use crate::text;
 const MAX_PASSES: usize = 16;
 /// A type that accepts more guesses than this is a range, of which the ends are enough.
 const MAX_LISTED_GUESSES: usize = 64;
+/// How much the whole values of one type may add to a layout file.
+const MAX_WHOLE_VALUE_BYTES: usize = 8 << 10;
 /// The sample of a type that keeps whatever it is given, as `Opaque` does.
 const ANYTHING: &str = r#"{"anything":1}"#;
 
@@ -172,9 +174,27 @@ impl Survey {
             }
             _ => {
                 let is_accepted = self.offer(place, route, &Samples::plainest(tree, node)?)?;
-                (!is_accepted).then(|| self.take_examples(place, states))
+                (!is_accepted).then(|| {
+                    self.whole_values(tree, node, route)
+                        .unwrap_or_else(|| self.take_examples(place, states))
+                })
             }
         }
+    }
+
+    /// The samples of `node` alone that its type accepts, unless there are none or they are too long.
+    pub(super) fn whole_values(
+        &mut self,
+        tree: &Tree,
+        node: &Node,
+        route: &[Step],
+    ) -> Option<Vec<String>> {
+        let mut values = Samples::all_at(tree, node);
+        if values.iter().map(String::len).sum::<usize>() > MAX_WHOLE_VALUE_BYTES {
+            return None;
+        }
+        values.retain(|json| self.offer_content(&node.place, route, json) == Some(true));
+        Some(values).filter(|it| !it.is_empty())
     }
 
     /// The fields without which the struct at `node` still loads.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU8;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use insta::assert_snapshot;
 use savestone_migrate::{record, unchanged};
@@ -213,7 +214,13 @@ fn the_layout_reaches_past_recursion_and_types_that_validate_themselves() {
             "by_id{key}": ["00000000-0000-4000-8000-000000000000"],
             "by_id{value}[0]": ["00000000-0000-4000-8000-000000000000"],
             "by_id{value}[1]": [1, 255],
-            "by_id{value}[2]::Wait.secs": [1, 0],
+            "by_id{value}[2]::Wait": [
+              {"nanos": 1, "secs": 1},
+              {"nanos": 0, "secs": 1},
+              {"nanos": 4294967295, "secs": 1},
+              {"nanos": 1, "secs": 0},
+              {"nanos": 1, "secs": 18446744073709551615}
+            ],
             "extra": [{"anything": 1}]
           },
           "version": 1
@@ -264,12 +271,21 @@ fn a_type_that_becomes_a_record_shows_only_the_fields_that_changed() {
 }
 
 #[test]
-fn a_large_array_takes_a_few_lines_and_little_time() {
+fn a_large_array_takes_a_few_lines_and_few_passes() {
+    static READS: AtomicUsize = AtomicUsize::new(0);
+    #[derive(Default, Serialize)]
+    struct Block(u8);
+    impl<'de> Deserialize<'de> for Block {
+        fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+            READS.fetch_add(1, Ordering::Relaxed);
+            u8::deserialize(from).map(Self)
+        }
+    }
     #[record(kind = "chunk")]
     #[derive(Default, Serialize, Deserialize)]
     struct Chunk {
         at: (i32, i32),
-        blocks: Box<[[[u8; 32]; 32]; 32]>,
+        blocks: Box<[[[Block; 32]; 32]; 32]>,
     }
     let home = Home::with::<Chunk>();
     assert_snapshot!(home.read("v01.layout.json"), @r#"
@@ -293,9 +309,9 @@ fn a_large_array_takes_a_few_lines_and_little_time() {
       "root": "chunk"
     }
     "#);
-    let start = std::time::Instant::now();
-    home.of::<Chunk>().check().unwrap();
-    eprintln!("TIME {:?}", start.elapsed());
+    // Reads are counted because time depends on the machine.
+    let passes = READS.load(Ordering::Relaxed) / (32 * 32 * 32);
+    assert!(passes < 32, "{passes}");
 }
 
 #[test]
