@@ -1,5 +1,6 @@
 //! The stored layout of a record and of every record inside it.
 
+pub(crate) mod assumptions;
 mod compare;
 pub(crate) mod fields;
 mod filler;

@@ -31,16 +31,22 @@ pub(crate) fn changes<'a>(before: &'a Fields, after: &'a Fields) -> Vec<FieldCha
             .then_some(unshown(path))
     };
     let hidden = Vec::from_iter(before.iter().filter_map(was_hidden));
+    // An array of which only the first element could be reached was taken for a tuple.
+    let was_hidden_array = |(path, words): (&'a String, &'a String)| {
+        let len: usize = words.split_once("array of ")?.1.parse().ok()?;
+        let [last, next] =
+            [len.checked_sub(1)?, len].map(|at| before.get(&format!("{}[{at}]", unshown(path))));
+        (last? == UNTRACED && next.is_none()).then_some(unshown(path))
+    };
+    let arrays = Vec::from_iter(after.iter().filter_map(was_hidden_array));
     let change = |path: &'a String| {
         let [old, new] = [before, after].map(|fields| fields.get(path).map(String::as_str));
         let is_newly_seen = |outer: &&str| {
             unshown(path) == *outer || (old.is_none() && is_inside(unshown(path), outer))
         };
-        (old != new && !hidden.iter().any(is_newly_seen)).then_some(FieldChange {
-            path,
-            before: old,
-            after: new,
-        })
+        let is_in_array = |array: &&str| unshown(path) == *array || is_inside(unshown(path), array);
+        (old != new && !hidden.iter().any(is_newly_seen) && !arrays.iter().any(is_in_array))
+            .then_some(FieldChange { path, before: old, after: new })
     };
     BTreeSet::from_iter(before.keys().chain(after.keys())).into_iter().filter_map(change).collect()
 }
@@ -138,4 +144,19 @@ pub(super) fn respell_first_format(fields: &mut Fields) {
         }
     }
     collapse_arrays(fields);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_array_whose_later_elements_were_out_of_reach_has_not_changed_unless_its_length_has() {
+        let entry = |path: &str, words: &str| (path.to_owned(), words.to_owned());
+        let mut before = Fields::from([entry("row", "tuple"), entry("row[0]", "u8")]);
+        before.extend((1..6).map(|index| entry(&format!("row[{index}]"), UNTRACED)));
+        let array = |words| Fields::from([entry("row", words), entry("row[]", "u8")]);
+        assert!(changes(&before, &array("array of 6")).is_empty());
+        assert!(!changes(&before, &array("array of 5")).is_empty());
+    }
 }

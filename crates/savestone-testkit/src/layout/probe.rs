@@ -20,6 +20,7 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
+use super::assumptions;
 use super::filler::{ATTEMPTS, Filler};
 
 /// One move from a container to something inside it.
@@ -182,9 +183,9 @@ impl<'de> Deserializer<'de> for Probe<'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match type_name::<V::Value>() {
-            "serde_json::value::Value" => self.deserialize_ignored_any(visitor),
-            _ => self.leaf::<V, _>("any"),
+        match assumptions::is_json_value(type_name::<V::Value>()) {
+            true => self.deserialize_ignored_any(visitor),
+            false => self.leaf::<V, _>("any"),
         }
     }
 

@@ -8,7 +8,7 @@ use savestone_record::hook::Descriptor;
 use super::fields::{self, ANY, MAX_SPELLED_OUT, UNTRACED, field_path, shown};
 use super::probe::{Answer, Identifier, KnownValues, Question, Request, Step};
 use super::shape::{Tagging, is_flattened, is_untagged};
-use super::{Fields, Layout, Place, RecordLayout};
+use super::{Fields, Layout, Place, RecordLayout, assumptions};
 use crate::root::Root;
 
 /// Recursion is cut where a type meets itself. This stops one that never quite does.
@@ -168,7 +168,7 @@ impl Tracer<'_> {
         for (step, path) in children {
             if matches!(step, Step::Field(_) | Step::Variant(_))
                 && let Some(identifier) = self.ask(&[*step]).identifier
-                && identifier.type_name.contains("::__Field")
+                && assumptions::is_derived_identifier(identifier.type_name)
             {
                 groups.entry(identifier).or_default().push(owner.place(path));
             }
@@ -185,13 +185,10 @@ impl Tracer<'_> {
                 matches!(self.ask(&[Step::Key]).request, Some(Request::Leaf("field name")))
             }
             // An adjacently tagged enum asks for a struct of its tag and its content.
-            Request::Struct(&[tag, _]) => {
-                self.ask(&[Step::Field(tag)]).identifier.is_some_and(|it| {
-                    ["::TagOrContentField", "::TagContentOtherField"]
-                        .iter()
-                        .any(|name| it.type_name.ends_with(name))
-                })
-            }
+            Request::Struct(&[tag, _]) => self
+                .ask(&[Step::Field(tag)])
+                .identifier
+                .is_some_and(|it| assumptions::is_tag_or_content(it.type_name)),
             _ => false,
         }
     }
@@ -233,7 +230,7 @@ impl Tracer<'_> {
         owner: &Owner,
     ) -> (String, Vec<(Step, String)>) {
         let inside = |step, suffix: &str| (step, format!("{path}{suffix}"));
-        let is_array = |len| len > MAX_TUPLE_LEN || visitor.contains("::ArrayVisitor<");
+        let is_array = |len| len > MAX_TUPLE_LEN || assumptions::is_array_visitor(visitor);
         match request {
             Request::Leaf(word) => (word.to_owned(), vec![]),
             Request::Anything => (ANY.to_owned(), vec![]),

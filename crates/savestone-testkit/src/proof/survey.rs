@@ -13,7 +13,7 @@ use crate::layout::fields::ANY;
 use crate::layout::probe::{KnownValues, Question, Step};
 use crate::layout::shape::{Node, Shape, Tree, is_flattened};
 use crate::layout::trace::{Trace, trace};
-use crate::layout::{Layout, Place};
+use crate::layout::{Layout, Place, assumptions};
 use crate::root::Root;
 use crate::text;
 
@@ -237,10 +237,8 @@ impl Survey {
     fn may_hold_unknown_table(&self) -> bool {
         let is_foreign_collection = |(place, name): (&Place, &&str)| {
             let words = self.trace.layout.type_at(place).unwrap_or_default();
-            let name = name.trim_start_matches("core::option::Option<");
             matches!(words.trim_start_matches("optional "), "list" | "map")
-                && !name.starts_with("alloc::")
-                && !name.starts_with("std::")
+                && !assumptions::is_standard_collection(name)
         };
         !self.trace.hidden.is_empty() || self.type_names.iter().any(is_foreign_collection)
     }
