@@ -119,10 +119,11 @@ impl<'a> Inference<'a> {
             Some(Shape::List(item) | Shape::Array(_, item)) => Some(&**item),
             _ => None,
         };
-        match lengths
-            .first()
-            .filter(|_| lengths.len() == 1 && !matches!(guide, Some(Shape::List(_))))
-        {
+        // Where today's layout does not tell, objects are taken for a list's items, and anything
+        // else that always has one length for a tuple's elements.
+        let has_only_objects = lists.iter().flatten().all(|it| it.text().starts_with('{'));
+        let is_list = guide.map_or(has_only_objects, |it| matches!(it, Shape::List(_)));
+        match lengths.first().filter(|_| lengths.len() == 1 && !is_list) {
             Some(&len) if len <= MAX_TUPLE_LEN && item.is_none() => {
                 self.describe(place, "tuple");
                 for index in 0..len {
