@@ -7,10 +7,13 @@ mod frame;
 mod game;
 mod layout;
 mod lives;
+mod proof;
 mod retired_ids;
+mod root;
 mod run;
 mod store;
 mod subject;
+mod text;
 mod world;
 
 pub use crash::{Coverage, Outcome, Scenario, Sweep};

@@ -3,10 +3,15 @@
 
 mod crash;
 mod farm;
+mod first_release;
 mod fixtures;
+mod hidden;
 mod layout;
 mod lives;
 mod real_disk;
+mod releases;
 mod retired_ids;
 mod run;
+mod step_proof;
 mod worlds;
+mod written_steps;
