@@ -113,6 +113,14 @@ pub(crate) fn is_derived_visitor(type_name: &str) -> bool {
     !type_name.starts_with("serde::") && type_name.contains("::__Visitor")
 }
 
+/// Whether a visitor of maps may put fields in serde's buffer: it is the buffer's own, or a derive's,
+/// which reads a map when a field is flattened. Pinned by `a_field_that_serde_buffers_is_refused_too`.
+pub(crate) fn buffers_fields(visitor: &str) -> bool {
+    let name = visitor.split('<').next().unwrap_or(visitor);
+    (name.starts_with("serde") && name.ends_with("ContentVisitor"))
+        || (is_derived_visitor(visitor) && !visitor.starts_with("serde_core::"))
+}
+
 /// The types of item for which a whole `Vec` can be read at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum VecItem {

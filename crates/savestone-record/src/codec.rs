@@ -170,22 +170,18 @@ impl Codec {
         })
     }
 
-    /// The length of the JSON of what [`encode_binary`](Self::encode_binary) has just written, if that
-    /// is over the limit. A later build may have to read the state that way.
-    ///
-    /// # Errors
-    /// When the bytes are not that spelling.
+    /// Whether a binary document is within the limits both as it is and as JSON, which a later build
+    /// may have to read it as.
     #[doc(hidden)]
-    pub fn json_bytes_over_limit(self, bytes: &[u8]) -> Result<Option<u64>, Fault> {
-        let document = Document::parse(bytes, self.max_json_bytes)?;
-        if json_bytes_at_most(&document, self.max_json_bytes)? <= self.max_json_bytes {
-            return Ok(None);
-        }
-        let json = self.with_max_json_bytes(u64::MAX).binary_to_json(bytes)?;
-        Ok(Some(json.len() as u64).filter(|len| *len > self.max_json_bytes))
+    pub fn is_within_limits(self, bytes: &[u8]) -> bool {
+        let limit = self.max_json_bytes;
+        let bound = Document::parse(bytes, limit).and_then(|it| json_bytes_at_most(&it, limit));
+        bytes.len() as u64 <= limit
+            && bound.is_ok_and(|bound| bound <= limit || self.binary_to_json(bytes).is_ok())
     }
 
-    /// Reads the binary spelling, to the same value or fault as [`decode`] gives for its JSON.
+    /// Reads the binary spelling, to the same value or fault as [`decode`] gives for its JSON. Only a
+    /// `Deserialize` that depends on the order of a struct's fields, or on a size hint, can tell them apart.
     ///
     /// # Errors
     /// As [`binary_to_json`](Self::binary_to_json) and [`decode`].
@@ -198,7 +194,8 @@ impl Codec {
     /// The canonical JSON of a state in the binary spelling, with no Rust type at hand.
     ///
     /// # Errors
-    /// When the bytes are not that spelling, or the JSON would pass a limit.
+    /// When the bytes are not that spelling, or the JSON would pass a limit. Of an `Opaque`'s text only
+    /// the extent is checked.
     pub fn binary_to_json(self, bytes: &[u8]) -> Result<String, Fault> {
         let document = Document::parse(bytes, self.max_json_bytes)?;
         let (mut reader, mut json) = (

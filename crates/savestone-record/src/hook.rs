@@ -14,8 +14,8 @@ use serde::de::{DeserializeOwned, DeserializeSeed, Visitor};
 use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub use crate::body::{Body, Member};
-use crate::decode::Decoder;
-pub use crate::decode::{FieldId, Trial, write_only_fields};
+use crate::decode::{Decoder, encode_again_if_buffered};
+pub use crate::decode::{FieldId, Trial, load_and_encode, write_only_fields};
 use crate::encode::Encoder;
 use crate::{Fault, FaultKind, Opaque, assumptions, context};
 
@@ -43,6 +43,8 @@ pub struct Descriptor {
     pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
     /// [`write_only_fields`] for the record's type.
     pub write_only_fields: fn(Trial<'_>) -> Result<Vec<FieldId>, Fault>,
+    /// [`load_and_encode`] for the record's type.
+    pub load_and_encode: fn(Trial<'_>) -> Result<String, Fault>,
     /// The `tag` of an internally or adjacently tagged enum.
     pub enum_tag: Option<&'static str>,
     /// The `content` of an adjacently tagged enum.
@@ -264,7 +266,14 @@ impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
     #[inline(always)]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
         // An offer that still stands was not seen by the decoder: serde has buffered this record.
-        if take().is_some() { buffered(body) } else { T::deserialize_strict(body) }
+        if take().is_some() {
+            return buffered(body);
+        }
+        let record = T::deserialize_strict(body);
+        if let Ok(record) = &record {
+            encode_again_if_buffered(record);
+        }
+        record
     }
 
     /// Only the test kit answers a record's announcement in this way.

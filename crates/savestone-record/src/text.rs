@@ -155,3 +155,16 @@ pub(crate) fn close(out: &mut Vec<u8>, bracket: u8) {
 pub(crate) fn finish(out: Vec<u8>) -> Result<String, Fault> {
     String::from_utf8(out).map_err(|_| Fault::new(FaultKind::Syntax, "a string is not UTF-8"))
 }
+
+#[cfg(test)]
+mod tests {
+    /// Digests must not change with an update of either library.
+    #[test]
+    fn zmij_spells_a_float_as_ryu_does() {
+        for value in (1e-4_f32.to_bits()..1e12_f32.to_bits()).step_by(9973).map(f32::from_bits) {
+            let mut ours = Vec::new();
+            super::f32(&mut ours, -value);
+            assert_eq!(ours, ryu::Buffer::new().format_finite(-value).as_bytes());
+        }
+    }
+}

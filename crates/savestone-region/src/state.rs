@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use savestone_store::Payload;
 use savestone_store::pack::Dictionary;
 use savestone_store::world_file::FilesInUse;
 use savestone_store::{Damage, Details, Limits, Part};
+use savestone_store::{Payload, Spelling};
 
 use self::build::{Built, IndexBuilder};
 use crate::stored::{
@@ -39,8 +39,36 @@ impl Entry {
         ENTRY_BYTES + self.chunk.as_ref().map_or(0, |chunk| chunk.frame.stored_bytes.into())
     }
 
-    fn content_bytes(&self) -> u64 {
-        self.chunk.as_ref().map_or(0, |chunk| chunk.frame.content_bytes.into())
+    fn content_bytes(&self) -> ContentBytes {
+        match self.chunk.as_ref().map(|chunk| (chunk.spelling, chunk.frame.content_bytes.into())) {
+            Some((Spelling::Json, json)) => ContentBytes { json, binary: 0 },
+            Some((Spelling::Binary, binary)) => ContentBytes { json: 0, binary },
+            None => ContentBytes::default(),
+        }
+    }
+}
+
+/// The length of some chunks before compression, in each spelling.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ContentBytes {
+    json: u64,
+    binary: u64,
+}
+
+impl ContentBytes {
+    pub(crate) fn spelled(self, spelling: Spelling) -> u64 {
+        match spelling {
+            Spelling::Json => self.json,
+            Spelling::Binary => self.binary,
+        }
+    }
+
+    fn add(&mut self, other: Self) {
+        (self.json, self.binary) = (self.json + other.json, self.binary + other.binary);
+    }
+
+    fn subtract(&mut self, other: Self) {
+        (self.json, self.binary) = (self.json - other.json, self.binary - other.binary);
     }
 }
 
@@ -59,7 +87,7 @@ pub(crate) struct State {
     pub(crate) details: Option<Arc<Details>>,
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
-    pub(crate) content_bytes: u64,
+    pub(crate) content_bytes: ContentBytes,
     dictionaries: HashMap<ContentId, Arc<Dictionary>>,
     shards: Vec<Arc<HashMap<Key, Entry>>>,
 }
@@ -74,7 +102,7 @@ impl State {
             details: None,
             manifest: Arc::default(),
             files: BTreeMap::new(),
-            content_bytes: 0,
+            content_bytes: ContentBytes::default(),
             dictionaries: HashMap::default(),
             shards: vec![Arc::default(); SHARDS],
         }
@@ -155,10 +183,10 @@ impl State {
         for (key, chunk) in entries {
             let entry = Entry { file: number, chunk };
             live_bytes += entry.weight();
-            self.content_bytes += entry.content_bytes();
+            self.content_bytes.add(entry.content_bytes());
             if let Some(hidden) = Arc::make_mut(&mut self.shards[shard_of(&key)]).insert(key, entry)
             {
-                self.content_bytes -= hidden.content_bytes();
+                self.content_bytes.subtract(hidden.content_bytes());
                 self.files.entry(hidden.file).and_modify(|it| it.live_bytes -= hidden.weight());
             }
         }

@@ -138,7 +138,7 @@ impl Store {
         let codec = self.limits.codec();
         let payload = Payload::encode(codec, self.spelling, state)
             .map_err(|fault| Error::Refused { fault, rescue: None })?;
-        self.limits.check_save_bytes(payload.bytes_to_limit(codec)?)?;
+        self.limits.check_save_bytes(payload.bytes().len() as u64)?;
         let root = (T::KIND.to_owned(), T::VERSION);
         let versions = rules.part_versions(state).into_iter().chain([root]).collect();
         let prove = || pipeline::prove(codec, state, &payload, rules);

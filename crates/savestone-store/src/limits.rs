@@ -8,8 +8,7 @@ use crate::Error;
 const MAX_PART_BYTES: u64 = 1 << 30;
 
 /// The sizes, counts and depths past which a save or a load is refused. A save is held to the same
-/// limits as a load, so what was saved can be loaded. A state in the binary spelling is held to them
-/// both as it is stored and as JSON.
+/// limits as a load, so what was saved can be loaded.
 ///
 /// ```
 /// let mut limits = savestone_store::Limits::default();

@@ -16,15 +16,19 @@ pub enum Payload {
 }
 
 impl Payload {
-    /// Encodes `state`.
+    /// Encodes `state`. Where the binary spelling would break a limit of `codec`, the result is JSON. So
+    /// a state is too large in either spelling exactly when its JSON is.
     ///
     /// # Errors
     /// As [`Codec::encode`].
     pub fn encode(codec: Codec, spelling: Spelling, state: &impl Serialize) -> Result<Self, Fault> {
-        match spelling {
-            Spelling::Json => codec.encode(state).map(Self::Json),
-            Spelling::Binary => codec.encode_binary(state).map(Self::Binary),
+        if spelling == Spelling::Binary {
+            let bytes = codec.encode_binary(state)?;
+            if codec.is_within_limits(&bytes) {
+                return Ok(Self::Binary(bytes));
+            }
         }
+        codec.encode(state).map(Self::Json)
     }
 
     /// The payload that was stored as `bytes`.
@@ -61,19 +65,6 @@ impl Payload {
             Self::Json(json) => json.len(),
             Self::Binary(bytes) => bytes.len().saturating_mul(3),
         }
-    }
-
-    /// The length to hold to a limit before it is saved: that of its JSON if this is over `codec`'s
-    /// limit, and otherwise its own.
-    ///
-    /// # Errors
-    /// When it is malformed, as nothing that was just encoded is.
-    pub fn bytes_to_limit(&self, codec: Codec) -> Result<u64, Fault> {
-        let json_bytes = match self {
-            Self::Json(_) => None,
-            Self::Binary(bytes) => codec.json_bytes_over_limit(bytes)?,
-        };
-        Ok(json_bytes.unwrap_or(self.bytes().len() as u64))
     }
 
     /// Decodes it, each record stepping up.

@@ -1,6 +1,6 @@
 //! The one trait that a game implements.
 
-use savestone_record::{Fault, NoRules, Record, Rules};
+use savestone_record::{Fault, NoRules, Record, Rules, Spelling};
 use serde::Serialize;
 
 /// A game as the test kit plays it: no window, no input, and the same ticks from the same seed.
@@ -10,6 +10,9 @@ use serde::Serialize;
 pub trait Game: Sized {
     /// What the game saves.
     type State: Record;
+
+    /// The spelling that the game gives its slots.
+    const SPELLING: Spelling = Spelling::Json;
 
     /// Starts a new game.
     fn start(seed: u64) -> Self;

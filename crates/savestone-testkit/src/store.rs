@@ -20,7 +20,10 @@ pub(crate) struct Saved {
 impl Saved {
     pub(crate) fn new<G: Game>(game: &mut G, tick: u64) -> Result<Self, Failure> {
         let disk = SimDisk::new();
-        let saved = Slots::on(disk.clone()).with_rules(G::rules()).save(SLOT, &game.capture());
+        let saved = Slots::on(disk.clone())
+            .with_spelling(G::SPELLING)
+            .with_rules(G::rules())
+            .save(SLOT, &game.capture());
         saved.map_err(failed(&format!("saving at tick {tick}")))?;
         Ok(Self { disk, loading: format!("loading the save of tick {tick}") })
     }
@@ -35,7 +38,7 @@ impl Saved {
         self.disk.get(SLOT_FILE).unwrap_or_default()
     }
 
-    /// The root's version and the JSON, as they are stored.
+    /// The root's version and the JSON.
     pub(crate) fn contents(&self) -> Result<(u32, String), Failure> {
         let read = || {
             let json = SaveFile::on(&self.disk, SLOT_FILE)?.json()?;

@@ -47,9 +47,13 @@ pub(crate) fn as_one_document(source: &Source, limits: Limits) -> Result<String,
     let join = || -> Result<String, Failure> {
         let (stubs, mut members) = (view.stubs(), Vec::new());
         limits.check_save_bytes(stubs.iter().map(|stub| u64::from(stub.content_bytes)).sum())?;
+        // A binary chunk's JSON is longer than the index says.
+        let mut json_bytes = 0;
         for key in stubs.into_iter().map(|stub| stub.key) {
-            let name = savestone_record::encode(&key)?;
-            members.extend(view.json(&key)?.map(|json| format!("{name}:{json}")));
+            let Some(json) = view.json(&key)? else { continue };
+            json_bytes += json.len() as u64;
+            limits.check_save_bytes(json_bytes)?;
+            members.push(format!("{}:{json}", savestone_record::encode(&key)?));
         }
         Ok(format!("{{{}}}", members.join(",")))
     };

@@ -86,3 +86,61 @@ fn a_flattened_record_is_refused() {
     let fault = encode(&Boss { npc: Npc { id: 1, hp: Hp(1) } }).unwrap_err();
     assert!(fault.message().contains("remove `#[serde(flatten)]`"), "{fault}");
 }
+
+#[test]
+fn a_field_that_serde_buffers_is_refused_too() {
+    #[derive(Serialize, Deserialize, Debug)]
+    struct Stats {
+        #[serde(alias = "life")]
+        hp: u8,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        title: String,
+    }
+    #[derive(Serialize, Deserialize, Debug)]
+    struct Flat {
+        #[serde(flatten)]
+        stats: Stats,
+    }
+    #[derive(Serialize, Deserialize, Debug)]
+    #[serde(tag = "t")]
+    enum Internal {
+        Unit,
+        Newtype(Stats),
+        Nested { all: Vec<Stats> },
+    }
+    #[derive(Serialize, Deserialize, Debug)]
+    #[serde(untagged)]
+    enum Untagged {
+        Stats(Stats),
+    }
+    #[record(kind = "holder", version = 2, steps = [|it| it.rename("old", "it")])]
+    #[derive(Serialize, Deserialize, Debug)]
+    struct Holder<T> {
+        it: T,
+    }
+    /// `…` in `json` is a place for more fields.
+    #[track_caller]
+    fn refuses_at<T: Serialize + serde::de::DeserializeOwned + std::fmt::Debug>(
+        json: &str,
+        path: &str,
+    ) {
+        for start in [r#"{"$v":2,"it""#, r#"{"old""#] {
+            let with = |fields| format!("{start}:{}}}", json.replace('…', fields));
+            let fault = decode::<Holder<T>>(&with(r#","gold":null"#)).unwrap_err();
+            assert_eq!((fault.kind(), &*fault.path().to_string()), (FaultKind::UnknownField, path));
+            decode::<Holder<T>>(&with("")).unwrap();
+        }
+        let value = |fields| serde_json::from_str::<serde_json::Value>(&json.replace('…', fields));
+        let codec = savestone_record::Codec::default();
+        let load = |fields| {
+            let bytes = codec.encode_binary(&[Holder { it: value(fields).unwrap() }]).unwrap();
+            codec.decode_binary::<[Holder<T>; 1]>(&bytes).map(drop).map_err(|fault| fault.kind())
+        };
+        assert_eq!((load(""), load(r#","gold":null"#)), (Ok(()), Err(FaultKind::UnknownField)));
+    }
+    refuses_at::<Flat>(r#"{"life":1,"title":""…}"#, "it.gold");
+    refuses_at::<Internal>(r#"{"t":"Unit"…}"#, "it.gold");
+    refuses_at::<Internal>(r#"{"t":"Newtype","hp":1…}"#, "it.gold");
+    refuses_at::<Internal>(r#"{"t":"Nested","all":[{"life":1},{"hp":1…}]}"#, "it.all[1].gold");
+    refuses_at::<Untagged>(r#"{"hp":1,"title":""…}"#, "it.gold");
+}

@@ -52,6 +52,9 @@ impl ShapeKind {
     }
 }
 
+/// Gives the part of a position that is in one stream.
+type OffsetIn = fn(Position) -> usize;
+
 /// The streams of a document that is being written.
 #[derive(Default)]
 pub(crate) struct Streams {
@@ -66,8 +69,8 @@ impl Streams {
         Position { tags: self.tags.len(), data: self.data.len(), text: self.text.len() }
     }
 
-    /// Each stream, with the part of a position that is in it.
-    pub(crate) fn each(&mut self) -> [(&mut Vec<u8>, fn(Position) -> usize); 3] {
+    /// Each stream, and how to find a position in it.
+    pub(crate) fn each(&mut self) -> [(&mut Vec<u8>, OffsetIn); 3] {
         [
             (&mut self.tags, |at| at.tags),
             (&mut self.data, |at| at.data),

@@ -2,6 +2,7 @@
 
 mod access;
 mod binary;
+mod dropped;
 mod key;
 mod number;
 mod object;
@@ -18,6 +19,9 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor};
 
 pub(crate) use self::binary::BinaryDecoder;
+pub(crate) use self::dropped::encode_again_if_buffered;
+pub use self::dropped::load_and_encode;
+use self::dropped::{BufferingVisitors, FieldsInUse};
 use self::object::Keys;
 use self::variant::Variant;
 use self::whole_vec::WholeVec;
@@ -42,6 +46,8 @@ pub(crate) struct Decoder<'a> {
     /// A value that was just skipped, which is how a derived struct treats an unknown field.
     skipped: Option<&'a str>,
     write_only: WriteOnly<'a>,
+    fields_in_use: FieldsInUse,
+    buffering_visitors: BufferingVisitors,
     strictness: Strictness,
     /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
     float_keys: Vec<u64>,
@@ -69,6 +75,8 @@ impl<'a> Decoder<'a> {
             stepped: Vec::new(),
             skipped: None,
             write_only: WriteOnly::default(),
+            fields_in_use: FieldsInUse::default(),
+            buffering_visitors: BufferingVisitors::default(),
             strictness: Strictness::Lenient,
             float_keys: Vec::new(),
         }
@@ -169,6 +177,8 @@ macro_rules! forward {
         }
     )*};
 }
+
+use forward;
 
 impl<'a> Deserializer<'a> for &mut Decoder<'a> {
     type Error = Fault;

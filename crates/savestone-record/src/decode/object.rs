@@ -46,6 +46,7 @@ impl<'a> Decoder<'a> {
         keys: Keys,
         visitor: V,
     ) -> Result<V::Value, Fault> {
+        self.buffering_visitors.note(std::any::type_name::<V>());
         if self.next_object == NextObject::AtCursor && self.cursor.form() == Some(forms::MAP) {
             return self.pairs(visitor);
         }

@@ -2,6 +2,7 @@
 
 use serde::de::Visitor;
 
+use super::dropped::Watch;
 use super::{Decoder, NextObject};
 use crate::Fault;
 use crate::body::Body;
@@ -24,7 +25,8 @@ impl<'a> Decoder<'a> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         self.records.admit(record)?;
-        let outer = self.write_only.record.replace((record, self.cursor));
+        let (start, watch) = (self.cursor, Watch::start());
+        let outer = self.write_only.record.replace((record, start));
         let after = match self.enter_current(record) {
             Some(after) => after,
             None => self.enter_stepped(record)?,
@@ -39,7 +41,22 @@ impl<'a> Decoder<'a> {
             }
             After::Resume(cursor) => self.cursor = cursor,
         }
+        if watch.finish() {
+            self.check_buffered(record, start)?;
+        }
         Ok(value)
+    }
+
+    /// Checks the record from `start` to the cursor, as it was after its steps.
+    #[cold]
+    fn check_buffered(&mut self, record: &Descriptor, mut start: Cursor<'a>) -> Result<(), Fault> {
+        let mut json = self.cursor.since(start);
+        if crate::stored_version(json)? != record.version {
+            let Self { arena, depth_left, .. } = *self;
+            let body = Body::read_record(&mut start, arena, depth_left, record, record.version)?;
+            json = body.tagged_json(record.version);
+        }
+        self.check_nothing_dropped(record, json)
     }
 
     /// Moves to the body of a record that is current and spelled as we write it.

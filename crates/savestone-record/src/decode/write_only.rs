@@ -28,9 +28,18 @@ pub struct FieldId {
 /// A record's text, and how the load that found it reads.
 #[derive(Clone, Copy, Debug)]
 pub struct Trial<'a> {
-    json: &'a str,
-    max_depth: u32,
-    strictness: Strictness,
+    pub(super) json: &'a str,
+    pub(super) max_depth: u32,
+    pub(super) strictness: Strictness,
+}
+
+impl Trial<'_> {
+    /// A decoder that reads `json` as the load does, but makes no trials of its own.
+    pub(super) fn decoder<'j>(&self, json: &'j str, arena: &'j Bump) -> Decoder<'j> {
+        let mut decoder = Decoder::new(json, arena, self.max_depth, Records::Allowed);
+        (decoder.write_only.accepts_all, decoder.fields_in_use.is_in_trial) = (true, true);
+        decoder.with_strictness(self.strictness)
+    }
 }
 
 #[derive(Default)]
@@ -50,8 +59,7 @@ pub(super) struct WriteOnly<'a> {
 pub fn write_only_fields<T: Plain>(trial: Trial<'_>) -> Result<Vec<FieldId>, Fault> {
     let load = |json: &str| {
         let arena = Bump::new();
-        let mut decoder = Decoder::new(json, &arena, trial.max_depth, Records::Allowed);
-        (decoder.strictness, decoder.write_only.accepts_all) = (trial.strictness, true);
+        let mut decoder = trial.decoder(json, &arena);
         context::scoped(|| decoder.whole::<T>()).map(|record| (record, decoder.write_only.known))
     };
     let (record, mut fields) = load(trial.json)?;

@@ -6,7 +6,6 @@ use super::serializer::Unwritten;
 use super::{Encoder, Number, Open};
 use crate::Fault;
 use crate::binary::{Position, ShapeKind, tag};
-use crate::path::Segment;
 
 /// Fewer numbers than this are not worth a run.
 const SHORTEST_RUN: usize = 8;
@@ -39,7 +38,7 @@ impl<'e> List<'e> {
     fn item_unless_number<T: Serialize + ?Sized>(&mut self, item: &T) -> Unwritten {
         let unwritten = self.encoder.value_unless_number(item);
         self.count += 1;
-        unwritten.map_err(|fault| place(fault, self.count - 1, self.variant))
+        unwritten.map_err(|fault| self.encoder.fail_in_item(fault, self.count - 1, self.variant))
     }
 
     #[inline]
@@ -154,11 +153,6 @@ fn narrow<const FROM: usize, const TO: usize>(run: &[u8], width: u8, out: &mut V
     }
     let low = |number: &[u8; FROM]| std::array::from_fn::<u8, TO, _>(|at| number[at]);
     out.extend(run.as_chunks().0.iter().flat_map(low));
-}
-
-#[cold]
-fn place(fault: Fault, index: usize, variant: Option<&str>) -> Fault {
-    variant.into_iter().fold(fault.within(Segment::Index(index)), Fault::in_field)
 }
 
 macro_rules! tuples {

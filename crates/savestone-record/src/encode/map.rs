@@ -35,7 +35,7 @@ struct Sortable<'e> {
     first_member: usize,
     first_key: usize,
     count: usize,
-    /// For a hash table, how many shapes the document had before it.
+    /// For what may be a hash table, how many shapes the document had before it.
     shapes_before: Option<usize>,
 }
 
@@ -93,6 +93,7 @@ impl<'e> Sortable<'e> {
             }
         }
         let encoder = self.encoder;
+        // A single new shape gets the same number in any order.
         encoder.state.needs_renumbering |=
             self.shapes_before.is_some_and(|before| encoder.shapes.count() > before + 1);
         encoder.members.truncate(self.first_member);
@@ -119,7 +120,7 @@ impl<'e> Set<'e> {
     }
 
     fn note(&mut self, at: Position, written: Result<(), Fault>) -> Result<(), Fault> {
-        written.map_err(|fault| fault.within(Segment::Index(self.0.count)))?;
+        written.map_err(|fault| self.0.encoder.fail_in_item(fault, self.0.count, None))?;
         let start = self.0.print_key(at)?;
         self.0.note(at, start, Role::Entry);
         Ok(())
@@ -164,7 +165,10 @@ impl<'e> Map<'e> {
         encoder: &'e mut Encoder,
         order: Verdict,
     ) -> Result<Self, Fault> {
-        Ok(Self { may_be_struct: true, ..Self::new(encoder, order, 0)? })
+        let shapes_before = Some(encoder.shapes.count());
+        let mut map = Self::new(encoder, order, 0)?;
+        (map.may_be_struct, map.entries.shapes_before) = (true, shapes_before);
+        Ok(map)
     }
 
     fn note_key(
@@ -173,7 +177,9 @@ impl<'e> Map<'e> {
         written: Result<(), Fault>,
         role: Role,
     ) -> Result<(), Fault> {
-        written.map_err(|fault| fault.within(Segment::Entry(self.entries.count)))?;
+        written.map_err(|fault| {
+            self.entries.encoder.fail(fault, Segment::Entry(self.entries.count), None)
+        })?;
         let start = self.entries.print_key(at)?;
         let encoder = &mut *self.entries.encoder;
         let prefix = forms::BUFFERED_PREFIX.as_bytes();
@@ -197,7 +203,8 @@ impl<'e> Map<'e> {
         let Members { text, members } = self.entries.members();
         if let Err(fault) = written {
             let key = members.last().map_or(&[][..], |it| &text[it.start..it.key_end]);
-            return Err(fault.within(Segment::entry(&String::from_utf8_lossy(key), position)));
+            let entry = Segment::entry(&String::from_utf8_lossy(key), position);
+            return Err(self.entries.encoder.fail(fault, entry, None));
         }
         if is_field && let Some(member) = members.last_mut() {
             member.rank = Role::Field as u64;

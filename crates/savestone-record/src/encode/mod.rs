@@ -18,9 +18,10 @@ use crate::binary::{
     Position, Reader, ShapeKind, Streams, push_shape, push_with_number, tag, varint,
 };
 use crate::hook::{Descriptor, Layout, Records};
+use crate::path::Segment;
 use crate::print::{Bounds, print};
 use crate::sorting::Member;
-use crate::{Fault, text};
+use crate::{Fault, FaultKind, text};
 
 /// An encoder that has needed more memory than this gives it back when it is done.
 const MAX_KEPT_BYTES: usize = 1 << 20;
@@ -62,6 +63,8 @@ struct State {
     record_start: Option<(usize, u32)>,
     /// Whether a hash table's order may have decided which shape got which number.
     needs_renumbering: bool,
+    /// Whether a member has failed. Its half-written bytes stay, even if its container goes on.
+    has_failed: bool,
     /// If asked for, the struct and the name of each field that `skip_serializing_if` left out.
     left_out: Option<Vec<(&'static str, &'static str)>>,
 }
@@ -133,6 +136,7 @@ impl Encoder {
 
     /// The canonical JSON of the value that has been written.
     pub(crate) fn json(&self) -> Result<String, Fault> {
+        self.check_whole()?;
         let reader = self.out.reader(Position::default())?;
         let mut json = Vec::with_capacity(reader.likely_json_bytes() + 64);
         self.print(reader, &mut json)?;
@@ -141,12 +145,39 @@ impl Encoder {
 
     /// The value that has been written, as a binary document.
     pub(crate) fn binary(&mut self) -> Result<Vec<u8>, Fault> {
+        self.check_whole()?;
         if self.state.needs_renumbering {
             self.out.tags = self.shapes.renumber(&self.out.tags)?;
         }
         self.out.finish(self.shapes.table_entries());
         let is_kept = self.out.data.capacity() <= MAX_KEPT_BYTES;
         Ok(if is_kept { self.out.data.clone() } else { std::mem::take(&mut self.out.data) })
+    }
+
+    fn check_whole(&self) -> Result<(), Fault> {
+        let message = "a `Serialize` went on after one of its members had failed";
+        if self.state.has_failed {
+            Err(Fault::new(FaultKind::Unsupported, message))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Notes that a member has failed, and places its fault.
+    #[cold]
+    fn fail(&mut self, fault: Fault, member: Segment, variant: Option<&str>) -> Fault {
+        self.state.has_failed = true;
+        variant.into_iter().fold(fault.within(member), Fault::in_field)
+    }
+
+    #[cold]
+    fn fail_in_field(&mut self, fault: Fault, name: &str, variant: Option<&str>) -> Fault {
+        self.fail(fault, Segment::Field(name.to_owned()), variant)
+    }
+
+    #[cold]
+    fn fail_in_item(&mut self, fault: Fault, index: usize, variant: Option<&str>) -> Fault {
+        self.fail(fault, Segment::Index(index), variant)
     }
 
     /// Writes `value`, and gives the struct and name of each field that `skip_serializing_if` left out.

@@ -39,7 +39,9 @@ impl<'e> Fields<'e> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Result<(), Fault> {
         self.node = self.encoder.shapes.step(self.node, name);
-        self.encoder.value(value).map_err(|fault| place(fault, name, self.variant))
+        self.encoder
+            .value(value)
+            .map_err(|fault| self.encoder.fail_in_field(fault, name, self.variant))
     }
 
     #[inline]
@@ -74,11 +76,6 @@ impl Encoder {
         self.push_text(tag::JSON, json.as_bytes());
         Ok(())
     }
-}
-
-#[cold]
-fn place(fault: Fault, name: &str, variant: Option<&str>) -> Fault {
-    variant.into_iter().fold(fault.in_field(name), Fault::in_field)
 }
 
 /// A struct, or one of the pseudo-structs by which serde_json passes JSON text to its own writer:

@@ -49,6 +49,7 @@ pub(crate) fn print(
         templates,
         max_len: usize::try_from(bounds.max_bytes).unwrap_or(usize::MAX).saturating_add(out.len()),
         out: std::mem::take(out),
+        structs_left: bounds.max_depth,
         starts: Vec::new(),
         scratch: Vec::new(),
     };
@@ -65,6 +66,8 @@ struct Printer<'p> {
     templates: &'p Templates,
     out: Vec<u8>,
     max_len: usize,
+    /// How many more structs may be opened. Each may have to move all the text inside it.
+    structs_left: u32,
     /// Where each field of the open structs starts.
     starts: Vec<usize>,
     scratch: Vec<u8>,
@@ -162,7 +165,8 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// Checks that the text is one value, so that it cannot break out of its place.
+    /// Checks only that the text ends where its brackets do, so that it cannot break out of its place.
+    /// Whoever reads the JSON checks the rest.
     #[inline(never)]
     fn json(&mut self, json: &str) -> Result<(), Fault> {
         let mut cursor = Cursor::new(json);
@@ -304,6 +308,7 @@ impl Printer<'_> {
     /// The rest of a struct or variant that has been opened. Its fields are printed as they are
     /// stored, and then moved into the order of their names.
     fn fields(&mut self, template: &Template, levels: u32) -> Result<(), Fault> {
+        self.structs_left = self.structs_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
         let first = self.starts.len();
         for field in &template.fields {
             self.starts.push(self.out.len());
@@ -318,6 +323,7 @@ impl Printer<'_> {
             sorting::rearrange(&mut self.out, starts[0], fields, &mut self.scratch);
         }
         self.starts.truncate(first);
+        self.structs_left += 1;
         text::close(&mut self.out, b'}');
         Ok(())
     }

@@ -3,20 +3,26 @@
 use crate::Fault;
 use crate::binary::{Document, Token, malformed, tag};
 
-/// `\u0001` for one byte of a string, and less for a byte of anything but a float.
+/// `\u0001` for one byte of a string.
 const TEXT_PER_STRING_BYTE: u64 = 6;
 /// `-2.2250738585072014e-308`
 const FINITE_FLOAT_TEXT: u64 = 24;
-/// `{"$float":"nan:7ff8000000000001"}`, and more than any other tag prints besides its data.
+/// `{"$float":"nan:7ff8000000000001"}` and a comma, which is more than any other tag prints besides
+/// its names and its data.
 const LONGEST_TEXT: u64 = 34;
+/// That text for the four bytes of an `f32` in a run.
+const TEXT_PER_DATA_BYTE: u64 = LONGEST_TEXT.div_ceil(4);
 
-/// A length that the JSON does not exceed. It is rough as long as that is `enough`.
+/// A length that the JSON does not exceed. It is a quick and loose one if that is at most `enough`, and
+/// otherwise the tags are walked for a closer one.
 pub(crate) fn json_bytes_at_most(document: &Document<'_>, enough: u64) -> Result<u64, Fault> {
-    let escaped = |name: &&str| name.len() as u64 * TEXT_PER_STRING_BYTE + 5;
-    // Each name is printed once for a value, and each value has a tag.
-    let per_tag = document.names.iter().map(escaped).max().unwrap_or(0) * 2 + LONGEST_TEXT;
+    let longest_name = document.names.iter().map(|name| name.len()).max().unwrap_or(0) as u64;
+    // A value has a tag, and prints at most two names: its field's and its variant's.
+    let per_tag = 2 * longest_name * TEXT_PER_STRING_BYTE + 2 * LONGEST_TEXT;
     let end = document.reader.end();
-    let rough = (end.tags as u64).saturating_mul(per_tag).saturating_add(end.data as u64 * 9);
+    let rough = (end.tags as u64).saturating_mul(per_tag).saturating_add(
+        end.data as u64 * TEXT_PER_DATA_BYTE + end.text as u64 * TEXT_PER_STRING_BYTE,
+    );
     if rough <= enough {
         return Ok(rough);
     }

@@ -27,6 +27,16 @@ enum Mood {
     Angry(i32),
 }
 
+/// Swallows the error of reading it.
+#[derive(Debug)]
+#[expect(dead_code, reason = "compared through `Debug`")]
+struct Forgiving(Option<u8>);
+impl<'de> Deserialize<'de> for Forgiving {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self(u8::deserialize(from).ok()))
+    }
+}
+
 #[test]
 fn the_example_on_the_format_page_has_these_bytes() {
     #[derive(Serialize)]
@@ -154,14 +164,6 @@ fn a_changed_type_gets_the_value_or_the_fault_that_its_json_gives() {
     struct Fewer {
         a: u8,
     }
-    #[derive(Debug)]
-    #[expect(dead_code, reason = "compared through `Debug`")]
-    struct Forgiving(Option<u8>);
-    impl<'de> Deserialize<'de> for Forgiving {
-        fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-            Ok(Self(u8::deserialize(from).ok()))
-        }
-    }
     let old = [Old { a: 1, b: 2 }];
     assert!(alike::<Vec<Swapped>>(&old) && !alike::<Vec<Fewer>>(&old));
     assert!(alike::<Vec<f64>>(&vec![0.1_f32; 9]) && alike::<Vec<i8>>(&vec![7_u64; 9]));
@@ -190,6 +192,8 @@ fn a_forged_document_is_refused_before_it_costs_much() {
     let codec = Codec::default().with_max_json_bytes(1 << 20);
     let fault = |bytes: Vec<u8>| {
         assert!(codec.decode_binary::<Vec<serde_json::Value>>(&bytes).is_err());
+        assert!(codec.decode_binary::<Vec<String>>(&bytes).is_err());
+        assert!(codec.decode_binary::<Vec<Forgiving>>(&bytes).is_err());
         codec.binary_to_json(&bytes).unwrap_err().kind()
     };
     let huge_count = [&[0][..], &[0xff; 8]].concat();
@@ -222,4 +226,26 @@ fn the_frozen_document_with_every_tag_still_gives_its_json() {
     let bytes = std::fs::read(frozen.join("every-tag.bin")).unwrap();
     let json = std::fs::read_to_string(frozen.join("every-tag.json")).unwrap();
     assert_eq!(Codec::default().binary_to_json(&bytes).unwrap(), json.trim_end());
+}
+
+#[test]
+fn a_long_string_counts_towards_the_length_of_the_json() {
+    let codec = Codec::default().with_max_json_bytes(1 << 20);
+    assert!(codec.is_within_limits(&binary(&"a".repeat(600_000))));
+    assert!(!codec.is_within_limits(&binary(&"\"".repeat(600_000))));
+}
+
+#[test]
+fn a_list_that_goes_on_after_an_item_has_failed_is_refused() {
+    struct Careless;
+    impl Serialize for Careless {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let (busy, mut list) = (std::cell::RefCell::new(1), to.serialize_seq(None)?);
+            let _borrowed = busy.borrow_mut();
+            serde::ser::SerializeSeq::serialize_element(&mut list, &(7, &busy)).ok();
+            serde::ser::SerializeSeq::end(list)
+        }
+    }
+    assert_eq!(encode(&(Careless, 9)).unwrap_err().kind(), FaultKind::Unsupported);
+    assert!(Codec::default().encode_binary(&(Careless, 9)).is_err());
 }

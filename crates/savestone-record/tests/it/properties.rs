@@ -105,9 +105,8 @@ proptest! {
         let bytes = codec.encode_binary(&state).unwrap();
         prop_assert_eq!(&codec.decode_binary::<State>(&bytes).unwrap(), &state);
         prop_assert_eq!(&codec.binary_to_json(&bytes).unwrap(), &json);
-        let over = |limit| codec.with_max_json_bytes(limit).json_bytes_over_limit(&bytes).unwrap();
-        let len = json.len() as u64;
-        prop_assert_eq!((over(len), over(len - 1)), (None, Some(len)));
+        let fits = |limit: usize| codec.with_max_json_bytes(limit as u64).is_within_limits(&bytes);
+        prop_assert!(fits(json.len().max(bytes.len())) && !fits(json.len() - 1));
     }
 
     #[test]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use savestone_store::parallel;
 
-use super::{Entry, FileNo, FileTrouble, SHARDS, shard_of};
+use super::{ContentBytes, Entry, FileNo, FileTrouble, SHARDS, shard_of};
 use crate::Key;
 use crate::stored::{Opened, PackFile, StoredChunk};
 
@@ -35,7 +35,7 @@ pub(super) struct Built {
     pub(super) shards: Vec<Arc<HashMap<Key, Entry>>>,
     /// Each file, with the weight of its entries that no newer file hides.
     pub(super) files: Vec<(FileNo, PackFile, u64)>,
-    pub(super) content_bytes: u64,
+    pub(super) content_bytes: ContentBytes,
 }
 
 impl IndexBuilder {
@@ -82,7 +82,7 @@ impl IndexBuilder {
                 self.built.files[first..].iter_mut().zip(lane)
             {
                 *live_bytes += weight;
-                self.built.content_bytes += content_bytes;
+                self.built.content_bytes.add(content_bytes);
             }
         }
         Ok(())
@@ -107,8 +107,8 @@ fn merge(
     keys_per_shard: usize,
     file: FileNo,
     share: Share,
-) -> (u64, u64) {
-    let (mut weight, mut content_bytes) = (0, 0);
+) -> (u64, ContentBytes) {
+    let (mut weight, mut content_bytes) = (0, ContentBytes::default());
     for (shard, key, chunk) in share {
         let shard = &mut shards[shard];
         // The count comes from a file, so it is believed only in step with the keys found.
@@ -118,7 +118,7 @@ fn merge(
         if let Slot::Vacant(slot) = shard.entry(key) {
             let entry = slot.insert(Entry { file, chunk });
             weight += entry.weight();
-            content_bytes += entry.content_bytes();
+            content_bytes.add(entry.content_bytes());
         }
     }
     (weight, content_bytes)

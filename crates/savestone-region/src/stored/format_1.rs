@@ -44,7 +44,8 @@ impl Format1Manifest {
             key_count: self.key_count,
             sealed_below: self.sealed_below,
             dictionary: self.dictionary,
-            trained_at_bytes: self.trained_at_bytes,
+            // That dictionary is for JSON, so binary chunks get one as soon as there are enough.
+            trained_at_bytes: 0,
             parent: self.parent,
             restored: self.restored,
             rolled_back_at: self.rolled_back_at,

@@ -13,7 +13,7 @@ use super::encode::{BATCH_CHUNKS, Encoded, Items, NewChunk, Uncompressed};
 use crate::options::PART_BYTES;
 use crate::state::{Entry, FileNo, Located};
 use crate::stored::PackFile;
-use crate::{Error, Progress, StoreError, View};
+use crate::{Error, Progress, Spelling, StoreError, View};
 
 /// With the files that earlier generations keep, a world stays under 128.
 const MAX_FILES: usize = 112;
@@ -123,7 +123,9 @@ fn as_stored(view: &View, entry: &Entry) -> Result<Option<NewChunk>, StoreError>
 /// Every entry of the world, compressed again with a new dictionary.
 pub(super) fn everything(view: &View) -> Result<Encoded, Error> {
     let mut compressor = Compressor { level: Level::Smallest, ..Compressor::current(&view.state) };
-    compressor.retrain(view, view.state.content_bytes, [].into_iter())?;
+    let bytes = |spelling: &Spelling| view.state.content_bytes.spelled(*spelling);
+    let commonest = std::cmp::max_by_key(Spelling::Json, Spelling::Binary, bytes);
+    compressor.retrain(view, commonest, bytes(&commonest), [].into_iter())?;
     let mut entries: Vec<_> = view.state.entries().collect();
     entries.sort_unstable_by_key(|(key, _)| *key);
     let mut items = BTreeMap::new();

@@ -7,7 +7,7 @@ use savestone_store::pack::{Dictionary, Level};
 use super::layout::NewFile;
 use crate::state::State;
 use crate::stored::FileId;
-use crate::{StoreError, View};
+use crate::{Spelling, StoreError, View};
 
 /// A smaller world saves less than a dictionary costs.
 const SMALLEST_WORLD_BYTES: u64 = 512 << 10;
@@ -38,7 +38,8 @@ impl Compressor {
         Self { level: Level::Quick, dictionary, new_file: None, trained_at_bytes }
     }
 
-    /// Trains a dictionary if the world, with `growth` more bytes of content, has outgrown its own.
+    /// Trains a dictionary if the world, with `growth` more bytes of content, has outgrown its own. Only
+    /// the spelling that is being written counts, since a dictionary for one hardly helps the other.
     pub(super) fn retrain_if_outgrown<'a>(
         &mut self,
         view: &View,
@@ -46,18 +47,19 @@ impl Compressor {
         new_chunks: impl Iterator<Item = &'a [u8]>,
     ) -> Result<(), StoreError> {
         let due = SMALLEST_WORLD_BYTES.max(self.trained_at_bytes.saturating_mul(GROWTH_FACTOR));
-        let world_bytes = view.state.content_bytes + growth;
+        let world_bytes = view.state.content_bytes.spelled(view.options.spelling) + growth;
         if world_bytes >= due && self.trained_at_bytes < LARGEST_WORLD_BYTES {
             self.level = Level::Thorough;
-            self.retrain(view, world_bytes, new_chunks)?;
+            self.retrain(view, view.options.spelling, world_bytes, new_chunks)?;
         }
         Ok(())
     }
 
-    /// Trains on `new_chunks` and on stored ones, each spread evenly over their keys.
+    /// Trains on `new_chunks` and on the stored ones in `spelling`, each spread evenly over their keys.
     pub(super) fn retrain<'a>(
         &mut self,
         view: &View,
+        spelling: Spelling,
         world_bytes: u64,
         new_chunks: impl Iterator<Item = &'a [u8]>,
     ) -> Result<(), StoreError> {
@@ -66,8 +68,9 @@ impl Compressor {
         let new_chunks = new_chunks.map(|content| (content, content.len())).collect();
         samples.extend(spread(new_chunks, ALL_SAMPLES_BYTES).map(sample));
         let room = ALL_SAMPLES_BYTES.saturating_sub(samples.iter().map(Vec::len).sum());
+        let alike = view.state.chunks().filter(|(_, it)| it.spelling == spelling);
         let mut stored: Vec<_> =
-            view.state.chunks().map(|(key, it)| (key, it.frame.content_bytes as usize)).collect();
+            alike.map(|(key, it)| (key, it.frame.content_bytes as usize)).collect();
         stored.sort_unstable();
         // A chunk that cannot be read is just no sample.
         samples.extend(spread(stored, room).filter_map(|key| {

@@ -159,11 +159,14 @@ fn untyped(view: &View, key: &Key, json: &str) -> Result<Option<Uncompressed>, E
     check_size(view, key, json.len() as u64)?;
     let json = view.options.limits.chunk_codec().compact(json).map_err(invalid)?;
     let binary = stored.filter(|stored| stored.chunk.spelling == Spelling::Binary);
-    if binary.is_some_and(|stored| view.json_at(key, stored).is_ok_and(|stored| stored == json)) {
-        return Ok(None);
-    }
     let (version, digest) = (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));
-    if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
+    let may_replace_sealed = match binary.map(|stored| view.json_at(key, stored)) {
+        Some(Ok(stored)) if stored == json => return Ok(None),
+        // Nothing is left to compare with, since its digest is of another spelling.
+        Some(Err(Error::Chunk { cause: StoreError::Damaged(_), .. })) => true,
+        _ => stored.is_some_and(|stored| stored.chunk.digest == digest),
+    };
+    if is_sealed(view, key) && !may_replace_sealed {
         return Err(Error::Sealed(key.clone()));
     }
     let kind = stored.and_then(|stored| stored.profile.kind.clone());
@@ -182,8 +185,12 @@ fn typed(
     let (stored, refused) = (view.state.locate(key), |fault: Fault| Error::refused(key, fault));
     let payload = kind.encode(codec, spelling, value).map_err(refused)?;
     let digest = Digest::of(payload.bytes());
-    if is_sealed(view, key) && stored.is_none_or(|stored| stored.chunk.digest != digest) {
-        // The same events at a later version, or in the other spelling, are the same content.
+    let is_stored = |stored: Located<'_>| {
+        let spelled = kind.encode(codec, stored.chunk.spelling, value);
+        spelled.is_ok_and(|it| Digest::of(it.bytes()) == stored.chunk.digest)
+    };
+    if is_sealed(view, key) && !stored.is_some_and(is_stored) {
+        // The same events at a later version are the same content.
         let stored = stored.map(|stored| view.payload_at(key, stored)).transpose()?;
         let again = |it| kind.encode(codec, spelling, &kind.load(codec, key, &it).ok()?).ok();
         if stored.and_then(again).as_ref() != Some(&payload) {
@@ -204,8 +211,7 @@ fn unless_stored(
     stored: Option<Located<'_>>,
     new: Uncompressed,
 ) -> Result<Option<Uncompressed>, Error> {
-    let bytes = new.payload.bytes_to_limit(view.options.limits.chunk_codec());
-    check_size(view, key, bytes.map_err(|fault| Error::refused(key, fault))?)?;
+    check_size(view, key, new.payload.bytes().len() as u64)?;
     let is_stored = stored.is_some_and(|stored| {
         (stored.chunk.digest, &stored.chunk.links) == (new.digest, &new.links)
             && stored.profile.kind == new.kind

@@ -51,3 +51,35 @@ fn sealed_events_may_change_their_spelling_and_nothing_else() {
     world.put(Key::events(0), segment(0, 2)).unwrap();
     assert!(matches!(world.commit(), Err(savestone_region::Error::Sealed(_))));
 }
+
+#[test]
+fn a_chunk_that_fits_the_limit_only_as_json_is_stored_so() {
+    let mut limits = savestone_region::Limits::default();
+    limits.max_chunk_bytes = 20;
+    let mut world = options(&SimDisk::new()).limits(limits).open().unwrap().0;
+    commit(&mut world, &[("a", "ash")]);
+    assert_eq!(spellings(&world.view()), [Spelling::Json]);
+}
+
+#[test]
+fn a_damaged_sealed_segment_is_mended_by_its_events_in_the_other_spelling() {
+    let segment =
+        |first| Piece { scope: None, events: Some((first, first + 5)), ..Piece::default() };
+    for stored in [Spelling::Json, Spelling::Binary] {
+        let disk = SimDisk::new();
+        let mut world = options(&disk).spelling(stored).open().unwrap().0;
+        [0, 5].into_iter().for_each(|first| world.put(Key::events(first), segment(first)).unwrap());
+        let (file, json) = (commit(&mut world, &[]), world.view().json(&Key::events(0)).unwrap());
+        drop(world);
+        rot_beyond_healing(&disk, &file, "next_sword");
+
+        let mut world = open(&disk);
+        assert!(world.view().json(&Key::events(0)).is_err());
+        match stored {
+            Spelling::Json => world.put(Key::events(0), segment(0)).unwrap(),
+            Spelling::Binary => world.import(Key::events(0), json.clone().unwrap()).unwrap(),
+        }
+        world.commit().unwrap();
+        assert_eq!(world.view().json(&Key::events(0)).unwrap(), json);
+    }
+}

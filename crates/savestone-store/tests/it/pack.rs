@@ -9,7 +9,7 @@ use crate::{file, holding, label};
 fn written(json: &str, details: &Details) -> Vec<u8> {
     let disk = SimDisk::new();
     let document = Document::compress(json).unwrap();
-    document.stage(&disk, "pack", &label(Role::Save), details).unwrap().publish().unwrap();
+    document.stage(&disk, "pack", label(Role::Save), details).unwrap().publish().unwrap();
     disk.get("pack").unwrap()
 }
 

@@ -82,7 +82,7 @@ impl Scenario {
     /// failure.
     pub fn background_save<G: Game<State: Send> + 'static>(seed: u64) -> Self {
         Play::<G>::new(seed).keeping("save in the background", Play::save_twice, |play, disk| {
-            let slots = Slots::on(disk.clone()).with_rules(G::rules());
+            let slots = Slots::on(disk.clone()).with_spelling(G::SPELLING).with_rules(G::rules());
             let snapshot: G::State = decode(&encode(&play.states[2])?)?;
             drop(slots.save_in_background(SLOT, snapshot, details(2)));
             Ok(slots.flush()?)
@@ -187,7 +187,7 @@ impl<G: Game + 'static> Play<G> {
     }
 
     fn slots(disk: &SimDisk) -> Slots<impl Rules<G::State> + use<G>> {
-        Slots::on(disk.clone()).with_rules(G::rules())
+        Slots::on(disk.clone()).with_spelling(G::SPELLING).with_rules(G::rules())
     }
 
     fn observe(disk: &SimDisk) -> Outcome<String> {
@@ -217,7 +217,7 @@ impl<G: Game + 'static> Play<G> {
     }
 
     fn rescue(&self, disk: &SimDisk, n: usize) -> Outcome {
-        let slots = Slots::on(disk.clone()).with_rules(RefuseAll);
+        let slots = Slots::on(disk.clone()).with_spelling(G::SPELLING).with_rules(RefuseAll);
         match slots.save_with(SLOT, &self.states[n], &details(n)) {
             Err(Error::Refused { rescue: Some(_), .. }) => Ok(()),
             Err(error) => Err(error.into()),

@@ -7,7 +7,7 @@ use savestone_record::hook::Descriptor;
 
 use super::fields::{self, ANY, MAX_SPELLED_OUT, UNTRACED, field_path, shown};
 use super::probe::{Answer, Identifier, KnownValues, Question, Request, Step};
-use super::shape::{Tagging, is_flattened, is_untagged};
+use super::shape::{Tagging, is_flattened};
 use super::{Fields, Layout, Place, RecordLayout, assumptions};
 use crate::root::Root;
 
@@ -26,8 +26,6 @@ pub(crate) struct Trace {
     pub(crate) routes: Vec<(Place, Vec<Step>)>,
     /// The places whose types ask for any value and do not keep every value.
     pub(crate) hidden: BTreeSet<Place>,
-    /// Whether serde buffers any part, be it one that is seen or one that is hidden.
-    pub(crate) buffers: bool,
     /// Each group of fields or variants that are names for one thing.
     pub(crate) aliases: Vec<Vec<Place>>,
 }
@@ -118,7 +116,6 @@ impl Tracer<'_> {
             return owner.describe(path, &format!("record {name}"));
         }
         if self.is_buffered(request) {
-            self.trace.buffers = true;
             self.trace.hidden.insert(owner.place(path));
             return owner.describe(path, ANY);
         }
@@ -134,9 +131,6 @@ impl Tracer<'_> {
         children.sort_by(|a, b| a.1.cmp(&b.1));
         self.note_aliases(&children, owner);
         for (step, child) in children {
-            if let Step::Field(name) | Step::Variant(name) = step {
-                self.trace.buffers |= is_flattened(name) || is_untagged(name);
-            }
             self.route.push(step);
             match step {
                 Step::Inside => self.visit(&child, owner),
@@ -197,7 +191,6 @@ impl Tracer<'_> {
         if let Some(name) = self.names.get(visitor) {
             return name.clone();
         }
-        self.trace.buffers |= descriptor.enum_tag.is_some();
         let kind = descriptor.kind;
         let is_same_kind = |name: &&String| name.split('#').next() == Some(kind);
         let name = match self.names.values().filter(is_same_kind).count() {

@@ -1,10 +1,8 @@
 //! Goes through a stored state beside its layout, telling which text is at which place.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use savestone_record::Json;
-use savestone_record::hook::{Body, Descriptor};
 
 use super::shape::{Node, Shape, Tagging, Tree, is_flattened, is_untagged};
 use crate::text::{self, unescaped};
@@ -20,28 +18,19 @@ pub(crate) enum Seen<'a> {
     Written(&'a Node),
     /// A struct lacks this field.
     LeftOut(&'a Node),
-    /// The struct or variant at this place has no such member.
-    Unknown(&'a Node, &'a str),
 }
 
 type Members<'a> = Vec<(Cow<'a, str>, Json<'a>)>;
 
 pub(crate) struct Walk<'a> {
     tree: &'a Tree,
-    /// The records whose steps are run on the way, by name.
-    stepping: Option<&'a BTreeMap<String, &'static Descriptor>>,
     report: &'a mut dyn FnMut(Seen<'_>),
     depth: usize,
 }
 
 impl<'a> Walk<'a> {
     pub(crate) fn new(tree: &'a Tree, report: &'a mut dyn FnMut(Seen<'_>)) -> Self {
-        Self { tree, stepping: None, report, depth: 0 }
-    }
-
-    /// Brings each record up to today's version before going into it.
-    pub(crate) fn stepping(self, records: &'a BTreeMap<String, &'static Descriptor>) -> Self {
-        Self { stepping: Some(records), ..self }
+        Self { tree, report, depth: 0 }
     }
 
     /// Whatever does not fit the layout is passed over.
@@ -54,16 +43,8 @@ impl<'a> Walk<'a> {
 
     fn record(&mut self, name: &str, json: Json<'_>) {
         let Some(record) = self.tree.records.get(name) else { return };
-        let Some(descriptor) = self.stepping.and_then(|records| records.get(name)) else {
-            let wrapped = json.get("$v").and_then(|_| json.get("$"));
-            return self.value(&record.body, wrapped.unwrap_or(json));
-        };
-        let stepped = Body::edit_document(json.text(), |body| {
-            let text = body.child(body.json(), descriptor, descriptor.version)?.json();
-            body.set_json(text);
-            Ok(())
-        });
-        self.value_in(&record.body, &stepped.unwrap_or_default());
+        let wrapped = json.get("$v").and_then(|_| json.get("$"));
+        self.value(&record.body, wrapped.unwrap_or(json));
     }
 
     fn value_in(&mut self, node: &Node, text: &str) {
@@ -120,13 +101,13 @@ impl<'a> Walk<'a> {
                     }
                 }
             },
-            Shape::Struct(fields) => self.fields(node, fields, members(json)?),
+            Shape::Struct(fields) => self.fields(fields, members(json)?),
             Shape::Enum(tagging, variants) => self.variant(tagging, variants, json)?,
         }
         Some(())
     }
 
-    fn fields(&mut self, node: &Node, fields: &[(String, Node)], mut members: Members<'_>) {
+    fn fields(&mut self, fields: &[(String, Node)], mut members: Members<'_>) {
         let (flattened, own): (Vec<_>, Vec<_>) = fields.iter().partition(|it| is_flattened(&it.0));
         for (name, field) in own {
             match take(&mut members, name) {
@@ -137,17 +118,9 @@ impl<'a> Walk<'a> {
                 None => (self.report)(Seen::LeftOut(field)),
             }
         }
-        match flattened[..] {
-            [] => self.unknown(node, &members),
-            [(_, only)] => self.value_in(only, &object(&members)),
-            // Nothing tells which of them has which member.
-            _ => {}
-        }
-    }
-
-    fn unknown(&mut self, node: &Node, members: &Members<'_>) {
-        for (name, _) in members {
-            (self.report)(Seen::Unknown(node, name));
+        // With several flattened fields, nothing tells which of them has which member.
+        if let [(_, only)] = flattened[..] {
+            self.value_in(only, &object(&members));
         }
     }
 
@@ -177,7 +150,7 @@ impl<'a> Walk<'a> {
         match tagging {
             Tagging::External => self.value(variant, take(&mut rest, name)?),
             Tagging::Adjacent { content, .. } => self.value(variant, take(&mut rest, content)?),
-            Tagging::Internal { .. } if variant.has_no_data() => self.unknown(variant, &rest),
+            Tagging::Internal { .. } if variant.has_no_data() => {}
             Tagging::Internal { .. } => self.value_in(variant, &object(&rest)),
         }
         Some(())

@@ -107,10 +107,7 @@ fn a_field_that_a_load_would_drop_from_a_flattened_struct_fails_the_proof() {
     hero!(Broken, NewStats, version = 2, steps = [unchanged]);
     hero!(Corrected, NewStats, version = 2, steps = [|it| it.rename("luck", "fortune")]);
     let failure = upgrade::<Old, Broken>().unwrap_err().to_string();
-    assert!(
-        failure.starts_with("A save of `hero` version 1") && failure.contains("luck"),
-        "{failure}"
-    );
+    assert!(failure.contains("luck: unknown field"), "{failure}");
     upgrade::<Old, Corrected>().unwrap();
 }
 
@@ -275,11 +272,7 @@ fn a_hidden_type_fails_until_it_is_accepted_and_its_examples_are_still_protected
     let home = Home::new();
     assert_snapshot!(home.of::<Old>().regenerate().unwrap_err(), @r#"The kit cannot see inside `Effect` at `game.effect`, so a change to it could break saves unnoticed. If the type is yours and is not itself flattened, put `#[record]` on it, which needs no new version. Otherwise accept the risk with `.accept_hidden("game.effect")`."#);
     home.of::<Old>().accept_hidden("game.effect").regenerate().unwrap();
-    assert_snapshot!(home.of::<Broken>().accept_hidden("game.effect").check().unwrap_err(), @r#"
-    A save of `game` version 1 would silently lose `turns`, which `game.effect` no longer reads.
-      smallest sample: {"effect":{"turns":99}}
-    Make the step handle it.
-    "#);
+    assert_snapshot!(home.of::<Broken>().accept_hidden("game.effect").check().unwrap_err(), @"v01.sav: loading it: the save is invalid: effect.turns: unknown field, which the next save would erase (in record `game`)");
 
     let stale = home.of::<Seen>().accept_hidden("game.effect").check().unwrap_err();
     assert_snapshot!(stale, @"Nothing is hidden at `game.effect`. Remove its `accept_hidden`.");

@@ -12,6 +12,7 @@ mod real_disk;
 mod releases;
 mod retired_ids;
 mod run;
+mod spellings;
 mod step_proof;
 mod worlds;
 mod written_steps;

@@ -55,18 +55,13 @@ impl<'a> SeqAccess<'a> for Items<'_, 'a> {
 
     #[inline]
     fn size_hint(&self) -> Option<usize> {
-        Some(self.decoder.believable(self.left))
+        Some(self.left)
     }
 }
 
 impl<'a> BinaryDecoder<'a> {
-    /// Each value takes a tag, so a forged count cannot make a collection set more aside than that.
-    #[inline(always)]
-    fn believable(&self, count: usize) -> usize {
-        count.min(self.reader.end().tags - self.reader.at.tags)
-    }
-
     pub(super) fn map<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
+        self.json.buffering_visitors.note(std::any::type_name::<V>());
         let mut entries = Entries::open(self)?;
         let value = visitor.visit_map(&mut entries)?;
         entries.close().map(|()| value)
@@ -96,7 +91,7 @@ impl<'d, 'a> Entries<'d, 'a> {
             _ => return Err(decoder.give_up()),
         };
         decoder.descend(levels)?;
-        let left = decoder.expect(count.try_into().ok())?;
+        let left = decoder.believe(Some(count))?;
         Ok(Self { first_key: decoder.keys.len(), decoder, left, levels })
     }
 
@@ -144,7 +139,7 @@ impl<'a> MapAccess<'a> for Entries<'_, 'a> {
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.decoder.believable(self.left))
+        Some(self.left)
     }
 }
 

@@ -7,6 +7,7 @@
 mod access;
 mod run;
 mod structs;
+mod versioned;
 
 use std::sync::Arc;
 
@@ -14,11 +15,11 @@ use bumpalo::Bump;
 use serde::de::{Deserialize, Deserializer, Visitor};
 
 use self::access::{Items, Key, Variant};
-use self::structs::Readers;
-use super::Decoder;
+use self::structs::KnownTypes;
+use super::{Decoder, forward};
 use crate::binary::{Document, Reader, ShapeKind, Token, malformed, tag, unzigzag};
 use crate::cursor::Cursor;
-use crate::hook::{self, Descriptor, Layout, Records};
+use crate::hook::{self, Records};
 use crate::print::{Bounds, Template, print, templates_of};
 use crate::{Fault, FaultKind};
 
@@ -28,7 +29,7 @@ const DEPTH_OF_FORMS: u32 = 1;
 pub(crate) struct BinaryDecoder<'a> {
     reader: Reader<'a>,
     document: &'a Document<'a>,
-    readers: Readers,
+    known_types: KnownTypes,
     /// Counts at least the levels that the JSON has. An error leaves it lowered, which shows at the
     /// end if a visitor has swallowed that error.
     depth_left: u32,
@@ -38,7 +39,7 @@ pub(crate) struct BinaryDecoder<'a> {
     json: Decoder<'a>,
     templates: Option<Vec<Arc<Template>>>,
     printed: Vec<u8>,
-    /// How much more JSON may be printed.
+    /// How much more JSON may be printed, or stood for by names that are read as strings.
     json_bytes_left: u64,
 }
 
@@ -47,7 +48,7 @@ impl<'a> BinaryDecoder<'a> {
         Self {
             reader: document.reader,
             document,
-            readers: Readers::new(document),
+            known_types: KnownTypes::new(document),
             depth_left: bounds.max_depth.saturating_sub(DEPTH_OF_FORMS),
             has_given_up: bounds.max_depth < DEPTH_OF_FORMS,
             keys: Vec::new(),
@@ -122,48 +123,19 @@ impl<'a> BinaryDecoder<'a> {
         Ok(self.json.arena.alloc_str(str::from_utf8(&self.printed).map_err(|_| malformed())?))
     }
 
-    /// Moves to the body of `record` if it is at this build's version, and tells how many levels that
-    /// went down.
-    #[inline]
-    fn enter_current(&mut self, record: &Descriptor) -> Option<u32> {
-        let start = self.reader.at;
-        let (tag, levels) = match record.layout {
-            Layout::Inline if record.version == 1 => {
-                let is_plain = |tag| tag >= tag::SHAPE || tag == tag::OBJECT;
-                return self.reader.peek().is_some_and(is_plain).then_some(0);
-            }
-            Layout::Inline => (tag::INLINE, 0),
-            Layout::Wrapped => (tag::WRAPPED, 1),
-        };
-        if self.reader.eat(tag)
-            && self.reader.number_after_tag() == Some(record.version.into())
-            && (tag == tag::WRAPPED
-                || self.reader.peek().is_some_and(|tag| tag >= tag::SHAPE || tag == tag::OBJECT))
-            && let Some(depth_left) = self.depth_left.checked_sub(levels)
-        {
-            self.depth_left = depth_left;
-            return Some(levels);
-        }
-        self.reader.at = start;
-        None
-    }
-
     /// Reads an integer that is long, is near the end of the data, or was written by another type.
     #[inline(never)]
     fn other_integer<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
-        match self.any_integer()? {
-            Ok(natural) => visitor.visit_u64(natural),
-            Err(negative) => visitor.visit_i64(negative),
+        match self.next_token()? {
+            Token::Signed(value) => visit_signed(value, visitor),
+            Token::Unsigned(value) => visitor.visit_u64(value),
+            _ => Err(self.give_up()),
         }
     }
 
-    /// The inner `Ok` is not negative, and `Err` is.
-    fn any_integer(&mut self) -> Result<Result<u64, i64>, Fault> {
-        match self.reader.token() {
-            Some(Token::Unsigned(value)) => Ok(Ok(value)),
-            Some(Token::Signed(value)) => Ok(u64::try_from(value).map_err(|_| value)),
-            _ => Err(self.give_up()),
-        }
+    fn next_token(&mut self) -> Result<Token<'a>, Fault> {
+        let token = self.reader.token();
+        self.expect(token)
     }
 
     #[inline(always)]
@@ -192,14 +164,36 @@ impl<'a> BinaryDecoder<'a> {
 
     #[inline(never)]
     fn unit_variant(&mut self) -> Option<&'a str> {
-        self.variant().filter(|(kind, _)| *kind == ShapeKind::UnitVariant).map(|(_, name)| name)
+        let (_, name) = self.variant().filter(|(kind, _)| *kind == ShapeKind::UnitVariant)?;
+        // One byte can stand for a long name, which its reader may copy.
+        self.json_bytes_left = self.json_bytes_left.checked_sub(name.len() as u64)?;
+        Some(name)
+    }
+
+    /// Each value takes a tag, so a forged count cannot make a reader go on for longer than that.
+    #[inline(always)]
+    fn believe(&mut self, count: Option<u64>) -> Result<usize, Fault> {
+        let tags_left =
+            if self.has_given_up { 0 } else { self.reader.end().tags - self.reader.at.tags };
+        self.expect(
+            count.and_then(|count| count.try_into().ok()).filter(|count| *count <= tags_left),
+        )
     }
 
     #[inline]
     fn list<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
         let count = if self.reader.eat(tag::LIST) { self.reader.number_after_tag() } else { None };
-        let count = self.expect(count.and_then(|count| count.try_into().ok()))?;
+        let count = self.believe(count)?;
         Items::visit(self, count, visitor)
+    }
+}
+
+/// JSON does not tell whether a type was signed, so only a negative number is visited as one.
+#[inline(always)]
+fn visit_signed<'a, V: Visitor<'a>>(value: i64, visitor: V) -> Result<V::Value, Fault> {
+    match u64::try_from(value) {
+        Ok(natural) => visitor.visit_u64(natural),
+        Err(_) => visitor.visit_i64(value),
     }
 }
 
@@ -220,8 +214,7 @@ macro_rules! signed {
         #[inline]
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             match self.reader.short_number_tagged(tag::SIGNED).map(unzigzag) {
-                Some(natural @ 0..) => visitor.visit_u64(natural.unsigned_abs()),
-                Some(negative) => visitor.visit_i64(negative),
+                Some(value) => visit_signed(value, visitor),
                 None => self.other_integer(visitor),
             }
         }
@@ -233,15 +226,6 @@ macro_rules! through_json {
         #[inline]
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             self.through_json(|json| json.$method(visitor))
-        }
-    )*};
-}
-
-macro_rules! forward {
-    ($target:ident: $($method:ident)*) => {$(
-        #[inline]
-        fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-            self.$target(visitor)
         }
     )*};
 }
@@ -331,20 +315,15 @@ impl<'a> Deserializer<'a> for &mut BinaryDecoder<'a> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        let mut levels = 0;
         if name == hook::RECORD
             && let Some(record) = hook::take()
         {
-            levels = match self.enter_current(record) {
-                Some(levels) => levels,
-                None => return self.through_json(|json| json.record(record, visitor)),
-            };
+            self.record(record, visitor)
         } else if name == hook::OPAQUE || name == hook::EXCERPT {
-            return self.through_json(|json| json.deserialize_newtype_struct(name, visitor));
+            self.through_json(|json| json.deserialize_newtype_struct(name, visitor))
+        } else {
+            visitor.visit_newtype_struct(self)
         }
-        let value = visitor.visit_newtype_struct(&mut *self)?;
-        self.depth_left += levels;
-        Ok(value)
     }
 
     #[inline]

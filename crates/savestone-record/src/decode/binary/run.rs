@@ -2,7 +2,7 @@
 
 use serde::de::{DeserializeSeed, Deserializer, SeqAccess, Visitor};
 
-use super::BinaryDecoder;
+use super::{BinaryDecoder, visit_signed};
 use crate::binary::{Run, Token, malformed};
 use crate::decode::whole_vec::{self, WholeVec};
 use crate::{Fault, hook};
@@ -77,8 +77,7 @@ macro_rules! integers {
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             match self.number {
                 Token::Unsigned(value) => visitor.visit_u64(value),
-                Token::Signed(value @ 0..) => visitor.visit_u64(value.unsigned_abs()),
-                Token::Signed(value) => visitor.visit_i64(value),
+                Token::Signed(value) => visit_signed(value, visitor),
                 _ => self.give_up(),
             }
         }

@@ -21,12 +21,12 @@ enum Way<'a> {
 
 /// A type that reads structs, known by the addresses of its visitor's name and its fields.
 #[derive(Clone, Copy)]
-struct Reading {
+struct StructType {
     visitor: &'static str,
     fields: &'static [&'static str],
 }
 
-impl Reading {
+impl StructType {
     #[inline(always)]
     fn is(&self, other: Self) -> bool {
         std::ptr::eq(self.visitor, other.visitor) && std::ptr::eq(self.fields, other.fields)
@@ -34,24 +34,24 @@ impl Reading {
 }
 
 /// The types that have read the document's shapes so far.
-pub(super) struct Readers {
+pub(super) struct KnownTypes {
     /// By shape, the latest type that has read it in order.
-    in_order: Vec<Option<Reading>>,
+    in_order: Vec<Option<StructType>>,
     /// Whether each type is a derive.
-    derived: Vec<(Reading, bool)>,
+    derived: Vec<(StructType, bool)>,
 }
 
-impl Readers {
+impl KnownTypes {
     pub(super) fn new(document: &Document<'_>) -> Self {
         Self { in_order: vec![None; document.shapes.len()], derived: Vec::new() }
     }
 
-    fn is_derived(&mut self, reading: Reading) -> bool {
-        if let Some((_, known)) = self.derived.iter().find(|(it, _)| it.is(reading)) {
+    fn is_derived(&mut self, reader: StructType) -> bool {
+        if let Some((_, known)) = self.derived.iter().find(|(it, _)| it.is(reader)) {
             return *known;
         }
-        let is_derived = assumptions::is_derived_visitor(reading.visitor);
-        self.derived.push((reading, is_derived));
+        let is_derived = assumptions::is_derived_visitor(reader.visitor);
+        self.derived.push((reader, is_derived));
         is_derived
     }
 }
@@ -64,7 +64,7 @@ impl<'a> BinaryDecoder<'a> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.enter_struct(Reading { visitor: std::any::type_name::<V>(), fields }) {
+        match self.enter_struct(StructType { visitor: std::any::type_name::<V>(), fields }) {
             Way::InOrder => Items::visit(self, fields.len(), visitor),
             Way::ByName(names) => self.fields_by_name(names, visitor),
             Way::ThroughJson => self.through_json(|json| json.fields(name, fields, visitor)),
@@ -73,29 +73,29 @@ impl<'a> BinaryDecoder<'a> {
 
     /// Consumes the shape's tag, unless the struct has to be read through JSON.
     #[inline]
-    fn enter_struct(&mut self, reading: Reading) -> Way<'a> {
+    fn enter_struct(&mut self, reader: StructType) -> Way<'a> {
         let start = self.reader.at.tags;
         let number = self.reader.tag().and_then(|tag| self.reader.shape(tag));
-        match number.and_then(|number| self.readers.in_order.get(number)) {
-            Some(Some(known)) if known.is(reading) => Way::InOrder,
-            _ => self.find_way(start, number, reading),
+        match number.and_then(|number| self.known_types.in_order.get(number)) {
+            Some(Some(known)) if known.is(reader) => Way::InOrder,
+            _ => self.find_way(start, number, reader),
         }
     }
 
     #[inline(never)]
-    fn find_way(&mut self, start: usize, number: Option<usize>, reading: Reading) -> Way<'a> {
+    fn find_way(&mut self, start: usize, number: Option<usize>, reader: StructType) -> Way<'a> {
         let document = self.document;
         let shape = number.and_then(|number| Some((number, document.shapes.get(number)?)));
         let Some((number, shape)) = shape.filter(|(_, shape)| {
-            shape.kind == ShapeKind::Struct && self.readers.is_derived(reading)
+            shape.kind == ShapeKind::Struct && self.known_types.is_derived(reader)
         }) else {
             self.reader.at.tags = start;
             return Way::ThroughJson;
         };
-        if document.names_of(shape) != reading.fields {
+        if document.names_of(shape) != reader.fields {
             return Way::ByName(document.names_of(shape));
         }
-        self.readers.in_order[number] = Some(reading);
+        self.known_types.in_order[number] = Some(reader);
         Way::InOrder
     }
 

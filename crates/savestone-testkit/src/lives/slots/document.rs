@@ -73,7 +73,9 @@ impl<G: Game, R: Root<G::State>> Rules<R> for Patched<G> {
 
 impl<G: Game> Document<G> {
     fn slots(disk: &SimDisk, build: Build) -> Slots<Patched<G>> {
-        Slots::on(disk.clone()).with_rules(Patched(build.refuses_loads, PhantomData))
+        Slots::on(disk.clone())
+            .with_spelling(G::SPELLING)
+            .with_rules(Patched(build.refuses_loads, PhantomData))
     }
 
     fn load_as<R: Root<G::State>>(
