@@ -129,6 +129,22 @@ impl<'a> Cursor<'a> {
         Some(text)
     }
 
+    /// Consumes the start of a member as we write most: any comma, a short key with no escape and no `$`
+    /// in front, and its colon.
+    #[inline(always)]
+    pub(crate) fn plain_key(&mut self, place: &mut Place) -> Option<&'a str> {
+        let comma = usize::from(*place == Place::Later);
+        let window: &[u8; 20] = self.rest().first_chunk()?;
+        if (comma == 1 && window[0] != b',') || window[comma] != b'"' || window[comma + 1] == b'$' {
+            return None;
+        }
+        let end = comma + 1 + scan::plain_prefix(window[comma + 1..].first_chunk()?);
+        (window.get(end..end + 2)? == b"\":").then_some(())?;
+        let key = self.text.get(self.at + comma + 1..self.at + end)?;
+        (self.at, *place) = (self.at + end + 2, Place::Later);
+        Some(key)
+    }
+
     pub(crate) fn escaped_string(&mut self) -> Result<String, Fault> {
         if self.peek() != b'"' {
             return Err(self.syntax("expected a string"));

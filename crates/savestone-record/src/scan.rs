@@ -7,11 +7,9 @@ use wide::u8x16;
 #[inline]
 pub(crate) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
     while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let block = u8x16::from_array(*block);
-        let control = block.min(u8x16::splat(0x1f)).simd_eq(block).to_bitmask();
-        let special = control | find(block, b'"') | find(block, b'\\');
-        if special != 0 {
-            return at + special.trailing_zeros() as usize;
+        let plain = plain_prefix(block);
+        if plain < 16 {
+            return at + plain;
         }
         at += 16;
     }
@@ -19,6 +17,14 @@ pub(crate) fn plain_run(bytes: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// How many bytes at the start of `block` a JSON string can hold as they are.
+#[inline(always)]
+pub(crate) fn plain_prefix(block: &[u8; 16]) -> usize {
+    let block = u8x16::from_array(*block);
+    let control = block.min(u8x16::splat(0x1f)).simd_eq(block).to_bitmask();
+    (control | find(block, b'"') | find(block, b'\\') | 1 << 16).trailing_zeros() as usize
 }
 
 #[inline(always)]

@@ -12,7 +12,8 @@ use crate::game::*;
 fn a_binary_save_loads_in_a_game_that_saves_json() {
     let (disk, mut app) = (SimDisk::new(), App::new());
     app.add_plugins(SavestonePlugin::new(Slots::on(disk.clone()).with_spelling(Spelling::Binary)));
-    app.save_component::<Tag>().save_component::<Target>().save_resource::<Party>();
+    app.save_component::<Tag>().save_component::<Target>().save_component::<Grudges>();
+    app.save_resource::<Party>();
     let parent = app.spawn(Tag(10));
     let child = app.spawn((Tag(11), ChildOf(parent), Target(parent)));
     app.insert_resource(Party { gold: 5, members: vec![child] });

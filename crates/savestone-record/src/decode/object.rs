@@ -175,6 +175,19 @@ impl<'d, 'a> Members<'d, 'a> {
 
     /// Moves to the next value and sets `self.key`. Returns false at the end.
     fn advance(&mut self) -> Result<bool, Fault> {
+        if matches!(self.keys, Keys::Fields(..)) && self.source != NextObject::Stepped {
+            if let Some(key) = self.decoder.cursor.plain_key(&mut self.place) {
+                (self.key, self.count) = (key, self.count + 1);
+                return Ok(true);
+            } else if self.decoder.cursor.rest().starts_with(b"}") {
+                return Ok(false);
+            }
+        }
+        self.advance_slowly()
+    }
+
+    #[inline(never)]
+    fn advance_slowly(&mut self) -> Result<bool, Fault> {
         let Some(key) = self.next_name()? else { return Ok(false) };
         let previous = std::mem::replace(&mut self.key, key);
         self.count += 1;

@@ -66,7 +66,7 @@ struct Printer<'p> {
     templates: &'p Templates,
     out: Vec<u8>,
     max_len: usize,
-    /// How many more structs may be opened. Each may have to move all the text inside it.
+    /// How many more unsorted structs may be opened. Each has to move all the text inside it.
     structs_left: u32,
     /// Where each field of the open structs starts.
     starts: Vec<usize>,
@@ -76,16 +76,22 @@ struct Printer<'p> {
 impl Printer<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(&mut self, levels: u32) -> Result<(), Fault> {
-        // Most values are natural numbers, which are not worth a call.
-        if self.reader.eat(tag::UNSIGNED) {
-            text::natural(&mut self.out, self.reader.number().ok_or_else(malformed)?);
+        // Most values are natural numbers or have a shape, and a test for each is quicker than a match.
+        if let Some(natural) = self.reader.short_number_tagged(tag::UNSIGNED) {
+            text::natural(&mut self.out, natural);
             return Ok(());
         }
-        self.any_value(levels)
+        let levels = levels.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        match self.reader.peek().and_then(|tag| tag.checked_sub(tag::FIRST_SHAPE)) {
+            Some(number) => {
+                self.reader.at.tags += 1;
+                self.shape(number.into(), levels)
+            }
+            None => self.any_value(levels),
+        }
     }
 
     fn any_value(&mut self, levels: u32) -> Result<(), Fault> {
-        let levels = levels.checked_sub(1).ok_or_else(Fault::too_deep)?;
         match self.reader.token().ok_or_else(malformed)? {
             Token::Null => self.push(b"null"),
             Token::Bool(true) => self.push(b"true"),
@@ -144,6 +150,10 @@ impl Printer<'_> {
 
     #[inline]
     fn string(&mut self, string: &[u8]) -> Result<(), Fault> {
+        if string.len() < PIECE_BYTES {
+            text::string(&mut self.out, string);
+            return Ok(());
+        }
         self.out.push(b'"');
         for piece in string.chunks(PIECE_BYTES) {
             text::string_content(&mut self.out, piece);
@@ -274,19 +284,22 @@ impl Printer<'_> {
         }
         self.push(TAG_START);
         text::natural(&mut self.out, version);
-        self.out.push(b',');
         match (layout, self.reader.peek()) {
             // Pairs cannot share an object with the tag, so they become the record's body.
             (Layout::Wrapped, _) | (_, Some(tag::PAIRS)) => {
-                self.push(b"\"$\":");
+                self.push(b",\"$\":");
                 self.value(levels)?;
                 self.out.push(b'}');
                 Ok(())
             }
             (Layout::Inline, _) => match self.reader.token() {
-                Some(Token::Object(count)) => self.entries(count, levels),
+                Some(Token::Object(count)) => {
+                    self.comma().and_then(|()| self.entries(count, levels))
+                }
                 Some(Token::Shape(number)) => match self.templates.get(number) {
-                    Some(it) if it.kind == ShapeKind::Struct => self.fields(it, levels),
+                    Some(it) if it.kind == ShapeKind::Struct => {
+                        self.fields(it, levels).map(|()| self.out.push(b'}'))
+                    }
                     _ => Err(malformed()),
                 },
                 _ => Err(malformed()),
@@ -299,33 +312,42 @@ impl Printer<'_> {
         let template = self.templates.get(number).ok_or_else(malformed)?;
         if template.kind == ShapeKind::UnitVariant {
             template.fields.iter().for_each(|name| name.print(&mut self.out));
-            return Ok(());
+            return self.check_length();
         }
-        self.out.push(b'{');
-        self.fields(template, levels)
+        let start = self.out.len();
+        self.fields(template, levels)?;
+        match self.out.get_mut(start) {
+            Some(first_comma) => *first_comma = b'{',
+            None => self.out.push(b'{'),
+        }
+        self.out.push(b'}');
+        Ok(())
     }
 
-    /// The rest of a struct or variant that has been opened. Its fields are printed as they are
-    /// stored, and then moved into the order of their names.
+    /// Each field of a struct or variant, with a comma before it. They are printed as they are stored,
+    /// and then moved into the order of their names.
     fn fields(&mut self, template: &Template, levels: u32) -> Result<(), Fault> {
+        let Some(order) = &template.order else {
+            for field in &template.fields {
+                field.print(&mut self.out);
+                self.value(levels)?;
+            }
+            return self.check_length();
+        };
         self.structs_left = self.structs_left.checked_sub(1).ok_or_else(Fault::too_deep)?;
         let first = self.starts.len();
         for field in &template.fields {
             self.starts.push(self.out.len());
             field.print(&mut self.out);
             self.value(levels)?;
-            self.comma()?;
         }
-        if let Some(order) = &template.order {
-            self.starts.push(self.out.len());
-            let starts = &self.starts[first..];
-            let fields = order.iter().map(|&field| starts[field]..starts[field + 1]);
-            sorting::rearrange(&mut self.out, starts[0], fields, &mut self.scratch);
-        }
+        self.starts.push(self.out.len());
+        let starts = &self.starts[first..];
+        let fields = order.iter().map(|&field| starts[field]..starts[field + 1]);
+        sorting::rearrange(&mut self.out, starts[0], fields, &mut self.scratch);
         self.starts.truncate(first);
         self.structs_left += 1;
-        text::close(&mut self.out, b'}');
-        Ok(())
+        self.check_length()
     }
 }
 

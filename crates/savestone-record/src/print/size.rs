@@ -1,7 +1,7 @@
 //! How long a binary document's JSON can be, told without printing it.
 
-use crate::Fault;
 use crate::binary::{Document, Token, malformed, tag};
+use crate::{Fault, scan};
 
 /// `\u0001` for one byte of a string.
 const TEXT_PER_STRING_BYTE: u64 = 6;
@@ -16,9 +16,10 @@ const TEXT_PER_DATA_BYTE: u64 = LONGEST_TEXT.div_ceil(4);
 /// A length that the JSON does not exceed. It is a quick and loose one if that is at most `enough`, and
 /// otherwise the tags are walked for a closer one.
 pub(crate) fn json_bytes_at_most(document: &Document<'_>, enough: u64) -> Result<u64, Fault> {
-    let longest_name = document.names.iter().map(|name| name.len()).max().unwrap_or(0) as u64;
+    let longest_name =
+        document.names.iter().map(|name| escaped_bytes_at_most(name)).max().unwrap_or(0);
     // A value has a tag, and prints at most two names: its field's and its variant's.
-    let per_tag = 2 * longest_name * TEXT_PER_STRING_BYTE + 2 * LONGEST_TEXT;
+    let per_tag = 2 * longest_name + 2 * LONGEST_TEXT;
     let end = document.reader.end();
     let rough = (end.tags as u64).saturating_mul(per_tag).saturating_add(
         end.data as u64 * TEXT_PER_DATA_BYTE + end.text as u64 * TEXT_PER_STRING_BYTE,
@@ -56,6 +57,10 @@ pub(crate) fn json_bytes_at_most(document: &Document<'_>, enough: u64) -> Result
         bytes = bytes.saturating_add(text);
     }
     Ok(bytes)
+}
+
+fn escaped_bytes_at_most(name: &str) -> u64 {
+    name.bytes().map(|byte| if scan::needs_escape(byte) { TEXT_PER_STRING_BYTE } else { 1 }).sum()
 }
 
 /// At least as many as it has.

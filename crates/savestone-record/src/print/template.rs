@@ -12,13 +12,14 @@ pub(crate) struct Template {
 }
 
 pub(super) struct Field {
-    /// The key with its colon, or a unit variant's string. Zeros pad a short one.
+    /// A comma, the key and its colon, or a unit variant's string.
     text: Vec<u8>,
-    len: usize,
+    /// The same padded with zeros, if it is short enough.
+    padded: [u8; PADDED_BYTES],
 }
 
 /// Copying this many bytes and cutting back is quicker than a copy of varying length.
-const PADDED_BYTES: usize = 32;
+const PADDED_BYTES: usize = 16;
 
 impl Template {
     /// Refuses a struct that has a field twice.
@@ -32,11 +33,12 @@ impl Template {
             let mut text = Vec::with_capacity(PADDED_BYTES);
             match kind {
                 ShapeKind::UnitVariant => text::string(&mut text, name.as_bytes()),
-                ShapeKind::Struct | ShapeKind::Variant => text::key(&mut text, name),
+                ShapeKind::Struct | ShapeKind::Variant => {
+                    text.push(b',');
+                    text::key(&mut text, name);
+                }
             }
-            let len = text.len();
-            text.resize(len.max(PADDED_BYTES), 0);
-            Field { text, len }
+            Field { padded: std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)), text }
         };
         let order = (!names.is_sorted()).then(|| sorted.iter().map(|(_, index)| *index).collect());
         Ok(Self { kind, fields: names.iter().map(field).collect(), order })
@@ -44,18 +46,18 @@ impl Template {
 
     /// The length of all its text, without the values.
     pub(super) fn text_bytes(&self) -> u64 {
-        self.fields.iter().map(|field| field.len as u64 + 1).sum::<u64>() + 2
+        self.fields.iter().map(|field| field.text.len() as u64).sum::<u64>() + 2
     }
 }
 
 impl Field {
     #[inline(always)]
     pub(super) fn print(&self, out: &mut Vec<u8>) {
-        let end = out.len() + self.len;
-        match <&[u8; PADDED_BYTES]>::try_from(&*self.text) {
-            Ok(padded) => out.extend_from_slice(padded),
-            Err(_) => out.extend_from_slice(&self.text),
+        if self.text.len() > PADDED_BYTES {
+            return out.extend_from_slice(&self.text);
         }
+        let end = out.len() + self.text.len();
+        out.extend_from_slice(&self.padded);
         out.truncate(end);
     }
 }

@@ -64,14 +64,19 @@ fn a_chunk_that_fits_the_limit_only_as_json_is_stored_so() {
 #[test]
 fn a_damaged_sealed_segment_is_mended_by_its_events_in_the_other_spelling() {
     let segment =
-        |first| Piece { scope: None, events: Some((first, first + 5)), ..Piece::default() };
+        |first| Piece { events: Some((first, first + 5)), ..Piece::default() };
     for stored in [Spelling::Json, Spelling::Binary] {
         let disk = SimDisk::new();
         let mut world = options(&disk).spelling(stored).open().unwrap().0;
         [0, 5].into_iter().for_each(|first| world.put(Key::events(first), segment(first)).unwrap());
         let (file, json) = (commit(&mut world, &[]), world.view().json(&Key::events(0)).unwrap());
         drop(world);
-        rot_beyond_healing(&disk, &file, "next_sword");
+        // The start of the first zstd frame.
+        strip_parity(&disk, &file);
+        let mut bytes = disk.get(&file).unwrap();
+        let frame = bytes.windows(4).position(|it| it == b"\x28\xb5\x2f\xfd").unwrap();
+        bytes[frame] ^= 1;
+        disk.put(&file, bytes);
 
         let mut world = open(&disk);
         assert!(world.view().json(&Key::events(0)).is_err());
