@@ -62,6 +62,11 @@ impl Generations {
         }
     }
 
+    /// Saves reading the header of a generation that has just been written.
+    pub(crate) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
+        self.0.extend(Description::of(manifest).map(|it| (generation, Ok(it))));
+    }
+
     pub(crate) fn get(&self, generation: Generation) -> Option<&Description> {
         self.0.get(&generation)?.as_ref().ok()
     }

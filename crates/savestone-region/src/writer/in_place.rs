@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use savestone_disk::Lock;
+use savestone_disk::{Lock, Memory};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
 
@@ -26,6 +26,7 @@ pub(crate) struct InPlace {
     last_sequence: u64,
     /// Whether the latest generation is known to outlast a power cut.
     is_head_durable: bool,
+    memory: Memory,
     lock: Lock,
     /// Whether this disk lists its locks as files.
     has_lock_file: bool,
@@ -46,6 +47,7 @@ impl InPlace {
             last_sequence: scan.pointer.generation().map_or(0, |it| it.sequence()),
             // The pointer is written only once its generation is durable.
             is_head_durable: head.is_none_or(|head| scan.pointer == Pointer::At(head)),
+            memory: options.disk.memory(),
             lock,
             has_lock_file: scan.listing.has_lock_file,
         })
@@ -127,10 +129,11 @@ impl InPlace {
                 Succession::Compaction => 0,
                 _ => options.generations_kept.get() - 1,
             };
-            let mut kept = folder.retained(&new, Policy::new(in_rotation, &disk.memory()));
+            let mut kept = folder.retained(&new, Policy::new(in_rotation, &self.memory));
             kept.extend(rescued.into_iter().chain([*generation]));
             let awaited: Vec<_> = manifest.undecided.iter().map(|side| side.generation).collect();
             self.collector.collect(folder, &kept, &awaited);
+            self.generations.remember(*generation, manifest);
         }
         Ok(self.collector.is_holding_back())
     }

@@ -63,8 +63,7 @@ fn a_chunk_that_fits_the_limit_only_as_json_is_stored_so() {
 
 #[test]
 fn a_damaged_sealed_segment_is_mended_by_its_events_in_the_other_spelling() {
-    let segment =
-        |first| Piece { events: Some((first, first + 5)), ..Piece::default() };
+    let segment = |first| Piece { events: Some((first, first + 5)), ..Piece::default() };
     for stored in [Spelling::Json, Spelling::Binary] {
         let disk = SimDisk::new();
         let mut world = options(&disk).spelling(stored).open().unwrap().0;
