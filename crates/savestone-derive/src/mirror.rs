@@ -78,8 +78,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
                         #(#versions => __savestone::run_step(__body, #steps),)*
                         _ => ::core::result::Result::Ok(()),
                     },
-                    write_only_fields: __savestone::write_only_fields::<Self>,
-                    load_and_encode: __savestone::load_and_encode::<Self>,
+                    resave: __savestone::resave::<Self>,
                     enum_tag: #enum_tag,
                     enum_content: #enum_content,
                     step_sources: &[#(::core::stringify!(#steps)),*],

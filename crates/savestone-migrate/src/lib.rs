@@ -16,8 +16,7 @@ pub use savestone_record::{
 pub mod __private {
     pub use savestone_derive::Mirror;
     pub use savestone_record::hook::{
-        Descriptor, Layout, Plain, deserialize, load_and_encode, serialize, serialize_spread,
-        write_only_fields,
+        Descriptor, Layout, Plain, deserialize, resave, serialize, serialize_spread,
     };
     pub use serde::de::DeserializeOwned;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};

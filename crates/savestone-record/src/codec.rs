@@ -9,7 +9,7 @@ use crate::canonicalise::{Keys, rewrite};
 use crate::cursor::Cursor;
 use crate::decode::{BinaryDecoder, Decoder};
 use crate::encode::Encoder;
-use crate::hook::Records;
+use crate::hook::{Records, unread};
 use crate::print::{Bounds, json_bytes_at_most, print, templates_of};
 use crate::{Fault, FaultKind, context, forms, text};
 
@@ -129,8 +129,13 @@ impl Codec {
     /// # Errors
     /// As [`decode`].
     pub fn decode<T: DeserializeOwned>(self, json: &str) -> Result<T, Fault> {
-        let read = || Decoder::new(json, &Bump::new(), self.max_depth, Records::Allowed).whole();
-        context::load(read).map_err(|fault| match fault.kind() {
+        let mut value = None;
+        let read = context::load(&mut || {
+            value =
+                Some(Decoder::new(json, &Bump::new(), self.max_depth, Records::Allowed).whole()?);
+            Ok(())
+        });
+        read.and_then(|()| value.ok_or_else(unread)).map_err(|fault| match fault.kind() {
             // Steps read excerpts, so only a pass over the whole text has the true line and column.
             FaultKind::Syntax => self.canonicalise(json).err().unwrap_or(fault),
             _ => fault,

@@ -1,4 +1,6 @@
 //! What one encode or decode has to know across serde's adapters, which pass no state along.
+//!
+//! Whatever is generic here is compiled for each of a game's records, so work is passed as `dyn`.
 
 use std::cell::RefCell;
 
@@ -51,39 +53,46 @@ pub(crate) fn take_kind_of_text() -> Option<FaultKind> {
 }
 
 /// Runs one encode or decode, and fails it if a version fault was swallowed on the way.
+#[inline]
 pub(crate) fn scoped<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    run(with(|outer| outer.buffered_strictness).unwrap_or_default(), work).0
+    let scope = Scope::enter(buffered_strictness());
+    let result = work();
+    scope.leave(result.as_ref().err()).0.map_or(result, Err)
 }
 
 /// Runs a whole load. An untagged enum picks the first variant that fits, so the records that serde
 /// has buffered are read exactly, and leniently only if the text does not load without that.
-pub(crate) fn load<T>(work: impl Fn() -> Result<T, Fault>) -> Result<T, Fault> {
-    match run(Strictness::Exact, &work) {
+pub(crate) fn load(work: &mut dyn FnMut() -> Result<(), Fault>) -> Result<(), Fault> {
+    match run(Strictness::Exact, work) {
         (Err(_), Context { had_misfit: true, .. }) => run(Strictness::Lenient, work).0,
         (result, _) => result,
     }
 }
 
 /// Runs `read` on the text of a record that serde has buffered, and remembers a version fault.
-pub(crate) fn buffered<T>(
+pub(crate) fn buffered(
     json: &str,
-    read: impl FnOnce(Strictness) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    let strictness = with(|context| context.buffered_strictness).unwrap_or_default();
-    let (result, _) = run(strictness, || read(strictness));
+    read: &mut dyn FnMut(Strictness) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let strictness = buffered_strictness();
+    let (result, _) = run(strictness, &mut || read(strictness));
     with(|context| match &result {
         // The text was another variant's record, so the earlier variant's fault means nothing.
-        Ok(_) if !context.swallowed.is_empty() => {
+        Ok(()) if !context.swallowed.is_empty() => {
             let accepted = Digest::of(json.as_bytes());
             context.swallowed.retain(|(digest, _)| *digest != accepted);
         }
-        Ok(_) => {}
+        Ok(()) => {}
         Err(fault) if must_surface(fault, json) => {
             context.swallowed.push((Digest::of(json.as_bytes()), fault.clone()));
         }
         Err(_) => context.had_misfit = true,
     });
     result
+}
+
+fn buffered_strictness() -> Strictness {
+    with(|context| context.buffered_strictness).unwrap_or_default()
 }
 
 /// Text without a tag may be meant for another variant that is no record at all.
@@ -95,25 +104,36 @@ fn must_surface(fault: &Fault, json: &str) -> bool {
     }
 }
 
-fn run<T>(
-    buffered_strictness: Strictness,
-    work: impl FnOnce() -> Result<T, Fault>,
-) -> (Result<T, Fault>, Context) {
-    struct Restore(Option<Context>);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            CURRENT.set(self.0.take());
-        }
-    }
-    let _outer =
-        Restore(CURRENT.replace(Some(Context { buffered_strictness, ..Context::default() })));
+fn run(
+    strictness: Strictness,
+    work: &mut dyn FnMut() -> Result<(), Fault>,
+) -> (Result<(), Fault>, Context) {
+    let scope = Scope::enter(strictness);
     let result = work();
-    let context = CURRENT.take().unwrap_or_default();
-    let result = match (result, context.swallowed.first()) {
-        // It came out after all, and with its whole path.
-        (Err(outer), Some((_, inner))) if outer.kind() == inner.kind() => Err(outer),
-        (_, Some((_, swallowed))) => Err(swallowed.clone()),
-        (result, None) => result,
-    };
-    (result, context)
+    let (swallowed, context) = scope.leave(result.as_ref().err());
+    (swallowed.map_or(result, Err), context)
+}
+
+/// Holds the outer context, and puts it back even after a panic.
+struct Scope(Option<Context>);
+
+impl Scope {
+    fn enter(buffered_strictness: Strictness) -> Self {
+        Self(CURRENT.replace(Some(Context { buffered_strictness, ..Context::default() })))
+    }
+
+    /// Gives the swallowed fault, if any, that has to take the place of the work's result.
+    fn leave(self, failure: Option<&Fault>) -> (Option<Fault>, Context) {
+        let context = CURRENT.take().unwrap_or_default();
+        let swallowed = context.swallowed.first().map(|(_, fault)| fault);
+        // One that came out after all has its whole path.
+        let hidden = swallowed.filter(|it| failure.is_none_or(|outer| outer.kind() != it.kind()));
+        (hidden.cloned(), context)
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        CURRENT.set(self.0.take());
+    }
 }

@@ -15,7 +15,6 @@ use serde::{Deserializer, Serialize, Serializer, de, ser};
 
 pub use crate::body::{Body, Member};
 use crate::decode::{Decoder, encode_again_if_buffered};
-pub use crate::decode::{FieldId, Trial, load_and_encode, write_only_fields};
 use crate::encode::Encoder;
 use crate::{Fault, FaultKind, Opaque, assumptions, context};
 
@@ -41,10 +40,8 @@ pub struct Descriptor {
     pub layout: Layout,
     /// Runs the step from the given version to the next.
     pub step: fn(&mut Body<'_>, u32) -> Result<(), Fault>,
-    /// [`write_only_fields`] for the record's type.
-    pub write_only_fields: fn(Trial<'_>) -> Result<Vec<FieldId>, Fault>,
-    /// [`load_and_encode`] for the record's type.
-    pub load_and_encode: fn(Trial<'_>) -> Result<String, Fault>,
+    /// [`resave`] for the record's type, by which the decoder finds out what a load would lose.
+    pub resave: fn(Resave<'_, '_>) -> Result<(), Fault>,
     /// The `tag` of an internally or adjacently tagged enum.
     pub enum_tag: Option<&'static str>,
     /// The `content` of an adjacently tagged enum.
@@ -285,13 +282,60 @@ impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
 /// Turns a buffered record back into text, and reads that like any other.
 #[cold]
 fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Error> {
+    let mut record = None;
+    read_buffered(buffer, &mut read_into(&mut record))?;
+    record.ok_or_else(|| de::Error::custom(unread()))
+}
+
+/// The only part of reading a record apart from its document that is compiled for each type.
+fn read_into<T: Plain>(
+    record: &mut Option<T>,
+) -> impl FnMut(&mut Decoder<'_>) -> Result<(), Fault> {
+    |decoder| {
+        *record = Some(decoder.whole()?);
+        Ok(())
+    }
+}
+
+fn read_buffered<'de, D: Deserializer<'de>>(
+    buffer: D,
+    read: &mut dyn FnMut(&mut Decoder<'_>) -> Result<(), Fault>,
+) -> Result<(), D::Error> {
     let opaque = Opaque::capture(buffer)?;
     let json = opaque.json().text();
     // The decoder that filled the buffer has already bounded the depth.
-    let read = |strictness| {
-        Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed)
-            .with_strictness(strictness)
-            .whole()
+    let mut read = |strictness| {
+        read(
+            &mut Decoder::new(json, &Bump::new(), u32::MAX, Records::Allowed)
+                .with_strictness(strictness),
+        )
     };
-    context::buffered(json, read).map_err(de::Error::custom)
+    context::buffered(json, &mut read).map_err(de::Error::custom)
+}
+
+/// For a closure that has succeeded and left no value, which none of ours does.
+#[cold]
+pub(crate) fn unread() -> Fault {
+    Fault::new(FaultKind::Shape, "nothing was read")
+}
+
+/// A load and a save of one record on trial: see [`Descriptor::resave`].
+pub struct Resave<'r, 'a> {
+    pub(crate) decoder: &'r mut Decoder<'a>,
+    pub(crate) encoder: &'r mut Encoder,
+}
+
+impl fmt::Debug for Resave<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resave").finish_non_exhaustive()
+    }
+}
+
+/// Reads a `T` and writes it again.
+///
+/// # Errors
+/// When either fails.
+#[cold]
+pub fn resave<T: Plain>(trial: Resave<'_, '_>) -> Result<(), Fault> {
+    trial.encoder.value_out_of_line(&trial.decoder.whole::<T>()?)
 }

@@ -10,10 +10,9 @@ use anyhow::{Result, ensure};
 
 use crate::files::{build_folder, repository};
 use crate::table::{Table, Target};
-use crate::timing::{median, time};
+use crate::timing::time;
 
 const RECORDS: usize = 100;
-const ROUNDS: usize = 3;
 
 /// How a game saves.
 #[derive(Clone, Copy)]
@@ -31,14 +30,9 @@ pub fn run(table: &mut Table) -> Result<()> {
     fs::copy(repository().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     for (name, profile) in [("debug", "dev"), ("release", "release")] {
         build(&folder, "fn main() {}", profile)?;
-        let mut laps: [Vec<Duration>; 3] = Default::default();
-        for _ in 0..ROUNDS {
-            let games = [Game::PlainSerdeJson, Game::Json, Game::Binary];
-            for (game, laps) in games.into_iter().zip(&mut laps) {
-                laps.push(build(&folder, &source(game)?, profile)?);
-            }
-        }
-        let [plain, json, binary] = laps.map(median);
+        let time_of = |game| build(&folder, &source(game)?, profile);
+        let (plain, json, binary) =
+            (time_of(Game::PlainSerdeJson)?, time_of(Game::Json)?, time_of(Game::Binary)?);
         for (spelling, ours) in [("JSON", json), ("binary", binary)] {
             let job = format!("compile {RECORDS} records that are saved as {spelling}, {name}");
             table.versus(&job, ours, "plain serde_json", plain, Target::None);

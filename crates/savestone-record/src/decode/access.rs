@@ -10,7 +10,7 @@ use crate::path::Segment;
 use crate::{Fault, FaultKind, forms};
 
 impl<'a> Decoder<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn list<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value, Fault> {
         self.cursor.expect(b'[')?;
         let value = self.nested(|decoder| {

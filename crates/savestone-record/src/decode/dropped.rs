@@ -8,13 +8,12 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use bumpalo::Bump;
 use serde::Serialize;
 
-use super::{Decoder, Trial};
+use super::Decoder;
 use crate::cursor::Cursor;
 use crate::encode::Encoder;
-use crate::hook::{Descriptor, Plain, Records};
+use crate::hook::{Descriptor, Records};
 use crate::path::Segment;
 use crate::{Fault, Json, assumptions, context, forms};
 
@@ -68,29 +67,18 @@ impl Watch {
 /// Called by a record's visitor, which alone knows its type, with what it has read.
 #[inline(always)]
 pub(crate) fn encode_again_if_buffered<T: Serialize>(record: &T) {
-    #[cold]
-    fn encode_again<T: Serialize>(record: &T) {
-        ENCODED_AGAIN.set(json_of(record).ok());
-    }
     if HAS_BUFFERED.get() {
-        encode_again(record);
+        encode_again(&|encoder| encoder.value_out_of_line(record));
     }
 }
 
-/// The decoder has already bounded the depth.
-fn json_of<T: Serialize>(record: &T) -> Result<String, Fault> {
-    Encoder::with(u32::MAX, Records::Allowed, |it| context::scoped(|| it.json_of(record)))
-}
-
-/// The JSON of a `T` after it has been loaded, with no search for dropped fields.
-///
-/// # Errors
-/// When it cannot be loaded or saved.
 #[cold]
-pub fn load_and_encode<T: Plain>(trial: Trial<'_>) -> Result<String, Fault> {
-    let arena = Bump::new();
-    let mut decoder = trial.decoder(trial.json, &arena);
-    json_of(&context::scoped(|| decoder.whole::<T>())?)
+fn encode_again(write: &dyn Fn(&mut Encoder) -> Result<(), Fault>) {
+    // The decoder has already bounded the depth.
+    let json = Encoder::with(u32::MAX, Records::Allowed, |encoder| {
+        context::scoped(|| write(encoder)).and_then(|()| encoder.json())
+    });
+    ENCODED_AGAIN.set(json.ok());
 }
 
 /// The fields that were missing from a record's new JSON, and that a trial has shown to be read.
@@ -98,7 +86,6 @@ pub fn load_and_encode<T: Plain>(trial: Trial<'_>) -> Result<String, Fault> {
 pub(super) struct FieldsInUse {
     /// A record's kind and the keys that lead to the field.
     known: Vec<(&'static str, Vec<String>)>,
-    pub(super) is_in_trial: bool,
 }
 
 /// One step from a record to a value inside it.
@@ -117,10 +104,10 @@ impl Decoder<'_> {
         json: &str,
     ) -> Result<(), Fault> {
         let Some(again) = ENCODED_AGAIN.take().filter(|again| again != json) else { return Ok(()) };
-        let trial = Trial { json, max_depth: self.max_depth, strictness: self.strictness };
-        let FieldsInUse { known, is_in_trial: false } = &mut self.fields_in_use else {
+        if self.is_in_trial {
             return Ok(());
-        };
+        }
+        let (trial, known) = (self.trial(record), &mut self.fields_in_use.known);
         let mut is_dropped = |path: &[Step<'_>], value: Json<'_>| {
             let keys = path.iter().filter_map(|step| match step {
                 Step::Key(key) => Some(key.to_string()),
@@ -133,7 +120,7 @@ impl Decoder<'_> {
             known.push(field);
             let start = value.text().as_ptr().addr() - json.as_ptr().addr();
             let spoilt = [&json[..start], SPOILT, &json[start + value.text().len()..]].concat();
-            (record.load_and_encode)(Trial { json: &spoilt, ..trial }).is_ok_and(|it| it == again)
+            trial.run(&spoilt).is_ok_and(|it| it.json == again)
         };
         let (read, again) = (Json::checked(json.trim_ascii()), Json::checked(&again));
         let mut path = Vec::new();

@@ -6,6 +6,7 @@ mod dropped;
 mod key;
 mod number;
 mod object;
+mod trial;
 mod variant;
 mod versioned;
 mod whole_vec;
@@ -20,13 +21,13 @@ use serde::de::{Deserialize, Deserializer, Error, Expected, Unexpected, Visitor}
 
 pub(crate) use self::binary::BinaryDecoder;
 pub(crate) use self::dropped::encode_again_if_buffered;
-pub use self::dropped::load_and_encode;
 use self::dropped::{BufferingVisitors, FieldsInUse};
 use self::object::Keys;
+use self::trial::Trial;
 use self::variant::Variant;
 use self::whole_vec::WholeVec;
+use self::write_only::FieldId;
 use self::write_only::WriteOnly;
-pub use self::write_only::{FieldId, Trial, write_only_fields};
 use crate::body::Member;
 use crate::context::Strictness;
 use crate::cursor::Cursor;
@@ -47,6 +48,7 @@ pub(crate) struct Decoder<'a> {
     skipped: Option<&'a str>,
     write_only: WriteOnly<'a>,
     fields_in_use: FieldsInUse,
+    is_in_trial: bool,
     buffering_visitors: BufferingVisitors,
     strictness: Strictness,
     /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
@@ -76,6 +78,7 @@ impl<'a> Decoder<'a> {
             skipped: None,
             write_only: WriteOnly::default(),
             fields_in_use: FieldsInUse::default(),
+            is_in_trial: false,
             buffering_visitors: BufferingVisitors::default(),
             strictness: Strictness::Lenient,
             float_keys: Vec::new(),
@@ -91,6 +94,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads the whole text as one value.
+    #[inline(never)]
     pub(crate) fn whole<T: Deserialize<'a>>(&mut self) -> Result<T, Fault> {
         let value = T::deserialize(&mut *self)?;
         self.cursor.end().map(|()| value)

@@ -26,7 +26,7 @@ pub(super) enum Keys {
 }
 
 impl<'a> Decoder<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn fields<V: Visitor<'a>>(
         &mut self,
         name: &'static str,

@@ -18,7 +18,7 @@ enum After<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn record<V: Visitor<'a>>(
         &mut self,
         record: &'static Descriptor,

@@ -56,7 +56,6 @@ impl WholeVec {
     }
 
     /// Leaves `place` empty unless `T` is this very type.
-    #[inline]
     fn put_in<T>(self, place: &mut Option<T>) {
         macro_rules! put {
             ($vec:ident: $item:ty) => {

@@ -34,7 +34,7 @@ impl<'e> List<'e> {
         Ok(Self { variant: Some(variant), ..Self::new(encoder, len)? })
     }
 
-    #[inline(always)]
+    #[inline]
     fn item_unless_number<T: Serialize + ?Sized>(&mut self, item: &T) -> Unwritten {
         let unwritten = self.encoder.value_unless_number(item);
         self.count += 1;

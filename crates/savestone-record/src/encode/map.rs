@@ -115,7 +115,7 @@ impl<'e> Set<'e> {
 
     pub(super) fn item<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Fault> {
         let at = self.0.encoder.out.end();
-        let written = self.0.encoder.value(item);
+        let written = self.0.encoder.value_out_of_line(item);
         self.note(at, written)
     }
 

@@ -180,13 +180,22 @@ impl Encoder {
         self.fail(fault, Segment::Index(index), variant)
     }
 
-    /// Writes `value`, and gives the struct and name of each field that `skip_serializing_if` left out.
-    pub(crate) fn value_noting_skips<T: Serialize>(
+    pub(crate) fn start_noting_skips(&mut self) {
+        self.state.left_out = Some(Vec::new());
+    }
+
+    /// The struct and the name of each field that `skip_serializing_if` has left out since.
+    pub(crate) fn take_skips(&mut self) -> Vec<(&'static str, &'static str)> {
+        self.state.left_out.take().unwrap_or_default()
+    }
+
+    /// [`value`](Self::value), compiled once for all the places where a type is seldom written.
+    #[inline(never)]
+    pub(crate) fn value_out_of_line<T: Serialize + ?Sized>(
         &mut self,
         value: &T,
-    ) -> Result<Vec<(&'static str, &'static str)>, Fault> {
-        self.state.left_out = Some(Vec::new());
-        self.value(value).map(|()| self.state.left_out.take().unwrap_or_default())
+    ) -> Result<(), Fault> {
+        self.value(value)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -43,7 +43,7 @@ impl Drop for Items<'_, '_> {
 impl<'a> SeqAccess<'a> for Items<'_, 'a> {
     type Error = Fault;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn next_element_seed<S: DeserializeSeed<'a>>(
         &mut self,
         seed: S,

@@ -132,7 +132,7 @@ impl<'a> MapAccess<'a> for Named<'_, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         seed.deserialize(&mut *self.decoder)
     }

@@ -9,7 +9,7 @@ use crate::decode::dropped::Watch;
 use crate::hook::{Descriptor, Layout};
 
 impl<'a> BinaryDecoder<'a> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn record<V: Visitor<'a>>(
         &mut self,
         record: &'static Descriptor,
