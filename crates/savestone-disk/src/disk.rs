@@ -61,6 +61,13 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// When the system cannot promise that. The changes stay visible.
     fn sync(&self) -> io::Result<()>;
 
+    /// Calls `then` once all that has been [`sync`](Self::sync)ed is durable, or has failed and been
+    /// undone. It is for a place where `sync` cannot wait, as in a browser, and there it also
+    /// decides when background work counts as finished. By default it calls `then` at once.
+    fn when_durable(&self, then: WhenDurable) {
+        then(Ok(()));
+    }
+
     /// Takes the exclusive lock `name` without waiting. The lock is a file of its own, which must
     /// never be renamed or removed.
     ///
@@ -110,6 +117,9 @@ pub trait Disk: Debug + Send + Sync + 'static {
     }
 }
 
+/// What [`Disk::when_durable`] calls.
+pub type WhenDurable = Box<dyn FnOnce(io::Result<()>) + Send>;
+
 /// An open file. Many threads may read it at once, even after it is removed or replaced.
 pub trait DiskFile: Debug + Send + Sync {
     /// The length in bytes.
@@ -150,7 +160,11 @@ impl Lock {
     }
 }
 
-pub(crate) fn check_name(name: &str) -> io::Result<()> {
+/// For implementors of [`Disk`]: checks that `name` is a plain file name.
+///
+/// # Errors
+/// [`io::ErrorKind::InvalidInput`] if it could reach outside the folder.
+pub fn check_name(name: &str) -> io::Result<()> {
     // On Windows a colon names a drive, or a stream inside another file.
     let has_reserved = name.contains('\0') || (cfg!(windows) && name.contains(':'));
     if has_reserved || Path::new(name).file_name() != Some(OsStr::new(name)) {
