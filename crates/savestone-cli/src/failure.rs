@@ -67,7 +67,9 @@ impl From<Error> for Failure {
             | Error::Unreadable(_)
             | Error::Unwritable(_)
             | Error::NotDurable(_)
-            | Error::Locked => Status::Unreadable,
+            | Error::Locked
+            | Error::LockLost
+            | Error::WrongKey => Status::Unreadable,
             _ => Status::Invalid,
         };
         Self::new(status, error)

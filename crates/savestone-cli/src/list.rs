@@ -75,7 +75,7 @@ impl Row {
     }
 
     fn of_world(folder: &Path, limits: Limits) -> Self {
-        let options = World::at(folder).limits(limits);
+        let options = World::at(folder).with_limits(limits);
         let header = || -> Result<Header, Failure> {
             let open = options.view()?.0.generation();
             let own = options.generations()?.into_iter().find(|it| Some(it.generation) == open);

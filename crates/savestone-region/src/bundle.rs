@@ -45,9 +45,9 @@ impl Bundle {
             return Err(Damage::NotAPack.into());
         }
         let file = File::open(path).map_err(StoreError::opening)?;
-        let len = file.metadata().map_err(StoreError::Unreadable)?.len();
+        let len = file.metadata().map_err(StoreError::unreadable)?.len();
         let (mut archive, mut files) = (tar::Archive::new(file), BTreeMap::new());
-        let entries = archive.entries_with_seek().map_err(StoreError::Unreadable)?;
+        let entries = archive.entries_with_seek().map_err(StoreError::unreadable)?;
         // Raw entries are only passed over, so a header that lies sets no memory aside.
         for entry in entries.raw(true).take(MAX_FILES) {
             let entry = entry.map_err(|error| match error.raw_os_error() {

@@ -62,6 +62,16 @@ pub enum Error {
     Undeclared(&'static str),
 }
 
+/// So that one `?` takes the errors of slots and of worlds.
+impl From<Error> for StoreError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Store(error) => error,
+            other => Self::World(std::sync::Arc::new(other)),
+        }
+    }
+}
+
 fn first_notice(notices: &[Notice]) -> String {
     notices.first().map(|notice| format!(": {notice}")).unwrap_or_default()
 }

@@ -78,7 +78,7 @@ impl<Home> Options<Home> {
 
     /// Writes chunks in another spelling than the binary one. Reading needs no setting, and a world
     /// may hold both.
-    pub fn spelling(self, spelling: Spelling) -> Self {
+    pub fn with_spelling(self, spelling: Spelling) -> Self {
         Self { spelling, ..self }
     }
 
@@ -144,19 +144,19 @@ impl Options {
     }
 
     /// Marks each generation with the build that wrote it.
-    pub fn build(self, label: impl Into<String>) -> Self {
+    pub fn with_build(self, label: impl Into<String>) -> Self {
         Self { build: label.into(), ..self }
     }
 
     /// Names this copy of the folder, where the game knows better than the system which copy it is:
     /// by a device id from a platform's own API, say. The name must stay the same on this machine and
     /// differ on any other. Files hold only a hash of it.
-    pub fn writer(self, name: &str) -> Self {
+    pub fn with_writer(self, name: &str) -> Self {
         Self { writer: Some(Writer::named(name)), ..self }
     }
 
     /// Uses other limits than the default ones.
-    pub fn limits(self, limits: Limits) -> Self {
+    pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
     }
 
@@ -249,9 +249,7 @@ impl Options {
     pub fn generations(&self) -> Result<Vec<GenerationInfo>, Error> {
         let (disk, mut found) = (&*self.disk, Vec::new());
         let all = Generations::of(disk, &Listing::of(disk)?);
-        if let Some((_, error)) =
-            all.not_understood().find(|it| matches!(it.1, StoreError::Unreadable(_)))
-        {
+        if let Some((_, error)) = all.not_understood().find(|it| it.1.is_out_of_reach()) {
             return Err(error.clone().into());
         }
         for generation in all.newest_first(Pointer::read(disk)?.generation()) {
@@ -266,7 +264,7 @@ impl Options {
                         is_readable: self.check_versions(&manifest).is_ok(),
                         versions: manifest.versions,
                     }),
-                Err((_, error @ StoreError::Unreadable(_))) => return Err(error.into()),
+                Err((_, error)) if error.is_out_of_reach() => return Err(error.into()),
                 _ => {}
             }
         }

@@ -24,7 +24,7 @@ impl World {
     pub fn in_slots<R>(slots: &Slots<R>) -> Options<InSlots> {
         let slots = WorldSlots::of(slots);
         let (disk, memory, limits, build) = slots.settings();
-        Options::new(disk, &memory).limits(limits).build(build).kept(InSlots(slots))
+        Options::new(disk, &memory).with_limits(limits).with_build(build).kept(InSlots(slots))
     }
 }
 

@@ -96,7 +96,7 @@ impl Scan {
             unknown.chain(absent.map(|it| (it, StoreError::NotFound))).collect();
         unknown.sort_by_key(|(generation, _)| std::cmp::Reverse(*generation));
         for (generation, error) in unknown {
-            let may_come = matches!(error, StoreError::NotFound | StoreError::Unreadable(_));
+            let may_come = matches!(error, StoreError::NotFound) || error.is_out_of_reach();
             if self.state.generation.is_none_or(|head| head.sequence() <= generation.sequence())
                 || (may_come && self.is_its_writers_last(generation))
             {

@@ -36,8 +36,8 @@ impl<R> Slots<R> {
         store.check_name(slot)?;
         store.writing(|writing| {
             let file = writing.listing.spelt(slot).ok_or(Error::NotFound)?.find(standing)?;
-            remove(&*store.disk, &file.name).map_err(Error::Unwritable)?;
-            store.disk.sync().map_err(Error::NotDurable)
+            remove(&*store.disk, &file.name).map_err(Error::unwritable)?;
+            store.disk.sync().map_err(Error::not_durable)
         })
     }
 
@@ -79,7 +79,7 @@ impl Writing<'_> {
                 };
                 match file.header() {
                     Ok(header) if is_in(header) || is_its_backup(header) => files.push(file),
-                    Err(error @ Error::Unreadable(_)) => return Err(error),
+                    Err(error) if error.is_out_of_reach() => return Err(error),
                     _ => {}
                 }
             }
@@ -97,7 +97,7 @@ fn file_with_the_state<'a>(slot: &'a Slot<'a>) -> Result<Option<&'a StoredFile<'
     match slot.head(StoredFile::intact_header) {
         Ok(head) => Ok(Some(head.file)),
         // Which file holds the state cannot be known, so no order is safe.
-        Err(error @ Error::Unreadable(_)) => Err(error),
+        Err(error) if error.is_out_of_reach() => Err(error),
         Err(_) => Ok(slot.files.first()),
     }
 }
@@ -116,7 +116,7 @@ fn remove_in_order(
     files.retain(|file| file.name != last.name);
     // Even with no others: a delete that was killed may have removed some and not have synced.
     let others = files.iter().try_for_each(|file| remove(disk, &file.name));
-    others.and_then(|()| disk.sync()).map_err(Error::Unwritable)?;
-    remove(disk, &last.name).map_err(Error::Unwritable)?;
-    disk.sync().map_err(Error::NotDurable)
+    others.and_then(|()| disk.sync()).map_err(Error::unwritable)?;
+    remove(disk, &last.name).map_err(Error::unwritable)?;
+    disk.sync().map_err(Error::not_durable)
 }

@@ -28,5 +28,5 @@ pub fn save_folder(game: &str) -> Result<PathBuf, Error> {
     name::check(game)?;
     let advice = "the user has no home folder: open the saves in a folder of the app's own";
     let no_home = || io::Error::new(io::ErrorKind::NotFound, advice);
-    Ok(dirs::data_dir().ok_or_else(no_home).map_err(Error::Unwritable)?.join(game).join("saves"))
+    Ok(dirs::data_dir().ok_or_else(no_home).map_err(Error::unwritable)?.join(game).join("saves"))
 }

@@ -63,7 +63,7 @@ impl<'s> Listing<'s> {
             world_files: Vec::new(),
             others: Vec::new(),
         };
-        for entry in store.disk.list().map_err(Error::Unreadable)? {
+        for entry in store.disk.list().map_err(Error::unreadable)? {
             let Ok(name) = entry.name.into_string() else { continue };
             if let Some((slot, suffix)) = Suffix::parse(&name).filter(|_| entry.is_file) {
                 let slot =

@@ -61,7 +61,7 @@ impl<R> Slots<R> {
                 }
             };
             let name = suffix.file_name(&old.name);
-            rename(disk, &file.name, &name).map_err(Error::Unwritable)?;
+            rename(disk, &file.name, &name).map_err(Error::unwritable)?;
             history.push((
                 file,
                 name,
@@ -75,21 +75,21 @@ impl<R> Slots<R> {
             let is_later = file.header().is_ok_and(|it| it.lineage.id > head.read.lineage.id);
             if is_later && file.suffix.is_fallback() {
                 rename(disk, &file.name, &made_up(file).file_name(&new.name))
-                    .map_err(Error::Unwritable)?;
+                    .map_err(Error::unwritable)?;
             } else {
                 taken.push(file.suffix);
             }
         }
         // The last save's move to the backup has not been synced either.
-        disk.sync().map_err(Error::Unwritable)?;
+        disk.sync().map_err(Error::unwritable)?;
 
         rename(disk, &head.file.name, &Suffix::Current.file_name(&new.name))
-            .map_err(Error::Unwritable)?;
-        disk.sync().map_err(Error::NotDurable)?;
+            .map_err(Error::unwritable)?;
+        disk.sync().map_err(Error::not_durable)?;
         for (file, name, suffix) in history {
             let suffix = if taken.contains(&suffix) { made_up(file) } else { suffix };
-            rename(disk, &name, &suffix.file_name(&new.name)).map_err(Error::NotDurable)?;
+            rename(disk, &name, &suffix.file_name(&new.name)).map_err(Error::not_durable)?;
         }
-        disk.sync().map_err(Error::NotDurable)
+        disk.sync().map_err(Error::not_durable)
     }
 }

@@ -97,7 +97,7 @@ impl Plan {
         let next_backup = head.filter(|head| {
             matches!(head.suffix, Suffix::Current | Suffix::Replaced(_))
                 && judged(head).is_some_and(|(header, _)| is_at_the_same_versions(header, new))
-                && !backup.is_some_and(|it| matches!(it.header(), Err(Error::Unreadable(_))))
+                && !backup.is_some_and(|it| it.header().is_err_and(|error| error.is_out_of_reach()))
         });
         let mut plan = Self {
             replaced: slot
@@ -113,7 +113,7 @@ impl Plan {
         for file in &slot.files {
             let from = plan.replaced.clone().filter(|_| file.suffix == Suffix::Current);
             let from = from.unwrap_or_else(|| file.name.clone());
-            let is_unreadable = || matches!(file.header(), Err(Error::Unreadable(_)));
+            let is_unreadable = || file.header().is_err_and(|error| error.is_out_of_reach());
             match file.suffix {
                 _ if next_backup.is_some_and(|it| it.name == file.name) => {
                     plan.moves.push(Move { from, to: Suffix::Backup.file_name(&slot.name) });
@@ -142,7 +142,7 @@ impl Plan {
         staged: Staged<'_>,
     ) -> Result<(), Error> {
         let disk = destination.disk;
-        self.publish(destination, staged).map_err(Error::Unwritable)?;
+        self.publish(destination, staged).map_err(Error::unwritable)?;
         if let Some(Move { from, to }) = &self.backup_move
             && rename(disk, from, to).is_err()
         {
@@ -150,7 +150,7 @@ impl Plan {
             self.moves.retain(|it| it.to != *from);
         }
         let linked = destination.link_target.iter().map(|(disk, _)| &**disk);
-        linked.chain([disk]).try_for_each(Disk::sync).map_err(Error::NotDurable)?;
+        linked.chain([disk]).try_for_each(Disk::sync).map_err(Error::not_durable)?;
         // The save has succeeded. The next one takes up whatever fails here or a power cut undoes.
         let going = self.moves.iter().map(|it| &it.to).chain(&self.removals);
         freeing_elsewhere(disk, &Vec::from_iter(going.cloned()), || {
@@ -191,7 +191,7 @@ impl Plan {
 impl<'s> Destination<'s> {
     pub(crate) fn of(store: &'s Store, slot: &str) -> Result<Self, Error> {
         let name = Suffix::Current.file_name(slot);
-        let link_target = store.disk.link_target(&name).map_err(Error::Unreadable)?;
+        let link_target = store.disk.link_target(&name).map_err(Error::unreadable)?;
         Ok(Self { disk: &*store.disk, name, link_target })
     }
 

@@ -194,7 +194,7 @@ impl Writing<'_> {
         if let Some(last) = &unchanged {
             if last.shows(details) {
                 // That autosave may be in place without being durable yet.
-                return store.disk.sync().map(|()| last.saved()).map_err(Error::NotDurable);
+                return store.disk.sync().map(|()| last.saved()).map_err(Error::not_durable);
             }
             // Idling is no progress, and must not overtake the playthrough's deepest save.
             label.lineage.depth = last.lineage.depth;

@@ -148,7 +148,7 @@ impl<'s> Slot<'s> {
                 Ok(header) if newest.is_none_or(|(it, _)| it.sequence < header.sequence) => {
                     newest = Some((header, file.suffix));
                 }
-                Err(error @ Error::Unreadable(_)) => return Err(error),
+                Err(error) if error.is_out_of_reach() => return Err(error),
                 _ => {}
             }
         }

@@ -29,7 +29,7 @@ impl Slots {
     /// [`Error::Unreadable`] if something is there that cannot be listed as a folder.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let disk = Folder::new(folder.as_ref());
-        disk.list().map_err(Error::Unreadable)?;
+        disk.list().map_err(Error::unreadable)?;
         Ok(Self::on(disk))
     }
 

@@ -48,7 +48,7 @@ impl<R> Slots<R> {
             }
             let removed = theirs.iter().try_for_each(|(file, _)| remove(disk, &file.name(writer)));
             disk.remove(&Inventory::file_name(writer)).ok();
-            removed.and_then(|()| disk.sync()).map_err(Error::NotDurable)
+            removed.and_then(|()| disk.sync()).map_err(Error::not_durable)
         })
     }
 }
@@ -66,7 +66,7 @@ impl Writing<'_> {
                 opened => opened?.store_as(disk, &theirs, &file.name(writer))?,
             }
         }
-        disk.sync().map_err(Error::Unwritable)?;
+        disk.sync().map_err(Error::unwritable)?;
         Ok(WorldReference { owner: writer, files: world.files.clone() })
     }
 
@@ -81,7 +81,7 @@ impl Writing<'_> {
             file.open().and_then(|it| Ok::<(_, Details), _>((it.payload()?, it.details()?)))?;
         let label = FullLabel { world, ..header.into_label() };
         let staged = Document::of(&payload)?.stage(disk, &file.name, &label, &details)?;
-        staged.publish().and_then(|()| disk.sync()).map_err(Error::Unwritable)
+        staged.publish().and_then(|()| disk.sync()).map_err(Error::unwritable)
     }
 
     /// One that cannot be mended now is healed again by its next load.
@@ -143,7 +143,7 @@ impl Writing<'_> {
         let mut doomed: Vec<_> = garbage.iter().map(|file| file.name(writer)).collect();
         if !doomed.is_empty() {
             // Otherwise a power cut could bring back a slot without its files.
-            disk.sync().map_err(Error::Unwritable)?;
+            disk.sync().map_err(Error::unwritable)?;
         }
         // With no commit under way, a temporary has been left by a crash.
         let is_leftover = |name: &&String| {

@@ -68,7 +68,7 @@ impl Document {
             Some(_) => WorldFile::stage(disk, name, &parts.concat()),
             None => stage(disk, name, &parts),
         }
-        .map_err(Error::Unwritable)
+        .map_err(Error::unwritable)
     }
 }
 

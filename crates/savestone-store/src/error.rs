@@ -1,7 +1,9 @@
 //! Why a save or a load did not happen.
 
+use std::sync::Arc;
 use std::{fmt, io};
 
+use savestone_disk::Refusal;
 use savestone_record::{Fault, FaultKind};
 
 /// Why a save or a load did not happen. Unless a variant says otherwise, nothing has changed.
@@ -84,6 +86,17 @@ pub enum Error {
     /// Another instance of the game is writing here.
     #[error("the folder is locked by another writer")]
     Locked,
+    /// This process stalled for so long that another has taken its lock, as can happen in a bucket.
+    /// Nothing was stored. Open the saves again to go on from the other's progress.
+    #[error("{}", Refusal::LockLost)]
+    LockLost,
+    /// The save is sealed, and was opened with no key or with another. It is left as it is.
+    #[error("{}", Refusal::WrongKey)]
+    WrongKey,
+    /// Trouble that only a world can have, such as with one chunk. It is what `?` makes of
+    /// `savestone_region::Error`, which it can be downcast to.
+    #[error(transparent)]
+    World(Arc<dyn std::error::Error + Send + Sync>),
     /// The game's own code panicked in the background, with this message.
     #[error("the background work panicked: {0}")]
     Panicked(String),
@@ -95,15 +108,48 @@ impl Error {
     pub fn opening(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound => Self::NotFound,
-            _ => Self::Unreadable(error),
+            _ => Self::unreadable(error),
         }
     }
 
     pub(crate) fn reading(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Damaged(Damage::CutShort),
-            _ => Self::Unreadable(error),
+            _ => Self::unreadable(error),
         }
+    }
+
+    /// The error for a disk that failed to read.
+    #[doc(hidden)]
+    pub fn unreadable(error: io::Error) -> Self {
+        Self::refusal_or(error, Self::Unreadable)
+    }
+
+    /// The error for a disk that failed to write.
+    #[doc(hidden)]
+    pub fn unwritable(error: io::Error) -> Self {
+        Self::refusal_or(error, Self::Unwritable)
+    }
+
+    /// The error for a disk that failed once the change was in place.
+    #[doc(hidden)]
+    pub fn not_durable(error: io::Error) -> Self {
+        Self::refusal_or(error, Self::NotDurable)
+    }
+
+    fn refusal_or(error: io::Error, otherwise: fn(io::Error) -> Self) -> Self {
+        match Refusal::of(&error) {
+            Some(Refusal::LockLost) => Self::LockLost,
+            Some(Refusal::WrongKey) => Self::WrongKey,
+            _ => otherwise(error),
+        }
+    }
+
+    /// Whether the file may well be sound, and only cannot be read from here. Such a file is never
+    /// passed over for an older one, and never removed.
+    #[doc(hidden)]
+    pub fn is_out_of_reach(&self) -> bool {
+        matches!(self, Self::Unreadable(_) | Self::LockLost | Self::WrongKey)
     }
 
     /// The fault in the state, if that is what went wrong.
@@ -147,6 +193,9 @@ impl Clone for Error {
             Self::Unwritable(error) => Self::Unwritable(copy(error)),
             Self::NotDurable(error) => Self::NotDurable(copy(error)),
             Self::Locked => Self::Locked,
+            Self::LockLost => Self::LockLost,
+            Self::WrongKey => Self::WrongKey,
+            Self::World(error) => Self::World(error.clone()),
             Self::Panicked(message) => Self::Panicked(message.clone()),
         }
     }

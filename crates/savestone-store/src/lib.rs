@@ -43,6 +43,6 @@ pub fn lock(disk: &dyn savestone_disk::Disk) -> Result<savestone_disk::Lock, Err
     disk.lock(LOCK_FILE).map_err(|error| match error.kind() {
         std::io::ErrorKind::WouldBlock => Error::Locked,
         // Such as a folder behind a link to a drive that is away.
-        _ => disk.list().map_or_else(Error::Unreadable, |_| Error::Unwritable(error)),
+        _ => disk.list().map_or_else(Error::unreadable, |_| Error::unwritable(error)),
     })
 }

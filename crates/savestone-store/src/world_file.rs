@@ -70,7 +70,7 @@ impl WorldFile {
                         header.file_bytes < len
                             && (header.role.has_spare_index() || header.world.is_some())
                     }
-                    Err(error @ Error::Unreadable(_)) => return Err(error),
+                    Err(error) if error.is_out_of_reach() => return Err(error),
                     Err(_) => false,
                 };
             if !has_had_parity {
@@ -158,7 +158,7 @@ impl WorldFile {
             Source::InMemory(_) => return Ok(self.is_healed()),
             Source::Open(file) => whole(&**file)?,
             Source::Closed { disk, name } => {
-                whole(&*savestone_disk::open(&**disk, name).map_err(Error::Unreadable)?)?
+                whole(&*savestone_disk::open(&**disk, name).map_err(Error::unreadable)?)?
             }
         };
         match check(&bytes) {
@@ -202,7 +202,7 @@ impl WorldFile {
             return Ok(());
         }
         let bytes = self.to_bytes()?;
-        stage(disk, to, &[&bytes]).and_then(Staged::publish).map_err(Error::Unwritable)?;
+        stage(disk, to, &[&bytes]).and_then(Staged::publish).map_err(Error::unwritable)?;
         if self.pack_bytes > SMALL_FILE_BYTES
             && let Ok(file) = disk.open(to)
         {

@@ -15,5 +15,5 @@ pub fn slots(folder: &Path, spelling: Spelling) -> Result<Slots> {
 }
 
 pub fn json_world(folder: &Path) -> Options {
-    World::at(folder).spelling(Spelling::Json)
+    World::at(folder).with_spelling(Spelling::Json)
 }

@@ -95,7 +95,7 @@ impl FromStr for Wanted {
 
 /// The world in `folder`, which need not have begun.
 pub(super) fn options(folder: &Path, limits: Limits) -> Options {
-    with_progress(World::at(folder)).limits(limits).build(BUILD)
+    with_progress(World::at(folder)).with_limits(limits).with_build(BUILD)
 }
 
 fn with_progress<Home>(options: Options<Home>) -> Options<Home> {
@@ -114,9 +114,9 @@ fn with_progress<Home>(options: Options<Home>) -> Options<Home> {
 pub(crate) fn existing(path: &Path, limits: Limits) -> Result<Options, Failure> {
     match Form::of(path).about(path)? {
         Form::Folder => Ok(options(path, limits)),
-        Form::Bundle => {
-            Ok(with_progress(World::in_bundle(path).about(path)?).limits(limits).build(BUILD))
-        }
+        Form::Bundle => Ok(with_progress(World::in_bundle(path).about(path)?)
+            .with_limits(limits)
+            .with_build(BUILD)),
         Form::SavedGame(_) => {
             let message =
                 "a saved game has no generations: `savestone list --files` shows its history";

@@ -18,7 +18,7 @@ fn copy_files(from: &Path, to: &Path) {
 
 /// Commits `value` as the chunk `c` of `world`, as the machine called `writer`.
 fn commit(desk: &Desk, world: &str, writer: &str, value: u32) {
-    let (mut world, _) = World::at(desk.path(world)).writer(writer).open().unwrap();
+    let (mut world, _) = World::at(desk.path(world)).with_writer(writer).open().unwrap();
     world.import(Key::location("c"), value.to_string()).unwrap();
     world.commit().unwrap();
 }

@@ -19,7 +19,7 @@ pub(crate) struct Town {
 /// The world `w` in two generations, and their files.
 fn played() -> (Desk, [String; 2]) {
     let desk = Desk::new();
-    let (mut world, _) = World::at(desk.path("w")).kind::<Town>().build("1.4").open().unwrap();
+    let (mut world, _) = World::at(desk.path("w")).kind::<Town>().with_build("1.4").open().unwrap();
     world.set_details(Details::titled("The old mill"));
     let turns = [[("-1,4", "Ash"), ("b", "Birch")], [("-1,4", "Alder"), ("c", "Cedar")]];
     let files = turns.map(|towns| {

@@ -55,7 +55,9 @@ impl Generations {
     pub(crate) fn update(&mut self, disk: &dyn Disk, listing: &Listing) {
         self.0.retain(|generation, known| {
             listing.packs.contains(&generation.file())
-                && !matches!(known, Err(StoreError::Unreadable(_) | StoreError::NotFound))
+                && !known
+                    .as_ref()
+                    .is_err_and(|it| matches!(it, StoreError::NotFound) || it.is_out_of_reach())
         });
         for generation in listing.generations() {
             self.0.entry(generation).or_insert_with(|| Description::read(disk, generation));

@@ -20,7 +20,7 @@ pub(crate) struct Listing {
 impl Listing {
     pub(crate) fn of(disk: &dyn Disk) -> Result<Self, StoreError> {
         let mut listing = Self::default();
-        for entry in disk.list().map_err(StoreError::Unreadable)? {
+        for entry in disk.list().map_err(StoreError::unreadable)? {
             let Some(name) = entry.name.to_str().filter(|_| entry.is_file) else { continue };
             match Name::parse(name) {
                 Some(Name::Pack(FileId::Shared(_))) => {}

@@ -59,7 +59,7 @@ impl Scan {
                         self.notices.push(Notice::Missing { generation, file: file.name() });
                     }
                 }
-                Err((_, error @ StoreError::Unreadable(_))) => return Err(error),
+                Err((_, error)) if error.is_out_of_reach() => return Err(error),
                 Err(_) => continue,
             }
             self.undecided.push(side);
@@ -140,7 +140,7 @@ impl Scan {
                     return Ok(None);
                 }
                 Ok((_, its, _)) => in_rotation.extend(its.needs(kept)),
-                Err(error @ StoreError::Unreadable(_)) => return Err(error),
+                Err(error) if error.is_out_of_reach() => return Err(error),
                 Err(_) => {}
             }
         }

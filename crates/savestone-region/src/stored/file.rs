@@ -156,7 +156,7 @@ impl PackFile {
         let head_bytes = self.handle.len().checked_sub(tail.len() as u64).ok_or(MALFORMED)?;
         let pack = [read_range(&*self.handle, 0..head_bytes)?, tail].concat();
         let staged = WorldFile::stage(disk, &self.name(), &pack);
-        staged.and_then(|staged| staged.publish()).map_err(StoreError::Unwritable)
+        staged.and_then(|staged| staged.publish()).map_err(StoreError::unwritable)
     }
 
     pub(crate) fn header(&self) -> Result<Header, StoreError> {

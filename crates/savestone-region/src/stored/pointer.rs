@@ -30,7 +30,7 @@ impl Pointer {
     pub(crate) fn read(disk: &dyn Disk) -> Result<Self, StoreError> {
         let file = match savestone_disk::open(disk, NAME) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::Missing),
-            file => file.map_err(StoreError::Unreadable)?,
+            file => file.map_err(StoreError::unreadable)?,
         };
         match read_range(&*file, 0..file.len().min(MAX_BYTES)) {
             Err(StoreError::Damaged(_)) => Ok(Self::Damaged),

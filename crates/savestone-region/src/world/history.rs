@@ -97,8 +97,8 @@ impl World {
     pub fn discard_rescue(&mut self, name: &str) -> Result<(), Error> {
         self.rescues()?.iter().find(|it| *it == name).ok_or(StoreError::NotFound)?;
         let disk = &*self.shared.options.disk;
-        savestone_disk::remove(disk, name).map_err(StoreError::Unwritable)?;
-        Ok(disk.sync().map_err(StoreError::NotDurable)?)
+        savestone_disk::remove(disk, name).map_err(StoreError::unwritable)?;
+        Ok(disk.sync().map_err(StoreError::not_durable)?)
     }
 
     /// Makes a rescue file's changes the pending ones.

@@ -26,7 +26,7 @@ impl View {
             let mut header = tar::Header::new_ustar();
             header.set_size(bytes.len() as u64);
             header.set_mode(0o644);
-            archive.append_data(&mut header, name, bytes).map_err(StoreError::Unwritable)
+            archive.append_data(&mut header, name, bytes).map_err(StoreError::unwritable)
         };
 
         let lineage = Ancestry::of_world_in_place().next(owner.writer, 0, self.options.disk.now());
@@ -58,6 +58,6 @@ impl View {
         for file in new.into_iter().chain([own]) {
             add(&file.reference.id.name(), &file.into_bytes())?;
         }
-        Ok(archive.into_inner().and_then(|mut out| out.flush()).map_err(StoreError::Unwritable)?)
+        Ok(archive.into_inner().and_then(|mut out| out.flush()).map_err(StoreError::unwritable)?)
     }
 }

@@ -154,7 +154,7 @@ fn compressed_again(
     let Some(located) = view.state.locate_entry(entry) else { return Ok(None) };
     let payload = match located.payload(&view.options.limits) {
         Ok(payload) => payload,
-        Err(error @ StoreError::Unreadable(_)) => return Err(error),
+        Err(error) if error.is_out_of_reach() => return Err(error),
         Err(_) => return as_stored(view, entry),
     };
     let Located { chunk, profile, .. } = located;

@@ -77,7 +77,7 @@ impl InPlace {
         // A number is used once, even if its commit fails: the file might have been published anyway.
         self.last_sequence = self.last_sequence.max(listing.highest_sequence()).saturating_add(1);
         if let Some(generation) = head.generation().filter(|_| !self.is_head_durable) {
-            head.options.disk.sync().map_err(StoreError::Unwritable)?;
+            head.options.disk.sync().map_err(StoreError::unwritable)?;
             Pointer::point_at(&*head.options.disk, generation).ok();
         }
         Ok(self.last_sequence)
@@ -113,7 +113,7 @@ impl InPlace {
     ) -> Result<bool, StoreError> {
         let (options, disk, manifest) = (&view.options, &*view.options.disk, &view.state.manifest);
         // Even with nothing new: an earlier commit may be in place without being durable.
-        disk.sync().map_err(StoreError::NotDurable)?;
+        disk.sync().map_err(StoreError::not_durable)?;
         let Some(Published { generation, succession, listing, .. }) = published else {
             return Ok(self.collector.is_holding_back());
         };
@@ -201,9 +201,9 @@ impl Shared {
         }
         let committed = committer.commit_as_it_is(self, Succession::Forgetting(writer))?;
         // Left at one of theirs, the pointer would tell of a generation that has gone missing.
-        Pointer::write_durably(disk, committed.generation).map_err(StoreError::NotDurable)?;
+        Pointer::write_durably(disk, committed.generation).map_err(StoreError::not_durable)?;
         let removed = theirs.iter().try_for_each(|file| savestone_disk::remove(disk, &file.name()));
-        removed.and_then(|()| disk.sync()).map_err(StoreError::NotDurable)?;
+        removed.and_then(|()| disk.sync()).map_err(StoreError::not_durable)?;
         Ok(committed)
     }
 }

@@ -110,7 +110,7 @@ impl Committer {
         let view = shared.view();
         let owner = view.generation().ok_or(StoreError::NotFound)?.writer();
         // The slot must not outlast a power cut without its files.
-        view.options.disk.sync().map_err(StoreError::Unwritable)?;
+        view.options.disk.sync().map_err(StoreError::unwritable)?;
         Ok(view.reference(owner))
     }
 
@@ -162,10 +162,10 @@ impl View {
                 if !survey.own_files.contains(file) {
                     let (name, bytes) = (file.name(survey.writer), pack.handle.to_bytes()?);
                     let staged = savestone_disk::stage(&*disk, &name, &[&bytes]);
-                    staged.and_then(|it| it.publish()).map_err(StoreError::Unwritable)?;
+                    staged.and_then(|it| it.publish()).map_err(StoreError::unwritable)?;
                 }
             }
-            disk.sync().map_err(StoreError::Unwritable)?;
+            disk.sync().map_err(StoreError::unwritable)?;
             slots.save(target, world, versions, &details)
         };
         Ok(copy().inspect_err(|_| {

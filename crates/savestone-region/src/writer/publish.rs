@@ -83,7 +83,7 @@ impl Committer {
                 let history = home.describe(&mut manifest, succession, &head, &base.state);
                 let own = last_file(&manifest)?;
                 write_in_order(disk, &head.state, &files, has_new_names, &own)
-                    .map_err(StoreError::Unwritable)?;
+                    .map_err(StoreError::unwritable)?;
                 home.note_published(own.reference.id.stem(), &manifest, history);
                 own
             }
@@ -93,7 +93,7 @@ impl Committer {
                 let new = || files.iter().chain([&own]);
                 if let Err(error) = new().try_for_each(|file| file.stage(disk)?.publish()) {
                     home.release(new().map(|file| file.reference.id));
-                    return Err(StoreError::Unwritable(error).into());
+                    return Err(StoreError::unwritable(error).into());
                 }
                 let old = head.state.packs().map(|file| file.reference.id);
                 home.release(old.filter(|id| !carried.iter().any(|(_, it)| it.id == *id)));

@@ -100,7 +100,7 @@ fn write(
         Details::titled(view.generation().map(|base| base.to_string()).unwrap_or_default());
     let document = Document::compress(&to_json(&view.options, changes)?)?;
     let staged = document.stage(disk, &rescue_name(id), &label, &details)?;
-    staged.publish().and_then(|()| disk.sync()).map_err(StoreError::Unwritable)
+    staged.publish().and_then(|()| disk.sync()).map_err(StoreError::unwritable)
 }
 
 /// The body of a rescue file.

@@ -99,7 +99,7 @@ fn one_chunk_over_the_limit_stops_the_whole_commit() {
     let disk = SimDisk::new();
     let mut limits = Limits::default();
     (limits.max_chunk_bytes, limits.max_chunks) = (100, 3);
-    let mut world = options(&disk).limits(limits).open().unwrap().0;
+    let mut world = options(&disk).with_limits(limits).open().unwrap().0;
     commit(&mut world, &[("from", "sword"), ("to", "")]);
     let before = disk.files();
     world.put(at("from"), Tile(String::new())).unwrap();
@@ -174,7 +174,7 @@ fn there_is_one_writer_and_any_number_of_readers() {
 #[test]
 fn details_stay_until_they_are_set_again() {
     let disk = SimDisk::new();
-    let mut world = options(&disk).build("1.2").open().unwrap().0;
+    let mut world = options(&disk).with_build("1.2").open().unwrap().0;
     let details = Details::titled("Мир").with_summary(&3).unwrap().with_thumbnail([1, 2]);
     world.set_details(details.clone());
     fill_with_prose(&mut world);

@@ -196,7 +196,10 @@ fn a_writer_that_the_game_names_counts_instead_of_the_machine() {
     let mut disk = SimDisk::new();
     for round in 0..10 {
         disk = machine(&disk, Some(&round.to_string()), 1);
-        commit(&mut options(&disk).writer("deck").open().unwrap().0, &[("a", &round.to_string())]);
+        commit(
+            &mut options(&disk).with_writer("deck").open().unwrap().0,
+            &[("a", &round.to_string())],
+        );
     }
     let writers = options(&disk).generations().unwrap().into_iter().map(|it| it.lineage.id.writer);
     assert_eq!(Vec::from_iter(writers), [Writer::named("deck"); 3]);

@@ -13,7 +13,7 @@ fn spellings(view: &View) -> Vec<Spelling> {
 fn a_world_may_mix_them_and_keeps_its_digest() {
     let (mixed, binary) = (SimDisk::new(), SimDisk::new());
     commit(&mut open(&binary), &[("a", "ash"), ("b", "birch")]);
-    commit(&mut options(&mixed).spelling(Spelling::Json).open().unwrap().0, &[("a", "ash")]);
+    commit(&mut options(&mixed).with_spelling(Spelling::Json).open().unwrap().0, &[("a", "ash")]);
     let mut world = open(&mixed);
     commit(&mut world, &[("b", "birch")]);
     world.compact().unwrap();
@@ -40,7 +40,7 @@ fn sealed_events_may_change_their_spelling_and_nothing_else() {
     let disk = SimDisk::new();
     let segment =
         |first, gold| Piece { events: Some((first, first + 5)), gold, ..Piece::default() };
-    let mut world = options(&disk).spelling(Spelling::Json).open().unwrap().0;
+    let mut world = options(&disk).with_spelling(Spelling::Json).open().unwrap().0;
     [0, 5].into_iter().for_each(|first| world.put(Key::events(first), segment(first, 1)).unwrap());
     world.commit().unwrap();
     drop(world);
@@ -56,7 +56,7 @@ fn sealed_events_may_change_their_spelling_and_nothing_else() {
 fn a_chunk_that_fits_the_limit_only_as_json_is_stored_so() {
     let mut limits = savestone_region::Limits::default();
     limits.max_chunk_bytes = 20;
-    let mut world = options(&SimDisk::new()).limits(limits).open().unwrap().0;
+    let mut world = options(&SimDisk::new()).with_limits(limits).open().unwrap().0;
     commit(&mut world, &[("a", "ash")]);
     assert_eq!(spellings(&world.view()), [Spelling::Json]);
 }
@@ -66,7 +66,7 @@ fn a_damaged_sealed_segment_is_mended_by_its_events_in_the_other_spelling() {
     let segment = |first| Piece { events: Some((first, first + 5)), ..Piece::default() };
     for stored in [Spelling::Json, Spelling::Binary] {
         let disk = SimDisk::new();
-        let mut world = options(&disk).spelling(stored).open().unwrap().0;
+        let mut world = options(&disk).with_spelling(stored).open().unwrap().0;
         [0, 5].into_iter().for_each(|first| world.put(Key::events(first), segment(first)).unwrap());
         let (file, json) = (commit(&mut world, &[]), world.view().json(&Key::events(0)).unwrap());
         drop(world);

@@ -30,7 +30,7 @@ impl Writer {
     /// # Errors
     /// When the folder cannot be examined.
     pub fn of(disk: &dyn Disk) -> Result<Self, Error> {
-        disk.identity().map(|identity| Self::named(&identity)).map_err(Error::Unreadable)
+        disk.identity().map(|identity| Self::named(&identity)).map_err(Error::unreadable)
     }
 
     /// The bytes, in the order in which they print.

@@ -283,7 +283,7 @@ impl Play {
     }
 
     fn commit_elsewhere(&self, disk: &SimDisk) -> Outcome {
-        let mut world = (self.turn)(self.options(disk).writer(OTHER_MACHINE).open()?.0)?;
+        let mut world = (self.turn)(self.options(disk).with_writer(OTHER_MACHINE).open()?.0)?;
         caravan::travel(&mut world)?;
         world.import(key("bystander"), "0".to_owned())?;
         Ok(world.commit().map(drop)?)
