@@ -1,11 +1,13 @@
 //! Repository tasks, run as `cargo xtask`.
 
 mod bench;
+mod bucket;
 mod continuation;
 mod crash;
 mod fixtures;
 mod lives;
 mod package;
+mod web;
 mod windows;
 
 use std::path::Path;
@@ -25,6 +27,10 @@ enum Task {
     Crash(crash::Args),
     /// Play seeded stories of players with several machines, and check that no save is lost
     Lives(lives::Args),
+    /// Build the web example, and test it in headless Chromium
+    Web(web::Args),
+    /// Start an object store on loopback, and test buckets against it
+    Bucket(bucket::Args),
     /// Run the tests that touch a disk on a Windows build, under Wine
     Windows(windows::Args),
     /// Package the crates, and try them in new projects outside the checkout
@@ -52,6 +58,8 @@ fn run(task: &Task) -> anyhow::Result<()> {
         Task::Crash(args) => crash::run(args),
         Task::Lives(args) => lives::run(args),
         Task::Package(args) => package::run(args),
+        Task::Web(args) => web::run(args),
+        Task::Bucket(args) => bucket::run(args),
         Task::Windows(args) => windows::run(args),
     }
 }
