@@ -1,24 +1,20 @@
 //! A read that fails for a while costs nothing for good.
 
-use savestone_disk::{Operation, SimDisk, Trouble};
+use savestone_disk::{SimDisk, Trouble};
 use savestone_region::{Details, Error};
 
 use crate::game::{Piece, at, commit, open, options, packs, tile};
 
 #[test]
 fn the_details_outlast_a_failed_read_just_after_a_commit() {
-    let run = |trouble: Option<Trouble>| {
-        let disk = SimDisk::new();
-        trouble.into_iter().for_each(|trouble| disk.inject(trouble));
-        let mut world = open(&disk);
-        world.set_details(Details::titled("The old mill"));
-        commit(&mut world, &[("a", "1")]);
-        commit(&mut world, &[("a", "2")]);
-        assert_eq!(world.view().details().unwrap().title, "The old mill");
-        disk.log()
-    };
-    let operation = run(None).iter().position(|it| matches!(it, Operation::Read(_))).unwrap();
-    run(Some(Trouble::FailOnce { operation }));
+    let disk = SimDisk::new();
+    let mut world = open(&disk);
+    world.set_details(Details::titled("The old mill"));
+    let name = commit(&mut world, &[("a", "1")]);
+    disk.inject(Trouble::Unreadable { name });
+    commit(&mut world, &[("a", "2")]);
+    disk.heal();
+    assert_eq!(world.view().details().unwrap().title, "The old mill");
 }
 
 #[test]
