@@ -56,7 +56,7 @@ impl Arguments {
         if given < needed {
             return Err(misuse(&format!(
                 "there is no step from version {reached} to {}: add one to the end of `steps = \
-                 […]`, or `savestone_migrate::unchanged` if this record's own fields stay the same",
+                 […]`, or the step `unchanged` if this record's own fields stay the same",
                 reached + 1
             )));
         }

@@ -1,22 +1,23 @@
 //! The attribute: checks its use, and swaps serde's two derives for ours.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, Error, Path, Result, Token, parse_quote};
 
 use crate::arguments::{Arguments, misuse};
 
-pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attach(arguments, item.clone()).unwrap_or_else(|error| {
+/// `library` is the crate that the game depends on, through which the expansion reaches our code.
+pub(crate) fn expand(library: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attach(library, arguments, item.clone()).unwrap_or_else(|error| {
         // The item stays, and as a record if it can be one, so that one mistake gives one error
         // and not one for each use.
-        let item = attach(quote!(kind = "mistaken"), item.clone()).unwrap_or(item);
+        let item = attach(library, quote!(kind = "mistaken"), item.clone()).unwrap_or(item);
         error.into_compile_error().into_iter().chain(item).collect()
     })
 }
 
-fn attach(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
+fn attach(library: &str, arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     Arguments::parse(arguments.clone())?;
     let item =
         syn::parse2::<DeriveInput>(item).ok().filter(|it| !matches!(it.data, Data::Union(_)));
@@ -36,8 +37,10 @@ fn attach(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     if serde_derives.len() != 2 {
         return Err(misuse("put `#[derive(Serialize, Deserialize)]` below `#[record]`"));
     }
+    let library = format_ident!("{library}");
     Ok(quote! {
-        #[derive(::savestone_migrate::__private::Mirror)]
+        #[derive(::#library::__private::Mirror)]
+        #[savestone_record(#library)]
         #[savestone_record(#arguments)]
         #[savestone_record(#(#serde_derives),*)]
         #item
@@ -64,7 +67,7 @@ mod tests {
             #[derive(Serialize, Deserialize)]
             struct Hero;
         );
-        let expanded = expand(quote!(kind = "a", version = 2), hero).to_string();
+        let expanded = expand("savestone", quote!(kind = "a", version = 2), hero).to_string();
         assert!(expanded.contains("compile_error") && expanded.contains("Mirror"), "{expanded}");
     }
 
@@ -106,7 +109,7 @@ mod tests {
             ),
         ];
         for (arguments, item, advice) in cases {
-            let message = attach(arguments, item.clone()).unwrap_err().to_string();
+            let message = attach("savestone", arguments, item.clone()).unwrap_err().to_string();
             assert!(message.contains(advice), "{message}");
         }
     }

@@ -51,7 +51,7 @@ pub(crate) fn of(item: &DeriveInput) -> Result<Vec<WherePredicate>> {
                     || has(&own, &exempting))
                 {
                     bounds.extend(uses.found.iter().map(|used| -> WherePredicate {
-                        parse_quote!(#used: ::savestone_migrate::__private::#needed)
+                        parse_quote!(#used: __savestone::#needed)
                     }));
                 }
                 let is_read = direction == "deserialize" && !has(variant, &READ_OTHERWISE);

@@ -8,19 +8,17 @@ mod mirror;
 
 use proc_macro::TokenStream;
 
-/// Gives a struct or enum a stored name, a version, and the steps from its older versions.
-///
-/// It goes above `#[derive(Serialize, Deserialize)]`, and every `#[serde]` attribute keeps working.
-///
-/// | argument | means | default |
-/// | --- | --- | --- |
-/// | `kind = "hero"` | the stored name, which never changes | required |
-/// | `version = 3` | the version that this build writes | 1 |
-/// | `oldest = 2` | the oldest version that it reads | 1 |
-/// | `steps = [a, b]` | a step from each version to the next, oldest first | none |
+#[doc = include_str!("record.md")]
 #[proc_macro_attribute]
 pub fn record(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    attach::expand(arguments.into(), item.into()).into()
+    attach::expand("savestone_migrate", arguments.into(), item.into()).into()
+}
+
+// A macro cannot tell by which path it was reached, so the crate `savestone` has one of its own.
+#[doc = include_str!("record.md")]
+#[proc_macro_attribute]
+pub fn record_through_savestone(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attach::expand("savestone", arguments.into(), item.into()).into()
 }
 
 /// The second half of [`record`]. As a derive it sees the type after `#[cfg]` has been applied,

@@ -25,6 +25,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
     let mut ours = item.attrs.iter().filter(|it| it.path().is_ident("savestone_record"));
     let mut next =
         || ours.next().ok_or_else(|| misuse("use `#[record]`"))?.parse_args::<TokenStream>();
+    let library: Ident = syn::parse2(next()?)?;
     let Arguments { kind, version, oldest, steps } = Arguments::parse(next()?)?;
     let serde_derives = next()?;
 
@@ -61,7 +62,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
 
     Ok(quote! {
         const _: () = {
-            use ::savestone_migrate::__private as __savestone;
+            use ::#library::__private as __savestone;
 
             #[derive(#serde_derives)]
             #[allow(dead_code, nonstandard_style, clippy::all, clippy::pedantic)]
@@ -81,6 +82,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
                     resave: __savestone::resave::<Self>,
                     enum_tag: #enum_tag,
                     enum_content: #enum_content,
+                    library: ::core::stringify!(#library),
                     step_sources: &[#(::core::stringify!(#steps)),*],
                 };
 
@@ -102,7 +104,7 @@ pub(crate) fn expand(item: DeriveInput) -> Result<TokenStream> {
             }
 
             #[automatically_derived]
-            impl #impl_generics ::savestone_migrate::Record for #record #where_clause {}
+            impl #impl_generics ::#library::Record for #record #where_clause {}
 
             #[automatically_derived]
             impl #impl_generics __savestone::Serialize for #record #where_clause {
@@ -175,7 +177,7 @@ fn strip(attributes: &mut Vec<Attribute>) -> Result<Vec<Meta>> {
 /// Shows the encoder the type of a field whose members serde spreads into the object around it.
 fn spread(field: &mut Field) -> Result<()> {
     if !has(&serde_options(&field.attrs)?, &WRITTEN_OTHERWISE) {
-        let path = "::savestone_migrate::__private::serialize_spread";
+        let path = "__savestone::serialize_spread";
         field.attrs.push(parse_quote!(#[serde(serialize_with = #path)]));
     }
     Ok(())

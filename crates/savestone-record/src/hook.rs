@@ -46,6 +46,8 @@ pub struct Descriptor {
     pub enum_tag: Option<&'static str>,
     /// The `content` of an adjacently tagged enum.
     pub enum_content: Option<&'static str>,
+    /// The crate whose `#[record]` this is, for the test kit to print a step that compiles.
+    pub library: &'static str,
     /// The source text of each step, for the test kit to print the attribute with one more.
     pub step_sources: &'static [&'static str],
 }

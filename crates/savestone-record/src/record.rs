@@ -8,9 +8,7 @@ use crate::hook::Plain;
 /// A saved type with a stable name and a version. `#[record]` from `savestone-migrate`
 /// implements it, together with the version tag and the steps that it promises. Every record is
 /// `Serialize + DeserializeOwned`.
-#[diagnostic::on_unimplemented(
-    note = "put `#[record(kind = \"…\")]` from `savestone_migrate` above the type's `#[derive]`"
-)]
+#[diagnostic::on_unimplemented(note = "put `#[record(kind = \"…\")]` above the type's `#[derive]`")]
 pub trait Record: Plain {
     /// The name under which the type is stored. It outlives any renaming of the type.
     const KIND: &'static str = Self::DESCRIPTOR.kind;

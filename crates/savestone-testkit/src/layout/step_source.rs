@@ -23,7 +23,8 @@ pub(super) fn write(name: &str, frozen: &Tree, today: &Trace) -> Option<String> 
     let mut writer = Writer { frozen, today: &tree, step: &step, recursive: Vec::new() };
 
     let body = writer.value(old, new);
-    let own_step = if body.is_empty() { "savestone_migrate::unchanged" } else { &step };
+    let unchanged = format!("{}::unchanged", record.library);
+    let own_step: &str = if body.is_empty() { &unchanged } else { &step };
     let steps = [record.step_sources, &[own_step]].concat().join(", ");
     let oldest =
         if record.oldest > 1 { format!("oldest = {}, ", record.oldest) } else { String::new() };
@@ -34,11 +35,15 @@ pub(super) fn write(name: &str, frozen: &Tree, today: &Trace) -> Option<String> 
     if body.is_empty() {
         return Some(format!("Old saves already fit, so this attribute is enough:\n\n{attribute}"));
     }
-    let mut functions = function(&step, body);
+    let mut functions = function(record.library, &step, body);
     for index in 0.. {
         let Some(&(old, new)) = writer.recursive.get(index) else { break };
         functions.push(String::new());
-        functions.extend(function(&format!("{step}_part_{index}"), writer.value(old, new)));
+        functions.extend(function(
+            record.library,
+            &format!("{step}_part_{index}"),
+            writer.value(old, new),
+        ));
     }
     Some(format!(
         "Use this attribute and this step, and settle each line marked DECIDE:\n\n{attribute}\n\n{}",

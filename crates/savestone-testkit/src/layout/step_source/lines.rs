@@ -5,18 +5,17 @@ use crate::layout::shape::Node;
 /// Lines of Rust. They work on `fields`, which is the value that they are about.
 pub(super) type Lines = Vec<String>;
 
-pub(super) fn function(name: &str, body: Lines) -> Lines {
+/// A step called `name`, whose types come from the crate `library`.
+pub(super) fn function(library: &str, name: &str, body: Lines) -> Lines {
     let is_used = |item: &&str| {
         body.iter().any(|line| {
             ["(", "::", ">"].iter().any(|after| line.contains(&format!("{item}{after}")))
         })
     };
     let imports = ["Opaque", "tidy"].into_iter().filter(is_used);
-    let imports = Vec::from_iter(imports.map(|item| format!("use savestone_migrate::{item};")));
+    let imports = Vec::from_iter(imports.map(|item| format!("use {library}::{item};")));
     let argument = if has_code(&body) { "fields" } else { "_fields" };
-    let head = format!(
-        "fn {name}({argument}: &mut savestone_migrate::Fields) -> savestone_migrate::StepResult {{"
-    );
+    let head = format!("fn {name}({argument}: &mut {library}::Fields) -> {library}::StepResult {{");
     block(head, [imports, body, vec!["Ok(())".to_owned()]].concat(), "}")
 }
 
