@@ -8,6 +8,21 @@ use anyhow::{Context, ensure};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+const ONE_CRATE: Project = Project {
+    name: "one-crate",
+    program: include_str!("package/one_crate.rs"),
+    takes: &["savestone"],
+    // As `cargo add serde` leaves it, with no feature.
+    other_dependencies: r#"serde = "1""#,
+    gets: &[
+        "savestone-derive",
+        "savestone-disk",
+        "savestone-migrate",
+        "savestone-record",
+        "savestone-slots",
+        "savestone-store",
+    ],
+};
 const SLOTS_ONLY: Project = Project {
     name: "slots-only",
     program: include_str!("package/slots_only.rs"),
@@ -57,9 +72,9 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let packaged = packaged(&cargo, scratch.path().join("packaged"))?;
     try_out(&cargo, &packaged).context("from the packaged crates")?;
-    println!("From the packaged crates, both projects and the command work.");
+    println!("From the packaged crates, every project and the command work.");
     try_out(&cargo, &from_git(scratch.path().join("git"))?).context("from git")?;
-    println!("From git, both projects and the command work.");
+    println!("From git, every project and the command work.");
     Ok(())
 }
 
@@ -67,15 +82,15 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
 fn packaged(cargo: &Cargo, folder: PathBuf) -> anyhow::Result<Source> {
     // Cargo's own verification takes a sibling at an unchanged version for unchanged, and leaves
     // out tests and examples. The check below does neither.
-    let arguments = ["package", "--no-verify", "--allow-dirty", "--package", "savestone-*"];
+    let arguments = ["package", "--no-verify", "--allow-dirty", "--package", "savestone*"];
     output(cargo.at(Path::new(".")).args(arguments))?;
 
     let crates = folder.join("crates");
     let mut patches = String::from("[patch.crates-io]\n");
-    write(&crates.join("Cargo.toml"), "[workspace]\nresolver = '3'\nmembers = ['savestone-*']\n")?;
+    write(&crates.join("Cargo.toml"), "[workspace]\nresolver = '3'\nmembers = ['savestone*']\n")?;
     for entry in fs::read_dir("crates")? {
         let name = entry?.file_name().display().to_string();
-        if name.starts_with("savestone-") {
+        if name.starts_with("savestone") {
             unpack(cargo, &format!("{name}-{VERSION}"), &crates)?;
             patches += &format!("{name}.path = 'crates/{name}-{VERSION}'\n");
         }
@@ -117,7 +132,7 @@ fn from_git(folder: PathBuf) -> anyhow::Result<Source> {
 }
 
 fn try_out(cargo: &Cargo, source: &Source) -> anyhow::Result<()> {
-    for project in [SLOTS_ONLY, CLOCK_ONLY] {
+    for project in [ONE_CRATE, SLOTS_ONLY, CLOCK_ONLY] {
         project.run(cargo, source).context(project.name)?;
     }
     let install = ["install", "--debug", "--root", "installed"];
@@ -145,7 +160,7 @@ impl Project {
 
         let tree = output(cargo.at(&folder).args(["tree", "--prefix", "none"]))?;
         let compiled = tree.lines().filter_map(|line| line.split(' ').next());
-        for ours in compiled.filter(|it| it.starts_with("savestone-") || *it == "village") {
+        for ours in compiled.filter(|it| it.starts_with("savestone") || *it == "village") {
             ensure!(self.takes.contains(&ours) || self.gets.contains(&ours), "it compiles {ours}");
         }
         Ok(())
