@@ -68,7 +68,7 @@ impl<'a> Body<'a> {
             body.whole = Some(cursor.skip()?);
             1
         };
-        record.admit(version, target)?;
+        record.check_steps(version, target)?;
         for from in version..target {
             (record.step)(&mut body, from).map_err(|fault| step_failed(fault, from))?;
         }

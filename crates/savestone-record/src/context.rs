@@ -2,13 +2,22 @@
 //!
 //! Whatever is generic here is compiled for each of a game's records, so work is passed as `dyn`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
+use crate::hook::Descriptor;
 use crate::{Digest, Fault, FaultKind};
 
 thread_local! {
     /// The context of the innermost call of [`scoped`].
     static CURRENT: RefCell<Option<Context>> = const { RefCell::new(None) };
+
+    // These three are touched for each record, so they stand outside the `RefCell`.
+    /// The record that has just announced itself to the codec, and has not been taken up yet.
+    pub(crate) static ANNOUNCED: Cell<Option<&'static Descriptor>> = const { Cell::new(None) };
+    /// Whether serde has buffered fields of the innermost record that is being read.
+    pub(crate) static HAS_BUFFERED: Cell<bool> = const { Cell::new(false) };
+    /// The JSON of the record that has just been read, if serde buffered any of its fields.
+    pub(crate) static ENCODED_AGAIN: Cell<Option<String>> = const { Cell::new(None) };
 }
 
 #[derive(Default)]

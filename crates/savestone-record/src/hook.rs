@@ -5,7 +5,6 @@
 //! [`Descriptor`] and calls the newtype method with the name [`RECORD`], where the codec takes it.
 
 use std::any::type_name;
-use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -125,7 +124,7 @@ impl SeedInput {
 
 impl Descriptor {
     /// Checks that steps lead from the stored `version` to `target`.
-    pub(crate) fn admit(&self, version: u32, target: u32) -> Result<(), Fault> {
+    pub(crate) fn check_steps(&self, version: u32, target: u32) -> Result<(), Fault> {
         let Self { version: newest, oldest, .. } = *self;
         if version > newest {
             return Err(crate::forms::too_new(version, newest));
@@ -154,7 +153,7 @@ pub(crate) enum Records {
 
 impl Records {
     #[inline(always)]
-    pub(crate) fn admit(self, record: &Descriptor) -> Result<(), Fault> {
+    pub(crate) fn check_allowed(self, record: &Descriptor) -> Result<(), Fault> {
         #[cold]
         fn refusal(kind: &str) -> Fault {
             let message = format!(
@@ -167,14 +166,10 @@ impl Records {
     }
 }
 
-thread_local! {
-    static OFFER: Cell<Option<&'static Descriptor>> = const { Cell::new(None) };
-}
-
 /// Takes the descriptor of the record that has just announced itself.
 #[inline(always)]
 pub fn take() -> Option<&'static Descriptor> {
-    OFFER.take()
+    context::ANNOUNCED.take()
 }
 
 /// Whether a format with the error type `E` is ours. erased-serde hides the error type, as it does
@@ -206,7 +201,7 @@ pub fn serialize<T: Plain, S: Serializer>(record: &T, serializer: S) -> Result<S
     }
 
     if is_direct::<S>() {
-        OFFER.set(Some(T::DESCRIPTOR));
+        context::ANNOUNCED.set(Some(T::DESCRIPTOR));
         serializer.serialize_newtype_struct(RECORD, &Body(record))
     } else if !is_ours::<S::Error>() {
         record.serialize_plain(serializer)
@@ -249,7 +244,7 @@ pub fn deserialize<'de, T: Plain, D: Deserializer<'de>>(deserializer: D) -> Resu
     if !is_ours::<D::Error>() {
         return T::deserialize_plain(deserializer);
     }
-    OFFER.set(Some(T::DESCRIPTOR));
+    context::ANNOUNCED.set(Some(T::DESCRIPTOR));
     deserializer.deserialize_newtype_struct(RECORD, RecordVisitor(PhantomData))
 }
 

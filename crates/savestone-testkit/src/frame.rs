@@ -6,7 +6,7 @@ use savestone_record::{Digest, Json, Path, diff, encode};
 use savestone_region::{Key, View};
 use serde::Serialize;
 
-use crate::subject::Play;
+use crate::subject::Playable;
 use crate::{Cause, Divergence, Failure};
 
 /// How much of a differing value a failure shows.
@@ -60,7 +60,11 @@ impl Frame {
     }
 
     /// Fails unless `other` is the same as the game that this frame was taken from.
-    pub(crate) fn expect_game(&self, other: &mut impl Play, cause: Cause) -> Result<(), Failure> {
+    pub(crate) fn expect_game(
+        &self,
+        other: &mut impl Playable,
+        cause: Cause,
+    ) -> Result<(), Failure> {
         let other = other.frame(self.tick)?;
         self.expect_state(&other, cause)?;
         self.compare(None, [Some(&self.observed), Some(&other.observed)], cause)

@@ -17,7 +17,7 @@ pub trait Subject: Freeze {}
 impl<G: Freeze> Subject for G {}
 
 /// Each `tick` is only there to be named by a failure.
-pub(crate) trait Play: Sized + crate::retired_ids::Records {
+pub(crate) trait Playable: Sized + crate::retired_ids::Records {
     fn from_seed(seed: u64) -> Result<Self, Failure>;
     fn from_save(path: &Path) -> Result<Self, Failure>;
     fn play(&mut self, tick: u64) -> Result<(), Failure>;
@@ -29,7 +29,7 @@ pub(crate) trait Play: Sized + crate::retired_ids::Records {
     fn reload(&mut self, frame: &Frame) -> Result<Self, Failure>;
 }
 
-impl<G: Game> Play for G {
+impl<G: Game> Playable for G {
     fn from_seed(seed: u64) -> Result<Self, Failure> {
         Ok(G::start(seed))
     }

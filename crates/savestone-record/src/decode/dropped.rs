@@ -6,11 +6,11 @@
 //! read under an alias, or dropped. Only in the last case can it be spoilt with no effect.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use serde::Serialize;
 
 use super::Decoder;
+use crate::context::{ENCODED_AGAIN, HAS_BUFFERED};
 use crate::cursor::Cursor;
 use crate::encode::Encoder;
 use crate::hook::{Descriptor, Records};
@@ -21,13 +21,6 @@ use crate::{Fault, Json, assumptions, context, forms};
 const SPOILT: &str = r#"{"$bytes":"/w=="}"#;
 /// Each trial loads a record again, so one load makes no more than this many.
 const MAX_TRIALS: usize = 256;
-
-thread_local! {
-    /// Whether serde has buffered fields of the innermost record that is being read.
-    static HAS_BUFFERED: Cell<bool> = const { Cell::new(false) };
-    /// The JSON of the record that has just been read, if so.
-    static ENCODED_AGAIN: Cell<Option<String>> = const { Cell::new(None) };
-}
 
 /// Remembers which visitors of maps buffer fields, which takes longer to tell than a small map to read.
 #[derive(Default)]

@@ -24,7 +24,7 @@ impl<'a> Decoder<'a> {
         record: &'static Descriptor,
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.records.admit(record)?;
+        self.records.check_allowed(record)?;
         let (start, watch) = (self.cursor, Watch::start());
         let outer = self.write_only.record.replace((record, start));
         let after = match self.enter_current(record) {

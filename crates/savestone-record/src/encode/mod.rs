@@ -317,7 +317,7 @@ impl Encoder {
 
     #[inline]
     fn open_record(&mut self, record: &Descriptor) -> Result<(), Fault> {
-        self.state.records.admit(record)?;
+        self.state.records.check_allowed(record)?;
         let Descriptor { layout, version, .. } = *record;
         if layout == Layout::Wrapped {
             push_with_number(&mut self.out.tags, tag::WRAPPED, version.into());

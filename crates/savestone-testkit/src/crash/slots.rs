@@ -19,7 +19,7 @@ const INTERRUPTED: &str = "save.sav.replaced-9-00000001";
 const AUTOSAVES_KEPT: usize = 3;
 
 /// A step of a scenario, given the game's states.
-type Step<G> = fn(&Play<G>, &SimDisk) -> Outcome;
+type Step<G> = fn(&GameStates<G>, &SimDisk) -> Outcome;
 
 impl Scenario {
     /// Every operation on slots, with states from the first few ticks of `G`: saving, also beside
@@ -27,38 +27,42 @@ impl Scenario {
     /// and over a later build's; rescuing a refused state; importing; restoring an earlier save;
     /// renaming; deleting a slot or a playthrough; and rotating autosaves.
     pub fn slots<G: Game + 'static>(seed: u64) -> Vec<Self> {
-        let play = Play::<G>::new(seed);
+        let play = GameStates::<G>::new(seed);
         let save: Step<G> = |play, disk| play.save(disk, 2);
-        let delete: Step<G> = |_, disk| Ok(Play::<G>::slots(disk).delete(SLOT)?);
+        let delete: Step<G> = |_, disk| Ok(GameStates::<G>::slots(disk).delete(SLOT)?);
         let import: Step<G> = |play, disk| {
-            Ok(Play::<G>::slots(disk).import(SLOT, &encode(&play.states[2])?).map(drop)?)
+            Ok(GameStates::<G>::slots(disk).import(SLOT, &encode(&play.states[2])?).map(drop)?)
         };
         let restore: Step<G> =
-            |_, disk| Ok(Play::<G>::slots(disk).restore(SLOT, Standing::Backup).map(drop)?);
+            |_, disk| Ok(GameStates::<G>::slots(disk).restore(SLOT, Standing::Backup).map(drop)?);
         let play_on: Step<G> = |play, disk| {
-            Play::<G>::slots(disk).load::<G::State>(SLOT)?;
+            GameStates::<G>::slots(disk).load::<G::State>(SLOT)?;
             play.save(disk, 2)
         };
         let delete_playthrough: Step<G> = |_, disk| {
-            let slots = Play::<G>::slots(disk);
+            let slots = GameStates::<G>::slots(disk);
             Ok(slots.delete_playthrough(slots.file(SLOT)?.header().lineage.playthrough)?)
         };
         let overwrite: Step<G> = |play, disk| play.overwrite(disk, 2);
         vec![
             play.replacing("save for the first time", |_, _| Ok(()), save),
-            play.keeping("save after a load", Play::save_twice, play_on),
-            play.keeping("save over another playthrough", Play::save_twice, save),
-            play.keeping("save after an interrupted save", Play::interrupt, save),
-            play.keeping("save after damage", Play::damage, save),
-            play.keeping("overwrite a later build's save", Play::save_as_later_build, overwrite),
-            play.keeping("import", Play::save_twice, import),
-            play.keeping("restore from the history", Play::save_twice, restore),
-            play.replacing("delete", Play::save_twice, delete),
-            play.replacing("delete after an interrupted save", Play::interrupt_twice, delete),
-            play.replacing("delete after damage", Play::damage, delete),
-            play.replacing("delete a playthrough", Play::save_twice, delete_playthrough),
+            play.keeping("save after a load", GameStates::save_twice, play_on),
+            play.keeping("save over another playthrough", GameStates::save_twice, save),
+            play.keeping("save after an interrupted save", GameStates::interrupt, save),
+            play.keeping("save after damage", GameStates::damage, save),
+            play.keeping(
+                "overwrite a later build's save",
+                GameStates::save_as_later_build,
+                overwrite,
+            ),
+            play.keeping("import", GameStates::save_twice, import),
+            play.keeping("restore from the history", GameStates::save_twice, restore),
+            play.replacing("delete", GameStates::save_twice, delete),
+            play.replacing("delete after an interrupted save", GameStates::interrupt_twice, delete),
+            play.replacing("delete after damage", GameStates::damage, delete),
+            play.replacing("delete a playthrough", GameStates::save_twice, delete_playthrough),
             play.renaming(),
-            play.replacing("rescue a refused state", Play::save_twice, |it, disk| {
+            play.replacing("rescue a refused state", GameStates::save_twice, |it, disk| {
                 it.rescue(disk, 2)
             })
             .recovering_by(play.bind(|play, disk| play.rescue(disk, LAST))),
@@ -70,8 +74,8 @@ impl Scenario {
     /// The first save over `old_save`, a save of an earlier version, which must be kept throughout.
     /// That file is only read.
     pub fn upgrade<G: Game + 'static>(old_save: impl Into<PathBuf>) -> Self {
-        let (play, path) = (Play::<G>::new(0), old_save.into());
-        let copy = move |_: &Play<G>, disk: &SimDisk| {
+        let (play, path) = (GameStates::<G>::new(0), old_save.into());
+        let copy = move |_: &GameStates<G>, disk: &SimDisk| {
             disk.put(SLOT_FILE, fs::read(&path)?);
             Ok(())
         };
@@ -81,20 +85,25 @@ impl Scenario {
     /// A save in the background whose result nobody waits for, so that only `flush` can report a
     /// failure.
     pub fn background_save<G: Game<State: Send> + 'static>(seed: u64) -> Self {
-        Play::<G>::new(seed).keeping("save in the background", Play::save_twice, |play, disk| {
-            let slots = Slots::on(disk.clone()).with_spelling(G::SPELLING).with_rules(G::rules());
-            let snapshot: G::State = decode(&encode(&play.states[2])?)?;
-            drop(slots.save_in_background(SLOT, snapshot, details(2)));
-            Ok(slots.flush()?)
-        })
+        GameStates::<G>::new(seed).keeping(
+            "save in the background",
+            GameStates::save_twice,
+            |play, disk| {
+                let slots =
+                    Slots::on(disk.clone()).with_spelling(G::SPELLING).with_rules(G::rules());
+                let snapshot: G::State = decode(&encode(&play.states[2])?)?;
+                drop(slots.save_in_background(SLOT, snapshot, details(2)));
+                Ok(slots.flush()?)
+            },
+        )
     }
 }
 
-struct Play<G: Game> {
+struct GameStates<G: Game> {
     states: Vec<G::State>,
 }
 
-impl<G: Game + 'static> Play<G> {
+impl<G: Game + 'static> GameStates<G> {
     fn new(seed: u64) -> Rc<Self> {
         let mut game = G::start(seed);
         let next = |_| {

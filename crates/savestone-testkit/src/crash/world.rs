@@ -29,7 +29,7 @@ const DICTIONARY_BYTES: usize = 512 << 10;
 const SMALL_PART_BYTES: u64 = 16;
 
 /// A step of a scenario.
-type Step = fn(&Play, &SimDisk) -> Outcome;
+type Step = fn(&WorldUnderTest, &SimDisk) -> Outcome;
 
 impl Scenario {
     /// Every operation on a world of your game's chunks: the first commit, an ordinary one, one in
@@ -67,8 +67,8 @@ impl Scenario {
         declare: impl Fn(Options) -> Options + 'static,
         turn: impl Fn(World) -> Outcome<World> + 'static,
     ) -> Vec<Self> {
-        let play = Play::new(declare, turn);
-        let (nothing, commit): (Step, Step) = (|_, _| Ok(()), Play::commit);
+        let play = WorldUnderTest::new(declare, turn);
+        let (nothing, commit): (Step, Step) = (|_, _| Ok(()), WorldUnderTest::commit);
         let twice: Step = |play, disk| (0..2).try_for_each(|_| play.commit(disk));
         let settle: Step = |play, disk| Ok(play.open(disk)?.settle().map(drop)?);
         let compact: Step = |play, disk| Ok(play.open(disk)?.compact().map(drop)?);
@@ -82,25 +82,37 @@ impl Scenario {
         vec![
             play.scenario("commit for the first time", nothing, commit),
             play.scenario("commit", commit, commit),
-            play.scenario("commit in the background", commit, Play::commit_in_background),
-            play.scenario("commit in parts", commit, Play::commit_in_parts),
-            play.scenario("commit and mend a file", Play::rot_a_file, commit),
-            play.scenario("commit a dictionary", nothing, Play::commit_a_dictionary),
-            play.scenario("commit and prune", Play::fill_the_rotation, commit),
-            play.scenario("commit and compact a little", Play::wear_a_file, commit),
-            play.scenario("roll back", Play::leave_a_version_behind, Play::roll_back),
-            play.scenario("continue from another machine", Play::commit_elsewhere, commit),
-            play.scenario("forget another machine", Play::commit_elsewhere, forget),
-            play.scenario("settle a fork", Play::fork, settle),
+            play.scenario("commit in the background", commit, WorldUnderTest::commit_in_background),
+            play.scenario("commit in parts", commit, WorldUnderTest::commit_in_parts),
+            play.scenario("commit and mend a file", WorldUnderTest::rot_a_file, commit),
+            play.scenario("commit a dictionary", nothing, WorldUnderTest::commit_a_dictionary),
+            play.scenario("commit and prune", WorldUnderTest::fill_the_rotation, commit),
+            play.scenario("commit and compact a little", WorldUnderTest::wear_a_file, commit),
+            play.scenario(
+                "roll back",
+                WorldUnderTest::leave_a_version_behind,
+                WorldUnderTest::roll_back,
+            ),
+            play.scenario(
+                "continue from another machine",
+                WorldUnderTest::commit_elsewhere,
+                commit,
+            ),
+            play.scenario("forget another machine", WorldUnderTest::commit_elsewhere, forget),
+            play.scenario("settle a fork", WorldUnderTest::fork, settle),
             play.scenario("compact the world", twice, compact),
-            play.scenario("migrate the world", Play::commit_as_earlier_build, migrate),
-            play.scenario("rescue a refused commit", commit, Play::rescue),
+            play.scenario("migrate the world", WorldUnderTest::commit_as_earlier_build, migrate),
+            play.scenario("rescue a refused commit", commit, WorldUnderTest::rescue),
             play.scenario("repair a rescued commit", refused, repair),
-            play.scenario("commit beside a rescue file", Play::leave_a_rescue_behind, commit),
+            play.scenario(
+                "commit beside a rescue file",
+                WorldUnderTest::leave_a_rescue_behind,
+                commit,
+            ),
             // Without the game, whose own event segments would be in the way.
-            Play::new(
+            WorldUnderTest::new(
                 |options| options.event_segments_kept(NonZeroUsize::MIN),
-                Play::replace_chunks,
+                WorldUnderTest::replace_chunks,
             )
             .scenario("commit removals and drop old events", commit, commit),
         ]
@@ -108,14 +120,14 @@ impl Scenario {
 }
 
 #[derive(Clone)]
-struct Play {
+struct WorldUnderTest {
     declare: Rc<dyn Fn(Options) -> Options>,
     turn: Rc<dyn Fn(World) -> Outcome<World>>,
     /// An earlier generation that has to stay whole throughout, once the preparation has named it.
     kept: Cell<Option<Generation>>,
 }
 
-impl Play {
+impl WorldUnderTest {
     fn new(
         declare: impl Fn(Options) -> Options + 'static,
         turn: impl Fn(World) -> Outcome<World> + 'static,

@@ -9,7 +9,7 @@ use savestone_region::{Error, Key, View, World};
 
 use super::player_save;
 use crate::frame::{Frame, chunk_json, digests};
-use crate::subject::Play;
+use crate::subject::Playable;
 use crate::{Cause, ChunkKind, Failure, WorldGame};
 
 /// A [`WorldGame`] and the disk that its world is on.
@@ -44,7 +44,7 @@ impl<G: WorldGame> InWorld<G> {
     }
 }
 
-impl<G: WorldGame> Play for InWorld<G> {
+impl<G: WorldGame> Playable for InWorld<G> {
     fn from_seed(seed: u64) -> Result<Self, Failure> {
         let disk = SimDisk::new();
         let game = Self::open(&disk).and_then(|world| G::start(world, seed));

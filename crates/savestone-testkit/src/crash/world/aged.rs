@@ -4,7 +4,7 @@ use savestone_disk::SimDisk;
 use savestone_region::{Options, World};
 
 use super::caravan::{self, key};
-use super::{Play, Step};
+use super::{Step, WorldUnderTest};
 use crate::{Outcome, Scenario};
 
 /// Once compressed, this is more than a small world may waste.
@@ -22,15 +22,19 @@ impl Scenario {
         declare: impl Fn(Options) -> Options + 'static,
         turn: impl Fn(World) -> Outcome<World> + 'static,
     ) -> Vec<Self> {
-        let play = Play::new(declare, turn);
+        let play = WorldUnderTest::new(declare, turn);
         vec![
-            play.aged("commit and reclaim wasted space", Play::take_ballast, Play::drop_ballast),
-            play.aged("commit and merge many files", Play::crowd, Play::commit),
+            play.aged(
+                "commit and reclaim wasted space",
+                WorldUnderTest::take_ballast,
+                WorldUnderTest::drop_ballast,
+            ),
+            play.aged("commit and merge many files", WorldUnderTest::crowd, WorldUnderTest::commit),
         ]
     }
 }
 
-impl Play {
+impl WorldUnderTest {
     /// Only `act` is broken off. The load and the next commit run undisturbed, on a copy: breaking
     /// each of their many reads after each crash would take too long, and other scenarios do that.
     fn aged(&self, name: &str, prepare: Step, act: Step) -> Scenario {

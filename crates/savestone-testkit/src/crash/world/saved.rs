@@ -7,7 +7,7 @@ use savestone_region::{Details, Error, InSlots, Options, StoreError, World, Writ
 use savestone_slots::{Slots, Standing};
 
 use super::caravan::{self, key};
-use super::{OTHER_MACHINE, Play, SMALL_PART_BYTES, Step};
+use super::{OTHER_MACHINE, SMALL_PART_BYTES, Step, WorldUnderTest};
 use crate::{Outcome, Scenario};
 
 const SLOT: &str = "quick";
@@ -22,8 +22,8 @@ impl Scenario {
         declare: impl Fn(Options) -> Options + 'static,
         turn: impl Fn(World) -> Outcome<World> + 'static,
     ) -> Vec<Self> {
-        let play = Play::new(declare, turn);
-        let (nothing, save): (Step, Step) = (|_, _| Ok(()), Play::save);
+        let play = WorldUnderTest::new(declare, turn);
+        let (nothing, save): (Step, Step) = (|_, _| Ok(()), WorldUnderTest::save);
         let twice: Step = |play, disk| (0..2).try_for_each(|_| play.save(disk));
         let autosave: Step = |play, disk| {
             Ok(play.play_on(&play.games(disk))?.autosave(SERIES, &Details::default()).map(drop)?)
@@ -58,16 +58,16 @@ impl Scenario {
             play.saved("autosave and rotate", thrice, autosave),
             play.saved("commit, and quit without saving", save, commit),
             play.saved("delete", twice, delete),
-            play.saved("import", nothing, Play::import),
+            play.saved("import", nothing, WorldUnderTest::import),
             play.saved("continue from another machine", elsewhere, save),
             play.saved("rename another machine's save", elsewhere, rename),
             play.saved("forget another machine", elsewhere, forget),
-            play.saved("rescue a refused save", save, Play::rescue_a_save),
+            play.saved("rescue a refused save", save, WorldUnderTest::rescue_a_save),
         ]
     }
 }
 
-impl Play {
+impl WorldUnderTest {
     /// Only `act` is broken off. The load and the next save run undisturbed, on a copy.
     fn saved(&self, name: &str, prepare: Step, act: Step) -> Scenario {
         let play = Rc::new(self.clone());
