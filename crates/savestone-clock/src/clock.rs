@@ -1,4 +1,4 @@
-//! A clock: a state, and the chain of names that it can be found by.
+//! A clock: its state, and the names by which a restore can find it.
 
 use uuid::Uuid;
 
@@ -58,8 +58,8 @@ impl Clock {
         self
     }
 
-    /// The first that the clock has of: its override, its UUID, `path:<file>:<8 hex>`, and
-    /// `runtime:<seed>:<counter>`.
+    /// The id under which the clock is saved. It is the first of these that the clock has: its
+    /// override, its UUID, `path:<file>:<8 hex>`, or `runtime:<seed>:<counter>`.
     pub fn id(&self) -> ClockId {
         self.id_override
             .clone()

@@ -11,13 +11,14 @@ use crate::{
     Skipped, shared_persistent_ids,
 };
 
-/// A group of clocks. A host drives only the clocks bound to it, and hosts share nothing.
+/// A group of clocks that are advanced, saved and restored together. A host drives only the clocks
+/// that are bound to it, and hosts share nothing. An "entry" below is one clock in a save.
 ///
 /// The [crate's page](crate) has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ClockHost {
     clocks: BTreeMap<ClockId, Clock>,
-    /// Entries that no clock took. None has the id of a bound clock.
+    /// The saved entries that matched no clock. None has the id of a bound clock.
     kept: BTreeMap<ClockId, SavedClock>,
     clocks_by_uuid: Index<Uuid>,
     clocks_by_path: Index<ClockId>,
@@ -28,7 +29,7 @@ pub struct ClockHost {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum BindError {
-    /// A save could not tell the clock from one that is already bound.
+    /// A bound clock already has this id, so a save could not tell the two apart.
     #[error("two clocks have the id `{0}`: rename one, or regenerate the copy's persistent id")]
     DuplicateId(ClockId),
 }
@@ -41,8 +42,8 @@ impl ClockHost {
 
     /// Takes over a clock, and returns the id by which to ask for it.
     ///
-    /// If the last restore kept an entry that is this clock's, the clock continues from it, so
-    /// content that is switched on in the middle of a game finds its time.
+    /// If the last restore kept an entry that matches this clock, the clock continues from that
+    /// entry. So content that is switched on in the middle of a game gets its saved time back.
     ///
     /// # Errors
     /// When a bound clock has the same id. The host is unchanged.
@@ -111,11 +112,13 @@ impl ClockHost {
         (saved, warnings)
     }
 
-    /// Gives each bound clock the state of its entry, found by id, else by a UUID that nothing
-    /// else shares, else by the id that its file's path would give it. This cannot fail.
+    /// Gives each bound clock the state of its saved entry. An entry is matched by its id, or else
+    /// by a UUID that nothing else shares, or else by the id that the clock's path would give it.
+    /// This cannot fail.
     ///
-    /// A clock with no entry is left as it is. An entry with no clock is skipped and, if its id
-    /// is durable, kept for later saves, in place of whatever an earlier restore kept.
+    /// A clock with no entry is left as it is. An entry with no clock is skipped. If its id is
+    /// [durable](ClockId::is_durable), the host keeps the entry and writes it into later saves.
+    /// Entries that an earlier restore kept are forgotten.
     pub fn restore(&mut self, saved: &SavedClocks) -> RestoreReport {
         let mut report = RestoreReport::default();
         let matches = match_entries(&self.clocks, saved.entries());
@@ -155,8 +158,9 @@ impl ClockHost {
         Some(entry)
     }
 
-    /// Matches a clock that is about to be bound. Only what shares an id, a UUID or a path with it
-    /// can take part, and leaving out the rest keeps binding many clocks quick.
+    /// Finds the kept entry of a clock that is about to be bound. It looks only at the clocks and
+    /// entries that share an id, a UUID or a path with this one. No others could affect the match,
+    /// and leaving them out keeps binding many clocks quick.
     fn kept_entry_of(&self, clock: &Clock) -> Option<ClockId> {
         let (id, uuid, path) = (clock.id(), clock.persistent_id(), clock.path_id());
         let related = self.kept_by_uuid.sharing(uuid.as_ref()).chain([&id]).chain(path);

@@ -44,8 +44,8 @@ impl ClockId {
         })
     }
 
-    /// The seed differs in each process, so an old entry never lands on an unrelated clock that
-    /// happens to be created in the same order.
+    /// A new id for an anonymous clock. The seed in it differs in each process, so an old entry is
+    /// never matched to an unrelated clock that happens to be created in the same order.
     pub(crate) fn next_runtime() -> Self {
         static SEED: LazyLock<u32> = LazyLock::new(|| Uuid::new_v4().as_fields().0);
         static COUNTER: AtomicU64 = AtomicU64::new(1);

@@ -25,7 +25,7 @@ impl<K: Clone + Ord> Index<K> {
         }
     }
 
-    /// At most two of the ids with `key`: a third makes a match no more ambiguous.
+    /// At most two of the ids that have `key`. Two are enough to show that a match is ambiguous.
     pub(crate) fn sharing(&self, key: Option<&K>) -> impl Iterator<Item = &ClockId> {
         key.into_iter().flat_map(|key| {
             let onwards = self.0.range((key.clone(), ClockId(String::new()))..);

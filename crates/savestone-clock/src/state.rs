@@ -59,8 +59,8 @@ impl ClockState {
         self.rate
     }
 
-    /// Changes the rate. Progress towards the next unit is kept, rounded down to a multiple of
-    /// one over the new rate's `ticks`, so it is exact between rates with the same `ticks`.
+    /// Changes the rate. Progress towards the next unit is kept, but is rounded down to a multiple
+    /// of `1 / rate.ticks` of a unit. Nothing is lost if both rates have the same `ticks`.
     pub fn set_rate(&mut self, rate: Rate) {
         let scaled = u64::from(self.remainder) * u64::from(rate.ticks.get())
             / u64::from(self.rate.ticks.get());

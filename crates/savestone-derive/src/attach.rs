@@ -10,8 +10,8 @@ use crate::arguments::{Arguments, misuse};
 /// `library` is the crate that the game depends on, through which the expansion reaches our code.
 pub(crate) fn expand(library: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
     attach(library, arguments, item.clone()).unwrap_or_else(|error| {
-        // The item stays, and as a record if it can be one, so that one mistake gives one error
-        // and not one for each use.
+        // The item is still emitted, as a record if possible, so that one mistake gives one error
+        // and not one for each use of the type.
         let item = attach(library, quote!(kind = "mistaken"), item.clone()).unwrap_or(item);
         error.into_compile_error().into_iter().chain(item).collect()
     })

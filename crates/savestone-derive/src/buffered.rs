@@ -1,7 +1,8 @@
 //! Two more ways to read a record that makes serde buffer: one with `tag`, `untagged` or `flatten`.
 //!
-//! A deserializer sees nothing of what serde does with its buffer. So our codec gets a mirror that
-//! refuses unknown fields itself, and the test kit gets a mirror that does not buffer at all.
+//! A mirror is a private copy of the type, on which serde's derive runs. A deserializer cannot see
+//! what serde does with its buffer. So Savestone's codec gets a mirror that refuses unknown fields
+//! itself, and the test kit gets a mirror that does not buffer at all.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -68,7 +69,7 @@ fn strict(mirror: &DeriveInput) -> Result<Option<DeriveInput>> {
     }
     let mut copy = mirror.clone();
     for field in fields_mut(&mut copy.data) {
-        // With either option, serde would call a field unknown that the type itself has written.
+        // With either option, a strict mirror would refuse fields that the type itself has written.
         if has(&serde_options(&field.attrs)?, &["flatten", "skip_deserializing"]) {
             return Ok(None);
         }
@@ -77,7 +78,8 @@ fn strict(mirror: &DeriveInput) -> Result<Option<DeriveInput>> {
     Ok((buffers && !has(&options, &["deny_unknown_fields"])).then_some(copy))
 }
 
-/// A mirror in which every variant and field has a name, if the record has one without.
+/// A mirror that does not buffer: it has no `tag`, and each untagged variant and flattened field
+/// gets a name. It is `None` for a record that does not buffer anyway.
 fn unbuffered(mirror: &DeriveInput) -> Result<Option<DeriveInput>> {
     let mut copy = mirror.clone();
     let options = serde_options(&mirror.attrs)?;

@@ -14,7 +14,8 @@ pub fn record(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attach::expand("savestone_migrate", arguments.into(), item.into()).into()
 }
 
-// A macro cannot tell by which path it was reached, so the crate `savestone` has one of its own.
+// A macro cannot tell by which path it was reached. So the crate `savestone` re-exports this copy
+// of `record`, whose expansion refers to `savestone`.
 #[doc = include_str!("record.md")]
 #[proc_macro_attribute]
 pub fn record_through_savestone(arguments: TokenStream, item: TokenStream) -> TokenStream {

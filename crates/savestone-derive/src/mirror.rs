@@ -1,4 +1,5 @@
-//! The derive: serde's own derives on a private mirror of the type, and the impls that call them.
+//! The derive behind `#[record]`. It makes a mirror, which is a private copy of the type, runs
+//! serde's own derives on that, and writes the impls that call them.
 //!
 //! `#[serde(remote = "Self")]` would need no mirror, but it leaves an inherent `deserialize` on the
 //! type, which `Hero::deserialize(…)` would call and so skip the steps.
@@ -166,7 +167,8 @@ fn mirror_of(mut mirror: DeriveInput, real: &Ident, options: &[Meta]) -> Result<
     Ok(mirror)
 }
 
-/// Leaves a field or variant only its serde options, less its bounds, and returns them.
+/// Removes every attribute of a field or variant except its serde options, and removes `bound` from
+/// those. Returns the options.
 fn strip(attributes: &mut Vec<Attribute>) -> Result<Vec<Meta>> {
     let mut options = serde_options(attributes)?;
     options.retain(|option| !option.path().is_ident("bound"));
@@ -174,7 +176,8 @@ fn strip(attributes: &mut Vec<Attribute>) -> Result<Vec<Meta>> {
     Ok(options)
 }
 
-/// Shows the encoder the type of a field whose members serde spreads into the object around it.
+/// Makes a flattened field tell the encoder its type. serde itself passes on only the field's
+/// members, as part of the object around it.
 fn spread(field: &mut Field) -> Result<()> {
     if !has(&serde_options(&field.attrs)?, &WRITTEN_OTHERWISE) {
         let path = "__savestone::serialize_spread";

@@ -30,10 +30,10 @@ impl<'a> Fields<'a> {
         self.replace_items(name, |body, json| edit_plain(body, json, &mut change))
     }
 
-    /// Changes the record in a field, as it is at exactly `version`. An older one is stepped up to
-    /// that version first and goes on from there afterwards, so the result does not depend on how
-    /// old the child happens to be. Ask for the version that the child has when you write the step.
-    /// An absent `Option` is left alone.
+    /// Changes the child record in a field. `change` sees the child at exactly `version`: an older
+    /// child is first stepped up to that version, and its remaining steps run afterwards. So the
+    /// result does not depend on how old the child happens to be. Pass the version that the child
+    /// has when you write the step. An absent `Option` is left alone.
     ///
     /// ```
     /// use savestone_migrate::{Fields, StepResult, decode, record};
@@ -82,8 +82,9 @@ impl<'a> Fields<'a> {
         })
     }
 
-    /// Makes a new record as it is at exactly `version`, to [`insert`](Self::insert) alone or in a
-    /// collection. `fill` starts with no fields. The child's later steps then apply to it.
+    /// Makes a new child record at exactly `version`, which you can [`insert`](Self::insert) alone
+    /// or in a collection. `fill` starts with no fields, and adds those of that version. The
+    /// child's later steps then apply to it.
     ///
     /// # Errors
     /// When this build does not read that version of `Child`, or `fill` fails.

@@ -49,8 +49,9 @@ pub fn unchanged(_: &mut Fields<'_>) -> StepResult {
     Ok(())
 }
 
-/// Runs `change` on a plain JSON save before it is adopted, to remove what years of shipping have
-/// left in it. Everything else keeps its text and its order.
+/// Runs `change` on a plain JSON save before it is adopted. Use it to remove what the game's types
+/// no longer accept, such as fields that were dropped years ago. Everything else keeps its text and
+/// its order.
 ///
 /// ```
 /// let json = savestone_migrate::tidy(r#"{"gold":3,"debug":true}"#, |hero| hero.remove("debug"))?;

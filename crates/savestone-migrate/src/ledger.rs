@@ -27,7 +27,8 @@ pub use self::declare::ContentId;
 use self::pattern::Pattern;
 pub use self::resolver::{Resolver, UnknownIds};
 
-/// The entries of every kind of id, with their chains followed to the end.
+/// Says which content ids have been renamed, replaced or dropped. If an id has changed several
+/// times, the ledger leads straight to the last result.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ledger {
     kinds: BTreeMap<String, Entries>,
@@ -107,8 +108,9 @@ impl Ledger {
         Ok(Self { kinds })
     }
 
-    /// The end of the chain that starts at `id`, or `None` if no entry covers the id. Ask only
-    /// about an id that is not defined today, since a prefix or a range covers those that are too.
+    /// What finally becomes of `id`, after any series of renames, or `None` if no entry covers it.
+    /// Ask only about an id that is not defined today, because an entry for a prefix or a range
+    /// also covers ids that are still defined.
     pub fn fate(&self, kind: &str, id: &str) -> Option<Fate<'_>> {
         let entries = self.kinds.get(kind)?;
         let by_pattern = || entries.pattern_for(id).map(|(_, entry)| entry);
@@ -134,7 +136,9 @@ impl Ledger {
         let reused = today.iter().filter(|(kind, id)| self.has_own_entry(kind, id));
         refuse(reused, LedgerError::Reused)?;
         let dead_ends = self.kinds.iter().flat_map(|(kind, entries)| {
-            // An id may be renamed within an absent mod, but what stands in for a mod must exist.
+            // One id may be renamed to an id that is not defined, if another entry covers that, as
+            // for an absent mod. The target of a prefix or a range must be defined, or have an
+            // entry of its own.
             let of_ids = entries.by_id.values().filter_map(Entry::target);
             let of_ids = of_ids.filter(|target| !self.accounts_for(kind, target));
             let of_patterns = entries.by_pattern.iter().filter_map(|(_, entry)| entry.target());
@@ -144,7 +148,8 @@ impl Ledger {
         refuse(dead_ends.filter(|(kind, id)| !today.contains(kind, id)), LedgerError::DeadEnd)
     }
 
-    /// Checks, besides, that every id that was ever `shipped` is still defined or has an entry.
+    /// As [`check`](Self::check), and also checks that every id that was ever `shipped` is still
+    /// defined or has an entry.
     ///
     /// # Errors
     /// As [`check`](Self::check), and [`LedgerError::Vanished`].
@@ -159,8 +164,8 @@ impl Ledger {
         self.kinds.get(kind).is_some_and(|entries| entries.by_id.contains_key(id))
     }
 
-    /// Whether an entry was meant for this id. `*` alone does not count, or it would hide every
-    /// entry that was forgotten or misspelled.
+    /// Whether an entry covers this id. The catch-all `*` does not count, because it would hide
+    /// every entry that was forgotten or misspelled.
     fn accounts_for(&self, kind: &str, id: &str) -> bool {
         let pattern = self.kinds.get(kind).and_then(|entries| entries.pattern_for(id));
         self.has_own_entry(kind, id) || pattern.is_some_and(|(it, _)| !it.covers_everything())

@@ -25,8 +25,8 @@ const TABLE_NAMES: [&str; 8] = [
 
 /// Whether the type is a whole hash table, or yields all the entries of one.
 ///
-/// An iterator over only keys or only values is not, since a second list may rely on its order.
-/// Pinned below, and for other crates' types by `game-types`.
+/// An iterator over only keys or only values does not count, because a second list may rely on its
+/// order. The tests below pin this, and `game-types` pins it for other crates' types.
 pub(crate) fn is_hash_table(type_name: &str) -> bool {
     // serde_with converts each item of a whole collection with a closure of its own.
     if let Some(inner) = type_name.strip_prefix("core::iter::adapters::map::Map<") {
@@ -105,16 +105,18 @@ pub(crate) fn reads_tag_or_content<S>() -> bool {
             .any(|name| type_name::<S>().ends_with(name))
 }
 
-/// Whether a visitor comes from serde's derive. One that asks for any value and gets an
-/// object is a struct variant of an adjacently tagged enum. Pinned by the same test, and by
+/// Whether a visitor comes from serde's derive. If such a visitor asks for any value and gets an
+/// object, it is reading a struct variant of an adjacently tagged enum. Pinned by
+/// `an_adjacently_tagged_enum_is_as_strict_and_exact_as_any` and
 /// `a_derived_struct_is_read_without_json`.
 #[inline(always)]
 pub(crate) fn is_derived_visitor(type_name: &str) -> bool {
     !type_name.starts_with("serde::") && type_name.contains("::__Visitor")
 }
 
-/// Whether a visitor of maps may put fields in serde's buffer: it is the buffer's own, or a derive's,
-/// which reads a map when a field is flattened. Pinned by `a_field_that_serde_buffers_is_refused_too`.
+/// Whether a visitor of maps may put fields in serde's buffer. Two kinds do: the buffer's own
+/// visitor, and a derived one, which reads a map only when its struct has a flattened field. Pinned
+/// by `a_field_that_serde_buffers_is_refused_too`.
 pub(crate) fn buffers_fields(visitor: &str) -> bool {
     let name = visitor.split('<').next().unwrap_or(visitor);
     (name.starts_with("serde") && name.ends_with("ContentVisitor"))
@@ -130,7 +132,8 @@ pub(crate) enum VecItem {
     F32,
 }
 
-/// The type of the items, if the visitor is serde's own for such a `Vec`. Pinned below.
+/// The type of the items, if the visitor is the one by which serde reads a `Vec` of a [`VecItem`].
+/// Pinned below.
 #[inline(always)]
 pub(crate) fn item_of_vec_visitor(type_name: &str) -> Option<VecItem> {
     match type_name.strip_prefix("serde")? {

@@ -1,5 +1,5 @@
-//! A record between two versions: the text of each of its fields, never parsed further than a
-//! step asks. `savestone-migrate` builds its `Fields` on this.
+//! A record while it is being migrated. It holds the text of each field, and parses a field only
+//! when a step asks for it. `savestone-migrate` builds its `Fields` on this.
 
 use std::borrow::Cow;
 
@@ -107,7 +107,7 @@ impl<'a> Body<'a> {
         self.arena.alloc_str(text)
     }
 
-    /// A plain value inside this one.
+    /// The body of `json`, which is a value inside this one and is not a record.
     pub fn nested(&self, json: &'a str) -> Self {
         Self::of(json, self.arena, self.depth_left)
     }
@@ -280,7 +280,8 @@ fn opaque_child() -> Fault {
     Fault::new(FaultKind::Step, message)
 }
 
-/// A child that is too new or too old stays so. Whatever else goes wrong is the step's failure.
+/// Turns a fault inside a step into that step's failure. A few faults are not the step's, and keep
+/// their kind: a child record that is too new or too old, bad syntax, and a limit.
 #[cold]
 fn step_failed(fault: Fault, from: u32) -> Fault {
     use FaultKind::{Limit, Step, Syntax, TooNew, TooOld};

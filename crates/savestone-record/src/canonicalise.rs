@@ -1,4 +1,4 @@
-//! Any JSON text into canonical JSON, with no type and no tree.
+//! Rewrites any JSON text as canonical JSON, without a Rust type and without building a tree.
 //!
 //! Each member of an object goes straight to the output with a comma behind it. Only if the members
 //! turn out to be out of order are their bytes moved.

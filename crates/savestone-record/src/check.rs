@@ -1,4 +1,6 @@
-//! The checks that most games' [`Rules`](crate::Rules) need: unique ids, references, cursors, time.
+//! The checks that most games' [`Rules`](crate::Rules) need: that ids are unique, that references
+//! lead somewhere, that each cursor (the next id to hand out) is unused, and that no time is in the
+//! future.
 //!
 //! They allocate nothing while ids ascend, and build a message and a path only for a fault.
 //!
@@ -38,7 +40,7 @@ use crate::{Fault, FaultKind};
 pub trait Identified {
     /// The id, usually a newtype of an integer.
     type Id: Copy + Into<u64>;
-    /// What faults call the record.
+    /// The word for this kind of record in a fault's message, such as `"ship"`.
     const NOUN: &'static str;
 
     /// This record's id.
@@ -202,7 +204,8 @@ pub fn ascending<T, K: Ord>(field: &str, items: &[T], key: impl Fn(&T) -> K) -> 
     })
 }
 
-/// Checks that the cursor in `field` is above a used id, such as one that only history recalls.
+/// Checks that the cursor in `field` is above the id `used`. Use it for an id that is in no list,
+/// such as that of a dead character who now appears only in the game's history.
 ///
 /// # Errors
 /// [`FaultKind::StaleCursor`] if the id would be handed out again.

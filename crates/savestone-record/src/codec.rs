@@ -109,8 +109,8 @@ impl Codec {
         Self { max_depth, max_json_bytes: 1 << 30 }
     }
 
-    /// Sets how long the JSON of a binary document may be, instead of 1 GiB. Few bytes can stand for
-    /// much text, since names are stored only once.
+    /// Sets how long the JSON of a binary document may be, instead of 1 GiB. A small document can
+    /// stand for a very long text, because it stores each name only once.
     #[must_use]
     pub const fn with_max_json_bytes(self, max_json_bytes: u64) -> Self {
         Self { max_json_bytes, ..self }
@@ -136,7 +136,8 @@ impl Codec {
             Ok(())
         });
         read.and_then(|()| value.ok_or_else(unread)).map_err(|fault| match fault.kind() {
-            // Steps read excerpts, so only a pass over the whole text has the true line and column.
+            // A step reads only an excerpt of the text, so its line and column are wrong. A pass
+            // over the whole text finds the true ones.
             FaultKind::Syntax => self.canonicalise(json).err().unwrap_or(fault),
             _ => fault,
         })
@@ -150,8 +151,9 @@ impl Codec {
         rewrite(json, Keys::Sorted, self.max_depth)
     }
 
-    /// As [`canonicalise`], but each object keeps the order of its keys, behind any version tag.
-    /// Use it for text that will be loaded: with no type at hand, any object may be an ordered map.
+    /// As [`canonicalise`], but each object keeps the order of its keys, except that a version tag
+    /// comes first. Use it for text that will be loaded: without the Rust type, any object may be a
+    /// map whose order matters.
     ///
     /// ```
     /// let json = savestone_record::Codec::default().compact(r#"{ "haul": 2e0, "build": 1 }"#)?;
@@ -175,8 +177,8 @@ impl Codec {
         })
     }
 
-    /// Whether a binary document is within the limits both as it is and as JSON, which a later build
-    /// may have to read it as.
+    /// Whether a binary document is within the limits both as binary and as JSON. The second
+    /// matters because a later build may have to turn it into JSON to migrate it.
     #[doc(hidden)]
     pub fn is_within_limits(self, bytes: &[u8]) -> bool {
         let limit = self.max_json_bytes;
@@ -199,8 +201,8 @@ impl Codec {
     /// The canonical JSON of a state in the binary spelling, with no Rust type at hand.
     ///
     /// # Errors
-    /// When the bytes are not that spelling, or the JSON would pass a limit. Of an `Opaque`'s text only
-    /// the extent is checked.
+    /// When the bytes are not in the binary spelling, or the JSON would pass a limit. The text of
+    /// an `Opaque` is checked only for where it ends.
     pub fn binary_to_json(self, bytes: &[u8]) -> Result<String, Fault> {
         let document = Document::parse(bytes, self.max_json_bytes)?;
         let (mut reader, mut json) = (
@@ -224,7 +226,8 @@ impl Codec {
     pub fn stored_version_of_binary(self, bytes: &[u8]) -> Result<u32, Fault> {
         match Document::parse(bytes, self.max_json_bytes)?.reader.token().ok_or_else(malformed)? {
             Token::Version(_, version) => version.try_into().map_err(|_| malformed()),
-            // Only a record that serde has buffered has its version elsewhere.
+            // A record that serde has buffered is stored as an object or as JSON text, with its
+            // version inside.
             Token::Json(_) | Token::Object(_) => stored_version(&self.binary_to_json(bytes)?),
             _ => Ok(1),
         }

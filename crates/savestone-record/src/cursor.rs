@@ -129,8 +129,8 @@ impl<'a> Cursor<'a> {
         Some(text)
     }
 
-    /// Consumes the start of a member as we write most: any comma, a short key with no escape and no `$`
-    /// in front, and its colon.
+    /// Consumes the start of a member, if it has the form that the encoder usually writes: any
+    /// comma, a short key with no escape and no `$` in front, and a colon.
     #[inline(always)]
     pub(crate) fn plain_key(&mut self, place: &mut Place) -> Option<&'a str> {
         let comma = usize::from(*place == Place::Later);

@@ -165,7 +165,8 @@ fn look_up<'n, 'a>(parts: &'n [Named<'a>]) -> foldhash::HashMap<&'n str, Json<'a
     parts.iter().map(|(name, json)| (&**name, *json)).collect()
 }
 
-/// An empty map is written as `{}`, whatever its keys.
+/// The entries of a `$map` form, each under its key. `{}` counts too, because an empty map is
+/// written so whatever the type of its keys.
 fn by_key(map: Json<'_>) -> Option<Vec<Named<'_>>> {
     let pairs = if map.text() == "{}" { Vec::new() } else { map.pairs()? };
     unique(pairs.into_iter().map(|(key, value)| (key.text().into(), value)).collect())
@@ -188,7 +189,8 @@ fn by_id<'a>(
 }
 
 fn unique(parts: Vec<Named<'_>>) -> Option<Vec<Named<'_>>> {
-    // With its length first, a number that ascends is seen to, and needs no set.
+    // Ids are compared by length first, which puts natural numbers in order of value. If they then
+    // ascend, `first_repeat` needs no set.
     let names = parts.iter().map(|(name, _)| (name.len(), name));
     forms::first_repeat(names).is_none().then_some(parts)
 }

@@ -1,4 +1,4 @@
-//! A short name for a state, the same wherever the state is the same.
+//! A hash of a state, which is the same on every machine for the same state.
 
 use std::fmt;
 
@@ -22,8 +22,8 @@ pub fn digest<T: Serialize + ?Sized>(value: &T) -> Result<Digest, Fault> {
     crate::encode(value).map(|json| Digest::of(json.as_bytes()))
 }
 
-/// A 128-bit XXH3 hash, which prints as 32 hex digits. It tells sameness, and is no defence
-/// against someone who forges a save.
+/// A 128-bit XXH3 hash, which prints as 32 hex digits. It tells whether two states are the same. It
+/// is no defence against someone who forges a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Digest([u8; 16]);
 

@@ -168,7 +168,8 @@ impl serde::ser::Error for Fault {
     }
 }
 
-/// serde's own wording quotes the value that it met, which may be the player's text.
+/// These replace serde's own messages, which quote the value that they met. That value may be the
+/// player's text.
 impl serde::de::Error for Fault {
     fn custom<T: Display>(message: T) -> Self {
         let message = message.to_string();

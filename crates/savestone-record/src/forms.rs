@@ -30,8 +30,8 @@ pub(crate) fn is_form(key: &str) -> bool {
     matches!(key, MAP | SOME | FLOAT | BYTES)
 }
 
-/// A user's key as they wrote it. A lone `$` that is none of ours, such as another serializer's
-/// `$type` in a plain save, is the user's too.
+/// Removes the `$` that was put in front of a game's key. A key with a single `$` that is not one
+/// of Savestone's, such as another serializer's `$type` in a plain save, is returned as it is.
 #[inline]
 pub(crate) fn unescape_key(key: &str) -> &str {
     if key.starts_with("$$") { &key[1..] } else { key }

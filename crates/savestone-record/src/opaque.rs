@@ -74,7 +74,8 @@ impl Serialize for Opaque {
             return serializer.serialize_str(&self.0);
         }
         let json = self.json();
-        // An internally tagged enum adds its tag to the members, so it has to see them.
+        // An internally tagged enum adds its tag to the members of its content. So the members are
+        // passed one by one, and not as one piece of text.
         if !hook::is_direct::<S>()
             && let Some((members, name)) = members(json)
         {
@@ -146,7 +147,7 @@ impl<'de> Visitor<'de> for OpaqueVisitor {
         f.write_str("any value")
     }
 
-    /// From the decoder, which has made it compact.
+    /// The decoder passes the value's JSON here, and has already made it compact.
     fn visit_string<E>(self, json: String) -> Result<Opaque, E> {
         Ok(Opaque(json))
     }

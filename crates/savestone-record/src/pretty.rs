@@ -105,7 +105,8 @@ impl Printer<'_> {
         let mut end = self.piece.len();
         self.piece.resize(end + 2 * json.len(), 0);
         let (out, mut in_string, mut escaped) = (self.piece.as_mut_slice(), false, false);
-        // Every byte gets a space, which the next may overwrite. That leaves nothing to mispredict.
+        // A space is written after every byte, and the next byte overwrites it if it is not wanted.
+        // That avoids a branch which the processor would mispredict.
         for &byte in json {
             out[end..end + 2].copy_from_slice(&[byte, b' ']);
             let width = WIDTHS[usize::from(byte)];
@@ -126,7 +127,7 @@ impl Printer<'_> {
     }
 
     fn hand_on(&mut self) {
-        // A piece ends between two tokens, so it is whole characters.
+        // A piece ends between two tokens, so it never ends inside a character.
         (self.sink)(str::from_utf8(&self.piece).unwrap_or_default());
         self.piece.clear();
     }

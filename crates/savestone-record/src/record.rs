@@ -44,15 +44,17 @@ impl<T: Record + Send + Sync + 'static> Snapshot for Arc<T> {
     }
 }
 
-/// Today's definitions and invariants, which are never saved. A game gives its rules to a store.
+/// What the running build knows about a valid state: its content, such as item definitions, and its
+/// invariants. None of this is saved. A game gives its rules to its slots or its world.
 ///
 /// A load decodes, normalises and validates. A save validates, and then proves that it loads.
 pub trait Rules<T> {
-    /// Brings a freshly decoded state in line with today's definitions: renames ids, repairs
-    /// across records, clamps. `loaded_version` is the root's version as it was stored.
+    /// Adjusts a freshly loaded state to this build's content, after the migration steps have run.
+    /// It may rename ids, repair references between records, or clamp values. `loaded_version` is
+    /// the version that the root had in the save.
     ///
     /// # Errors
-    /// When the state cannot be brought in line. The load then changes nothing.
+    /// When the state cannot be adjusted. The load then changes nothing.
     fn normalise(&self, state: &mut T, loaded_version: u32) -> Result<(), Fault> {
         let _ = (state, loaded_version);
         Ok(())
@@ -64,9 +66,9 @@ pub trait Rules<T> {
     /// The first invariant found broken.
     fn validate(&self, state: &T) -> Result<(), Fault>;
 
-    /// The kind and version of each part of `state`, for a root whose parts are registered as the
-    /// game starts, so that no one version can speak for them. A save lists them in its header. This
-    /// is for engine plugins, such as `savestone-bevy`: a game raises its root's version instead.
+    /// The kind and version of each part of `state`, which a save lists in its header. This is for
+    /// an engine plugin, such as `savestone-bevy`, whose parts are registered as the game starts,
+    /// so that the root's version cannot cover them. A game raises its root's version instead.
     fn part_versions(&self, state: &T) -> Vec<(String, u32)> {
         let _ = state;
         Vec::new()

@@ -55,14 +55,16 @@ pub(crate) fn container_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             if find(block, b'\\') != 0 {
                 break;
             }
-            // Each quote flips every bit from its own upwards, which leaves the strings set.
+            // This makes each quote flip every bit from its own upwards. The bits that end up set
+            // are those of the bytes inside strings.
             let mut strings = find(block, b'"');
             for shift in [1, 2, 4, 8] {
                 strings ^= strings << shift;
             }
             strings ^= 0_u32.wrapping_sub(in_string.into());
             in_string = strings & 0x8000 != 0;
-            // `[` and `]` are `{` and `}` without bit five.
+            // `[` and `]` differ from `{` and `}` only in bit five, so setting that bit finds both
+            // kinds.
             let folded = block | u8x16::splat(0x20);
             let opening = find(folded, b'{');
             let mut brackets = (opening | find(folded, b'}')) & !strings;
@@ -76,7 +78,7 @@ pub(crate) fn container_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             }
             at += 16;
         }
-        // An escape, or the tail of the text: one block's worth, byte by byte.
+        // The block holds an escape, or the text ends within it, so it is read byte by byte.
         let stop = at + 16;
         while at < stop {
             match bytes.get(at)? {

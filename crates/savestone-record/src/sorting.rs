@@ -9,12 +9,12 @@ use crate::{Fault, FaultKind, forms};
 /// One member of a container.
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
-    /// Orders most members without a look at their keys.
+    /// A number by which most members can be ordered without comparing their keys.
     pub(crate) rank: u64,
     /// Where the JSON of its key is.
     pub(crate) start: usize,
     pub(crate) key_end: usize,
-    /// What its owner needs in order to move it.
+    /// A position that the container's writer uses to find and move the member's bytes.
     pub(crate) place: usize,
 }
 
@@ -97,7 +97,7 @@ impl Members<'_> {
         }
     }
 
-    /// Returns a member whose key is there twice.
+    /// Sorts the members, and returns one whose key is repeated, if there is any.
     fn sort(&mut self, tie: impl Tie) -> Option<Member> {
         let text = self.text;
         self.members.sort_unstable_by(|a, b| compare(text, a, b, tie));
@@ -138,7 +138,8 @@ pub(crate) fn rearrange(
     text.extend_from_slice(&scratch[..to]);
 }
 
-/// The largest piece moves within the text, so a root that is mostly one list needs no second copy.
+/// As [`rearrange`], but moves the largest piece within `text` itself. So a root that is mostly one
+/// list needs no second copy of that list.
 #[inline(never)]
 fn rearrange_around_largest(
     text: &mut [u8],

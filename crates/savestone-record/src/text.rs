@@ -117,8 +117,8 @@ pub(crate) fn f64(out: &mut Vec<u8>, value: f64) {
     }
 }
 
-/// An `f32` is spelled as the `f64` that its short text stands for, so that tools and serde's
-/// buffering, which see only `f64`s, keep both its value and its text.
+/// Writes an `f32`. Its text is the one that an `f64` with the same short digits would have. So
+/// tools and serde's buffer, which know only `f64`, change neither its value nor its text.
 #[inline]
 pub(crate) fn f32(out: &mut Vec<u8>, value: f32) {
     if !value.is_finite() {

@@ -96,7 +96,7 @@ pub struct Divergence {
     pub found: Option<String>,
 }
 
-/// What was different about the second game of a [`Divergence`].
+/// What had been done to the second of the two games in a [`Divergence`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
@@ -104,7 +104,7 @@ pub enum Cause {
     Nothing,
     /// Its state was captured along the way.
     Captured,
-    /// It is the same state, saved and loaded but not yet restored.
+    /// Its state was saved and loaded, and differed before any game was restored from it.
     RoundTrip,
     /// It was restored from a save.
     Restored {

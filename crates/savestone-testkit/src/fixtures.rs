@@ -62,7 +62,7 @@ pub enum Change {
     Added(String),
     /// It has new contents.
     Updated(String),
-    /// It was an orphan.
+    /// It was a file in `snapshots` that belongs to no snapshot.
     Removed(String),
 }
 
@@ -109,16 +109,19 @@ impl<G: Subject> Fixtures<G> {
         self.content_ids(ContentIds::new(ledger, today))
     }
 
-    /// Accepts that the kit cannot check the type at `place`, which a failure has named, such as
-    /// `"hero.script"`. The examples of it in played states must still load.
+    /// Accepts that the kit cannot see inside the type at `place`, such as `"hero.script"`. Copy
+    /// `place` from the failure that reports it. The values that played states have there must
+    /// still load.
     pub fn accept_hidden(mut self, place: &str) -> Self {
         self.accepted_hidden.push(place.to_owned());
         self
     }
 
-    /// Has samples hold only `values` at `place`, for these `versions` of the record that `place`
-    /// starts with. Use it where a step rightly refuses a made-up value, or a type refuses them all.
-    /// With no values, no sample has that variant, item or optional value.
+    /// Makes the kit's samples use only `values` at `place`. A sample is a made-up save on which
+    /// the kit tries your steps. `versions` are those of the record that `place` starts with.
+    ///
+    /// Use this where a step rightly refuses a made-up value, or a type refuses them all. With no
+    /// values, no sample has that variant, item or optional value.
     ///
     /// ```
     /// # use savestone_testkit::{Fixtures, Game};

@@ -20,7 +20,7 @@ pub(crate) struct Frame {
 
 enum State {
     Save(String),
-    /// Its chunks are compared by their digests, and read only where those differ.
+    /// A world. Its chunks are compared by their digests, and read only where those differ.
     World(View),
 }
 

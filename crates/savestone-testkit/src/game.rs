@@ -37,7 +37,8 @@ pub trait Game: Sized {
 
     /// Live state, saved or not, that must also be equal after a load.
     ///
-    /// Without this, a field that is never saved shows when it first changes a saved one. With it,
-    /// the failure names the field itself, even one that the run is too short to feel.
+    /// Without this, a field that is never saved is noticed only when it first changes a saved one.
+    /// With it, the failure names the field itself, even if the run is too short for the field to
+    /// affect anything.
     fn observe(&mut self) -> impl Serialize {}
 }

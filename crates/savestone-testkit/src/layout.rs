@@ -22,7 +22,8 @@ use self::fields::{Fields, ITSELF, shown};
 /// The format of the layout files that this release writes. Savestone 0.1.0 named none.
 const FORMAT: u32 = 2;
 
-/// Holds no Rust type names, so renaming or moving a type changes nothing here.
+/// The versions and fields of a root record and of every record inside it. A layout holds no Rust
+/// type names, so renaming or moving a type changes nothing here.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Layout {
     #[serde(default)]
@@ -32,7 +33,8 @@ pub(crate) struct Layout {
     pub(crate) records: BTreeMap<String, RecordLayout>,
 }
 
-/// Only a change to `fields` calls for a new version. The rest tells which samples to make.
+/// The layout of one record. Only a change to `fields` calls for a new version. The other members
+/// tell the kit which samples to make.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RecordLayout {
     pub(crate) version: u32,
@@ -92,7 +94,8 @@ impl Layout {
         self.format.is_none()
     }
 
-    /// Makes a layout that has been read from a file comparable with today's.
+    /// Converts a layout that has been read from a file to today's notation, so that it can be
+    /// compared with today's layout.
     pub(crate) fn respelled(mut self) -> Self {
         if self.is_first_format() {
             self.records.values_mut().for_each(|it| fields::respell_first_format(&mut it.fields));
@@ -107,7 +110,7 @@ impl Layout {
         }
     }
 
-    /// Has samples take these pieces of JSON at `place`, and nothing else.
+    /// Makes samples use only these pieces of JSON at `place`.
     pub(crate) fn set_values(&mut self, place: &Place, values: &[String]) {
         let values = values.iter().filter_map(|text| Opaque::parse(text).ok()).collect();
         self.edit(place, |record, path| drop(record.values.insert(path, values)));
@@ -136,7 +139,8 @@ impl Layout {
         Self { records: qualified.collect(), ..Self::new("") }
     }
 
-    /// Takes one root out of [`of_world`](Self::of_world) again. The layout of a save stays whole.
+    /// Takes the layout of one root out of a layout that [`of_world`](Self::of_world) has joined.
+    /// The layout of a slot has only one root, and is returned whole.
     pub(crate) fn part(&self, root: &str) -> Self {
         if !self.root.is_empty() {
             return self.clone();
@@ -153,8 +157,9 @@ impl Layout {
         self.records.get(&self.root).map_or(0, |root| root.version)
     }
 
-    /// The fields of the record `name`, and those of each record in it that was a plain type in
-    /// `old`, where they would otherwise seem to have been removed.
+    /// The fields of the record `name`, for comparing with `old`. If a plain type in `old` has
+    /// since become a record, that record's fields are included, because they would otherwise seem
+    /// to have been removed.
     pub(crate) fn fields_beside(&self, name: &str, old: &Fields) -> Fields {
         let chunk = name.split('/').next().unwrap_or(name);
         let record = |kind: &str| match self.root.as_str() {

@@ -55,7 +55,7 @@ pub struct Lives {
     left_out: Option<Rule>,
 }
 
-/// How much a sweep of lives covered.
+/// Counts of what happened in a sweep of [`Lives`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lived {

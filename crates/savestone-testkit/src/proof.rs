@@ -1,4 +1,4 @@
-//! Samples that are made from a layout, and what they have to stand.
+//! Makes up sample saves from a layout, and checks that the game's types and steps can handle them.
 
 pub(crate) mod amend;
 mod examples;

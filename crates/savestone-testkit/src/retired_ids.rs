@@ -67,8 +67,9 @@ pub(crate) struct RetiredIds<'a> {
 }
 
 impl RetiredIds<'_> {
-    /// Tries each new place in `record`. Its rules must follow the ledger at the current version,
-    /// since an entry comes with no new one.
+    /// Plants retired ids at each place in `record` that has not been tried, and checks that
+    /// `normalise` updates them. It must do so even for a save of the current version, because
+    /// adding a ledger entry does not raise the version.
     pub(crate) fn record<T: Record>(
         &mut self,
         record: &T,
@@ -76,7 +77,8 @@ impl RetiredIds<'_> {
     ) -> Result<(), Failure> {
         let refused = Failure::refused_at(0);
         if let Err(fault) = self.ids.check(record) {
-            // Trials would all find this id again, whichever place they were about.
+            // The record already holds an outdated id. Every trial would report that id again,
+            // whichever place it was testing, so it is reported once here.
             let problem =
                 format!("A `{}` is not up to date after a load: {fault}. {ADVICE}", T::KIND);
             if !self.problems.contains(&problem) {
@@ -120,8 +122,9 @@ impl RetiredIds<'_> {
 const ADVICE: &str = "Call `ContentIds::update` in `normalise`. If a dropped id is meant to stay \
                       there, say so with `keep_dropped_in`.";
 
-/// Whether a player could meet this refusal, or only the made-up state could. No real save holds an
-/// id beside its own later name, and the game's other rules may object to any made-up id.
+/// Whether a real save could be refused with this fault. A planted id can also cause faults that no
+/// player would meet: no real save holds an id beside its own later name, and the game's other
+/// rules may object to any made-up id.
 fn could_happen(fault: &Fault, fate: Fate<'_>) -> bool {
     match fault.kind() {
         FaultKind::UnknownId => true,

@@ -1,4 +1,5 @@
-//! What the kit can do with the type of a save or a chunk, once the type itself is out of sight.
+//! The type of a save or a chunk as a set of function pointers, so that the kit needs no type
+//! parameter for it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

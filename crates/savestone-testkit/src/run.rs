@@ -63,11 +63,12 @@ impl<G: Subject> Run<G> {
         Self { play_on: ticks, ..self }
     }
 
-    /// The least number of other games that play each tick beside the first, restored ones included.
+    /// Sets the least number of other games that play each tick beside the first game, and are
+    /// compared with it. Restored games count among them.
     ///
-    /// A game that is not deterministic passes if all of them happen to choose as it does. With the
-    /// default of 11, a single choice by hash order slips through about once in a thousand runs.
-    /// Fewer make a check quicker, down to 1.
+    /// A game that is not deterministic passes only if all of them happen to make the same choices.
+    /// With the default of 11, a single choice that depends on hash order goes unnoticed about once
+    /// in a thousand runs. A lower number, down to 1, makes a check quicker.
     pub fn other_games(self, count: usize) -> Self {
         Self { other_games: count.max(1), ..self }
     }
@@ -105,7 +106,8 @@ impl<G: Subject> Run<G> {
                 return Ok(frame.digest());
             }
             restored.retain(|(saved_at, _)| tick - saved_at < self.play_on.max(self.save_every));
-            // A restored game shows a chance difference as well as a twin does.
+            // A restored game can reveal non-determinism just as a twin that was never saved can,
+            // so each restored game replaces one twin.
             twins.truncate(self.other_games.saturating_sub(restored.len()).max(1));
             tick += 1;
             restored.iter_mut().try_for_each(|(_, other)| other.play(tick))?;
@@ -134,7 +136,8 @@ impl<G: Subject> Run<G> {
         let Err(mut failure) = self.compare_with_captured(self.ticks) else {
             return game.reload(&last).map(drop);
         };
-        // Looking at the undisturbed game would disturb it, so each look needs a run of its own.
+        // Capturing the undisturbed game would disturb it, so each tick that this search compares
+        // needs a fresh run.
         let (mut first_unknown, mut first_failed) = (0, self.ticks);
         while first_unknown < first_failed {
             let tick = first_unknown.midpoint(first_failed);
@@ -161,8 +164,8 @@ impl<G: Subject> Run<G> {
         Ok(game)
     }
 
-    /// Two games can differ by chance as well as through a save. If runs with no save differ at the
-    /// same tick, their difference is the failure to report.
+    /// Tells non-determinism from a fault in saving. If runs with no save also differ at the same
+    /// tick, their difference is the failure to report.
     fn diagnose(&self, failure: Failure, play: fn(&Self, u64) -> Result<G, Failure>) -> Failure {
         let tick = match &failure {
             Failure::Diverged(divergence) if divergence.cause != Cause::Nothing => divergence.tick,

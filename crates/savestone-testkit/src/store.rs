@@ -13,7 +13,7 @@ pub(crate) const SLOT_FILE: &str = "save.sav";
 /// One save, in a folder of its own.
 pub(crate) struct Saved {
     disk: SimDisk,
-    /// What a failure to load it is called.
+    /// The words for loading this save, which a failure uses to say what was being done.
     loading: String,
 }
 

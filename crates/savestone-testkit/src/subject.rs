@@ -16,12 +16,12 @@ pub trait Subject: Freeze {}
 
 impl<G: Freeze> Subject for G {}
 
-/// Each `tick` is only there to be named by a failure.
+/// A game that a run can play. The methods take a `tick` only so that a failure can name it.
 pub(crate) trait Play: Sized + crate::retired_ids::Records {
     fn from_seed(seed: u64) -> Result<Self, Failure>;
     fn from_save(path: &Path) -> Result<Self, Failure>;
     fn play(&mut self, tick: u64) -> Result<(), Failure>;
-    /// Does to the live game all that a save does.
+    /// Does to the live game everything that saving would, to see whether that changes it.
     fn disturb(&mut self, tick: u64) -> Result<(), Failure>;
     fn validate(&mut self, tick: u64) -> Result<(), Failure>;
     fn frame(&mut self, tick: u64) -> Result<Frame, Failure>;

@@ -78,7 +78,8 @@ pub trait WorldGame: Sized {
     /// The world's.
     fn step(&mut self) -> Result<(), Error>;
 
-    /// Puts any state that lives elsewhere into the world, and lends that to be committed.
+    /// Puts any state that the game keeps elsewhere into the world, and returns the world for the
+    /// kit to commit.
     ///
     /// # Errors
     /// The world's.

@@ -16,8 +16,8 @@ use super::{Catalog, Fate, Ledger};
 /// A ledger and today's ids, ready to bring any state up to date. It finds each id whose type is
 /// declared with [`content_id!`](crate::content_id).
 ///
-/// It is a game's whole [`Rules`], or one call of [`update`](Self::update) in the game's own
-/// `normalise`. The [module's page](super) has an example.
+/// If your game has no other rules, use this as its [`Rules`]. Otherwise call
+/// [`update`](Self::update) in your own `normalise`. The [module's page](super) has an example.
 #[derive(Clone, Debug, Default)]
 pub struct ContentIds {
     ledger: Ledger,
@@ -32,8 +32,9 @@ impl ContentIds {
         Self { defined: Defined::index(&today), ledger, today, holders: Holders::default() }
     }
 
-    /// Lets a whole `T` be removed when an id in one of its fields is dropped, as a stack goes with
-    /// its item. Otherwise such a state is refused, so that no villager goes with their hat.
+    /// Lets a whole `T` be removed when an id in one of its fields is dropped. For example, a stack
+    /// should go when its item does. Without this call such a state is refused, so that dropping a
+    /// hat never removes the villager who wears it.
     #[must_use]
     pub fn drop_whole<T: 'static>(mut self) -> Self {
         self.holders.dropped_whole.insert::<T>();
@@ -48,8 +49,9 @@ impl ContentIds {
         self
     }
 
-    /// Says how two values become one when two keys do, in every map from `K` to `V`. Otherwise
-    /// such a state is refused, as it is when `merge` gives `None`.
+    /// Says how to merge two values when an update gives their keys the same id, in every map from
+    /// `K` to `V`. Without this call such a state is refused. It is also refused if `merge` gives
+    /// `None`.
     ///
     /// The first argument is the value whose key did not change, if there is one. The others
     /// follow in the order of their old ids as text.
@@ -100,7 +102,8 @@ impl ContentIds {
         let (updated, values_written) =
             (tree.read::<T>().map_err(unreadable)?, tree.count_values());
         drop(tree);
-        // serde writes a set as a list, and some maps too, so only the result shows what they merged.
+        // serde writes a set as a list, and some maps too, so the tree cannot show that two members
+        // have become equal. Only counting the values of the rebuilt state shows that one was lost.
         if Node::of(&updated)?.count_values() < values_written {
             let message = format!(
                 "updating {} makes two members of a set or keys of a map equal, so one of them \
@@ -174,7 +177,8 @@ impl Observer for Survey<'_> {
         }
     }
 
-    /// The type is looked up only afterwards, and only if a dropped id turned up, which is rare.
+    /// Leaves out of the count the dropped ids inside a type that keeps them. The type is looked up
+    /// only if the walk has found a dropped id, which is rare.
     #[inline(always)]
     fn value<T: ?Sized, R>(&mut self, walk: impl FnOnce(&mut Self) -> R) -> R {
         let before = self.dropped;
@@ -194,11 +198,11 @@ fn edit_for<'a>(fate: Fate<'a>, place: &Place) -> Edit<'a> {
     }
 }
 
-/// Follows the ledger, and notes the ids that it was followed for.
+/// Changes each id as the ledger says, and notes which ids were outdated.
 struct Update<'a> {
     lookup: Lookup<'a>,
     outdated: Catalog,
-    /// The numbers in `outdated`, so that each is spelled out only once.
+    /// The numeric ids that are already in `outdated`, so that each is turned into text only once.
     seen: HashSet<(&'static str, i128)>,
 }
 

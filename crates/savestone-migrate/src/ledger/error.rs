@@ -6,8 +6,9 @@ use savestone_record::{Fault, FaultKind};
 use serde::de::{Expected, Unexpected};
 use serde::{de, ser};
 
-/// A [`Fault`] under another type. A record takes any format whose error is `Fault` for a save file.
-/// Under this one it is its plain derive, with no version tag and no steps.
+/// A [`Fault`] wrapped in another type. A record recognises Savestone's own format by its error
+/// type, `Fault`. With this error type it serializes as its plain derive does, with no version tag
+/// and no steps.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
 pub(super) struct Error(#[from] pub(super) Fault);

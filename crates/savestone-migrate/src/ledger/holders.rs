@@ -31,7 +31,8 @@ impl Types {
         types
     }
 
-    /// A pointer serializes what it points to without naming its type, so each is listed.
+    /// Adds `T` and the pointers to `T`. A pointer serializes its target without naming the
+    /// target's type, so each kind of pointer has to be listed.
     pub(super) fn insert<T: 'static>(&mut self) {
         fn with_references<T: 'static>() -> [TypeId; 3] {
             [TypeId::of::<T>(), TypeId::of::<&T>(), TypeId::of::<&&T>()]

@@ -64,7 +64,8 @@ pub(super) struct Lookup<'a> {
     kinds: &'a [Defined],
     /// The kind that was asked about last, which is usually asked about next.
     latest: (&'static str, Option<&'a Defined>),
-    /// The numbers that are not defined and have been met, so that each is spelled out only once.
+    /// The fates of the undefined numeric ids that have been met so far, so that each is turned
+    /// into text and resolved only once.
     resolved_numbers: Option<HashMap<(&'static str, i128), Fate<'a>>>,
     resolver: Resolver<'a>,
 }

@@ -25,7 +25,8 @@ impl<'a> Resolver<'a> {
         Self { ledger, today, unknown: Catalog::default() }
     }
 
-    /// What to do with an id. One that is defined today is kept. So is an unknown one, for now.
+    /// What to do with an id. An id that is defined today is kept. An unknown id is also kept, and
+    /// is noted for [`finish`](Self::finish) to report.
     pub fn resolve(&mut self, kind: &str, id: &str) -> Fate<'a> {
         let fate = self.follow_entry(kind, id);
         let (Fate::Renamed(target) | Fate::Replaced(target)) = fate else { return fate };

@@ -19,12 +19,14 @@ use super::error::Error;
 use super::holders::Holders;
 use super::id::Id;
 
-/// A newtype is its content, a struct is a map, and a variant is its name or a map of one entry.
+/// One value of the tree. A newtype is stored as its content, and a struct as a map. A variant is
+/// stored as its name, or as a map with one entry.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Node {
     /// A unit, or `None`.
     Null,
-    /// `Some` around a value that would otherwise be taken for `None`. Any other is its content.
+    /// `Some` around a value that would otherwise be taken for `None`. Any other `Some` is stored
+    /// as just its content.
     Some(Box<Node>),
     Bool(bool),
     Unsigned(u128),

@@ -88,7 +88,8 @@ impl Streams {
         Ok(Reader::new(&self.tags[start.tags..], &self.data[start.data..], text))
     }
 
-    /// Makes the data the whole document.
+    /// Appends the other streams, the table and the lengths to the data, which is then the
+    /// document.
     pub(crate) fn finish<'s>(&mut self, table_entries: impl Iterator<Item = &'s [u8]>) {
         let Self { tags, data, text } = self;
         let lengths = [data.len(), text.len(), tags.len()].map(|len| (len as u64).to_le_bytes());

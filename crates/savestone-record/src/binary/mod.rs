@@ -1,9 +1,9 @@
 //! The binary spelling of a state. `docs/format.md` describes its bytes.
 //!
-//! A value is a tag in one stream, and what the tag needs in one of two others: numbers and bytes in
-//! the data, strings in the text. Kept apart, the tags repeat so regularly that they compress to almost
-//! nothing, and the text is checked as UTF-8 all at once. The names of fields and variants are stored
-//! once, in a table of shapes.
+//! Each value has a tag in the tag stream. Its numbers and bytes go in the data stream, and its
+//! strings in the text stream. The streams are kept apart so that the tags, which repeat very
+//! regularly, compress to almost nothing, and so that the text can be checked as UTF-8 all at once.
+//! The names of fields and variants are stored once, in a table of shapes.
 
 mod document;
 mod reader;
@@ -44,7 +44,7 @@ pub(crate) mod tag {
     pub(crate) const WRAPPED: u8 = 21;
     pub(crate) const LONG_STRING: u8 = 22;
     pub(crate) const BYTES: u8 = 23;
-    /// JSON text that stands for itself, such as an `Opaque`'s.
+    /// JSON text that is printed as it is, such as an `Opaque`'s.
     pub(crate) const JSON: u8 = 24;
     pub(crate) const SHAPE: u8 = 31;
 

@@ -32,7 +32,7 @@ pub(crate) enum Token<'a> {
     F64(f64),
     String(&'a str),
     Bytes(&'a [u8]),
-    /// Not yet checked to be JSON.
+    /// Text that should be JSON, but has not been checked yet.
     Json(&'a str),
     Some,
     VersionKey,

@@ -1,7 +1,7 @@
 //! Numbers of one to nine bytes. The trailing zeros of the first byte count the bytes after it, so
 //! that neither writing nor reading loops over them.
 
-/// The most that eight bytes hold.
+/// How many bits of a number fit in eight bytes.
 const SHORT_BITS: u32 = 56;
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,6 +1,7 @@
 //! Lists and `$map` forms while they are being read.
 //!
-//! Each adds its part of the path to a fault on the way out, so a good save pays nothing for paths.
+//! Each adds its part of the path to a fault as the fault is returned, so a save with no fault
+//! spends no time on paths.
 
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
@@ -27,7 +28,7 @@ impl<'a> Decoder<'a> {
             let value = decoder.nested(|decoder| {
                 let mut pairs = Pairs { decoder, place: Place::First, keys: Vec::new() };
                 let value = visitor.visit_map(&mut pairs)?;
-                // By length first, which is the order of natural numbers.
+                // Keys are compared by length first, which puts natural numbers in order of value.
                 match forms::first_repeat(pairs.keys.iter().map(|key| (key.len(), *key))) {
                     Some(at) => {
                         Err(Fault::repeated_key().within(Segment::entry(pairs.keys[at], at)))

@@ -11,7 +11,8 @@ use crate::body::Body;
 use crate::cursor::{Cursor, parse_float};
 use crate::hook::{self, Descriptor, Records};
 
-/// We write only string keys this way, but plain saves hold numbers and booleans as `"7"` too.
+/// The key of an object's member. Savestone writes only string keys in objects, but plain JSON
+/// saves also hold numbers and booleans there, as in `"7"`.
 pub(super) struct Key<'d, 'a> {
     text: &'a str,
     decoder: &'d mut Decoder<'a>,
@@ -29,13 +30,14 @@ impl<'a> Key<'_, 'a> {
         Cursor::new(self.text).number().is_ok_and(|(_, number)| number == self.text)
     }
 
-    /// Writers spell floats in many ways, so each is noted for its object to find repeats by value.
+    /// Reads a key that is a float. One float can be spelled in many ways, so its value is noted,
+    /// and the object looks for repeated keys among those values.
     fn float<F: FromStr + Into<f64> + Copy>(self, expected: &dyn Expected) -> Result<F, Fault> {
         if self.decoder.is_exact() || !self.is_number() {
             return Err(Fault::invalid_type(Unexpected::Str(self.text), expected));
         }
         let key: F = parse_float(self.text)?;
-        // Adding zero makes the two zeros one key.
+        // Adding zero turns `-0.0` into `0.0`, so that the two count as one key.
         self.decoder.float_keys.push((key.into() + 0.0).to_bits());
         Ok(key)
     }
@@ -67,7 +69,7 @@ impl<'a> Key<'_, 'a> {
 macro_rules! parsed {
     ($($method:ident => $visit:ident: $type:ty),*) => {$(
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
-            // One spelling for each key, or `"07"` would silently replace `"7"`.
+            // An integer key must have its plain spelling, or `"07"` would silently replace `"7"`.
             match self.text.parse::<$type>().ok().filter(|key| key.to_string() == self.text) {
                 Some(key) if !self.decoder.is_exact() => visitor.$visit(key),
                 _ => Err(Fault::invalid_type(Unexpected::Str(self.text), &visitor)),

@@ -51,7 +51,8 @@ pub(crate) struct Decoder<'a> {
     is_in_trial: bool,
     buffering_visitors: BufferingVisitors,
     strictness: Strictness,
-    /// The bits of the float keys in the objects that are open, whose text cannot show a repeat.
+    /// The bits of the float keys in the objects that are open. Repeats are found by these, because
+    /// equal floats may be spelled differently.
     float_keys: Vec<u64>,
 }
 

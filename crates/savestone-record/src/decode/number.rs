@@ -6,7 +6,7 @@ use super::Decoder;
 use crate::cursor::{Number, parse_float};
 use crate::{Fault, FaultKind, forms};
 
-/// From here on, not every integer has a float.
+/// 2^53. Above this, an `f64` cannot hold every integer.
 const EXACT_FLOAT_LIMIT: f64 = 9_007_199_254_740_992.0;
 
 impl<'a> Decoder<'a> {

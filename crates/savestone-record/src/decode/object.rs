@@ -1,7 +1,7 @@
 //! An object while it is being read, as a struct or as a map.
 //!
-//! What is generic here is compiled once for each field of each of a game's types, so all that can
-//! be is kept out of it.
+//! The generic code here is compiled once for each field of each of a game's types, so as much work
+//! as possible is done in functions that are not generic.
 
 use std::any::TypeId;
 
@@ -69,7 +69,7 @@ struct Members<'d, 'a> {
     keys: Keys,
     visitor_type: fn() -> TypeId,
     source: NextObject,
-    /// The members, when they are not at the cursor.
+    /// The members as separate pieces of text, for an object that is not read at the cursor.
     excerpts: Vec<Member<'a>>,
     /// Where the object starts, or where to go on after the excerpts.
     start: Cursor<'a>,
@@ -77,7 +77,7 @@ struct Members<'d, 'a> {
     /// The latest key.
     key: &'a str,
     count: usize,
-    /// While a map's keys ascend, none can be a repeat.
+    /// Whether the keys have ascended so far. While they do, none can be a repeat.
     ascending: bool,
     tagged: bool,
     /// Where this object's keys start among the decoder's `float_keys`.
@@ -122,7 +122,8 @@ impl<'d, 'a> Members<'d, 'a> {
         Ok(())
     }
 
-    /// Checks that all was read and nothing twice. A struct finds its own repeats.
+    /// Checks that every member has been read, and that no key is repeated. A struct's visitor
+    /// finds repeated fields by itself.
     fn close(&mut self) -> Result<(), Fault> {
         self.decoder.depth_left += 1;
         match self.source {
@@ -168,7 +169,8 @@ impl<'d, 'a> Members<'d, 'a> {
     #[cold]
     fn fail(&mut self, fault: Fault) -> Fault {
         self.decoder.depth_left += 1;
-        // A later build's fields may come before its tag, if a tool has reordered them.
+        // The object may come from a later build, and a tool may have moved its version tag behind
+        // its fields. Then "too new" is the fault to report.
         let may_have_late_tag = self.source == NextObject::AtCursor && self.keys != Keys::Buffered;
         may_have_late_tag.then(|| newer_tag(self.start)).flatten().unwrap_or(fault)
     }
@@ -237,7 +239,8 @@ impl<'d, 'a> Members<'d, 'a> {
         }
     }
 
-    /// A struct's own fault for an unknown field already names it.
+    /// Adds the key to a fault's path, except in a struct, whose fault for an unknown field already
+    /// names that field.
     #[cold]
     fn place_key(&self, fault: Fault) -> Fault {
         if let Keys::Fields(..) | Keys::Variant = self.keys { fault } else { self.place(fault) }

@@ -8,7 +8,7 @@ use crate::context::{self, Strictness};
 use crate::encode::Encoder;
 use crate::hook::{Descriptor, Records, Resave};
 
-/// A type of record, and how the load that found it reads.
+/// The type of record to load and save, and the settings of the load that asked for the trial.
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'r> {
     record: &'r Descriptor,
@@ -32,7 +32,8 @@ impl Decoder<'_> {
 }
 
 impl Trial<'_> {
-    /// The load accepts every unknown field, and makes no trials of its own.
+    /// Loads `json` and saves it again. This load accepts every unknown field, and starts no
+    /// further trials.
     pub(super) fn run(self, json: &str) -> Result<Resaved, Fault> {
         let arena = Bump::new();
         let mut decoder = Decoder::new(json, &arena, self.max_depth, Records::Allowed);

@@ -29,7 +29,8 @@ impl<'d, 'a> Variant<'d, 'a> {
         let name = decoder.name()?;
         decoder.cursor.expect(b':')?;
         let value = match name {
-            // Not left to the enum, where `#[serde(other)]` would take it for a variant.
+            // A version tag is refused here. If the enum saw it, `#[serde(other)]` would take it
+            // for a variant.
             forms::VERSION | forms::BODY if start.member(forms::VERSION)?.is_some() => {
                 decoder.cursor = start;
                 return Err(decoder.mismatch(&visitor));

@@ -13,7 +13,8 @@ use crate::hook::{Descriptor, Layout};
 enum After<'a> {
     Nothing,
     CloseWrapper,
-    /// Go back to the text, from the excerpts that the steps left.
+    /// The record was read from the pieces of text that its steps left. Go on from this place in
+    /// the document.
     Resume(Cursor<'a>),
 }
 

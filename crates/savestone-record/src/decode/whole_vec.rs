@@ -17,7 +17,8 @@ pub(super) enum WholeVec {
     F32(Vec<f32>),
 }
 
-/// What `whole` gives, if `V` is the visitor of such a `Vec`. Otherwise this compiles to nothing.
+/// Reads the list by calling `whole`, if `V` is the visitor of such a `Vec`. For any other visitor
+/// this compiles to nothing.
 #[inline(always)]
 pub(super) fn read<'a, V: Visitor<'a>>(
     whole: impl FnOnce(VecItem) -> Option<WholeVec>,
@@ -55,7 +56,7 @@ impl WholeVec {
         }
     }
 
-    /// Leaves `place` empty unless `T` is this very type.
+    /// Moves the numbers into `place` if `T` is their type of `Vec`, and otherwise leaves it empty.
     fn put_in<T>(self, place: &mut Option<T>) {
         macro_rules! put {
             ($vec:ident: $item:ty) => {

@@ -15,7 +15,8 @@ use crate::{Fault, FaultKind};
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct FieldId {
     pub(super) visitor: TypeId,
-    /// The struct's name and the fields that it reads tell erased visitors apart.
+    /// erased-serde gives all visitors one type, so `name` and `fields` are needed to tell structs
+    /// apart.
     pub(super) name: &'static str,
     pub(super) fields: &'static [&'static str],
     pub(super) key: String,
@@ -26,21 +27,23 @@ pub(super) struct WriteOnly<'a> {
     /// The innermost record that is being read, and where it starts.
     pub(super) record: Option<(&'static Descriptor, Cursor<'a>)>,
     pub(super) known: Vec<FieldId>,
-    /// Whether every skipped field is accepted and added to `known`, since the load is bound to fail.
+    /// Set once a trial has shown that the load will fail anyway. Every skipped field is then
+    /// accepted and added to `known`.
     accepts_all: bool,
 }
 
 /// The fields that a record still skips after it has been loaded from `json` and saved again.
 fn write_only_fields(trial: Trial<'_>, json: &str) -> Result<Vec<FieldId>, Fault> {
     let first = trial.run(json)?;
-    // The load gave each such field its default, for which `skip_serializing_if` often holds.
+    // The load gave each skipped field its default value, and `skip_serializing_if` often leaves a
+    // default out of the save. A field that was left out for that reason is write-only too.
     let is_left_out = |field: &FieldId| first.left_out.contains(&(field.name, &field.key));
     let left_out = first.skipped.into_iter().filter(is_left_out);
     Ok(left_out.chain(trial.run(&first.json)?.skipped).collect())
 }
 
 impl Decoder<'_> {
-    /// Whether the next save writes `field` again, whose `value` was skipped.
+    /// Whether the next save would write `field` again. `value` is the text that was skipped.
     pub(super) fn is_write_only(&mut self, field: FieldId, value: &str) -> bool {
         let trial = self.write_only.record.map(|(record, start)| (self.trial(record), start));
         let WriteOnly { known, accepts_all, .. } = &mut self.write_only;
@@ -52,7 +55,8 @@ impl Decoder<'_> {
             return true;
         }
         let Some((trial, mut start)) = trial else {
-            // Outside a record nothing can be saved on trial, but a struct's tag holds its name.
+            // Only a record can be saved on trial. Outside one, accept just the tag of a
+            // `#[serde(tag = "…")]` struct, whose value is the struct's name.
             return Cursor::new(value)
                 .string()
                 .is_ok_and(|tag| !tag.is_empty() && tag == field.name);
@@ -63,7 +67,8 @@ impl Decoder<'_> {
                 known.extend(fields);
                 known.contains(&field)
             }
-            // The load is bound to meet this fault too, and a version's fault is the one to report.
+            // The real load will meet the same fault. If it is about a version, let the load go on
+            // until it does, because that fault says more than "unknown field".
             Err(fault) => {
                 *accepts_all = matches!(fault.kind(), FaultKind::TooNew | FaultKind::TooOld);
                 *accepts_all

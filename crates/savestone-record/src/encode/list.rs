@@ -94,7 +94,7 @@ impl<'e> List<'e> {
 }
 
 impl Encoder {
-    /// Room for `len` numbers like `first`, which is in place.
+    /// Starts a buffer with room for `len` numbers of the type of `first`, and puts `first` in it.
     fn start_run(&mut self, first: Number, len: usize) -> Vec<u8> {
         let (mut run, width) = (std::mem::take(&mut self.scratch), usize::from(first.width));
         run.resize(len * width, 0);
@@ -117,7 +117,8 @@ impl Encoder {
         self.scratch = run;
     }
 
-    /// Writes the numbers of a run that has met another kind of item, in front of that item.
+    /// Writes the numbers that were gathered for a run as separate values, because an item of
+    /// another kind has turned up. They are inserted in front of that item.
     #[cold]
     fn insert_one_by_one(&mut self, start: Position, like: Number, run: &[u8]) {
         let (tags, data) =

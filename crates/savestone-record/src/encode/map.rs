@@ -18,8 +18,8 @@ use crate::path::Segment;
 use crate::sorting::{Member, Members, by_key, needs_string_keys};
 use crate::{Fault, FaultKind, forms, text};
 
-/// What is known about a member of a map that may be a struct. The later, the surer it is a field.
-/// Until the map closes, this is the member's rank.
+/// How likely it is that a member is a struct's field, and not a map's entry. Each variant is more
+/// likely than the one before. It is stored in the member's `rank` until the map is closed.
 #[derive(Clone, Copy)]
 enum Role {
     Entry,
@@ -93,7 +93,8 @@ impl<'e> Sortable<'e> {
             }
         }
         let encoder = self.encoder;
-        // A single new shape gets the same number in any order.
+        // Shapes are numbered in order of first use, so a hash table's order can change their
+        // numbers. That cannot happen if the table has added only one new shape.
         encoder.state.needs_renumbering |=
             self.shapes_before.is_some_and(|before| encoder.shapes.count() > before + 1);
         encoder.members.truncate(self.first_member);
@@ -136,7 +137,8 @@ pub(crate) struct Map<'e> {
     entries: Sortable<'e>,
     order: Order,
     may_be_struct: bool,
-    /// Whether this is a record's own object, or has values of several types, as no map has.
+    /// Whether this map is known to be a struct. It is if it is a record's own object, or if its
+    /// values have several types, which a real map's never do.
     is_struct: bool,
     /// Whether it is the object of a record that has a version tag.
     follows_tag: bool,
@@ -227,16 +229,17 @@ impl<'e> Map<'e> {
             && entries.is_sorted_by(|a, b| by_key(text, a, b).is_lt())
     }
 
-    /// Puts the members in order, and gives the map's tag. It is an object if its keys are strings
-    /// that may or already do ascend, and a list of pairs otherwise. So a map has one spelling,
-    /// whatever type it is read into.
+    /// Puts the members in order, and returns the map's tag. The map is an object if its keys are
+    /// strings that already ascend or that may be sorted. Otherwise it is a list of pairs. So a map
+    /// has one spelling, whatever type it is read into.
     fn arrange(&mut self) -> Result<u8, Fault> {
         let mut order = self.order;
         if order == Order::Kept && self.may_be_struct {
             if self.entries_ascend() {
                 order = Order::Sorted;
             } else if self.is_tagged {
-                // A tag cannot be among pairs, so the object itself has to hold the order.
+                // A `$map` form cannot hold a version tag, so this stays an object, with its keys
+                // in the order in which they were written.
                 return self.entries.members().put_tag_first().map(|()| tag::OBJECT);
             }
         }

@@ -5,9 +5,10 @@ use crate::assumptions;
 /// What a collection's iteration order means.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Order {
-    /// It is an accident of hashing, or follows from the keys. Sorting gives stable bytes.
+    /// The order comes from hashing, or follows from the keys. Sorting gives stable bytes.
     Sorted,
-    /// It is state, or may be. Keeping it can cost stable bytes, but sorting could change a value.
+    /// The game may depend on the order. Keeping it can give unstable bytes, but sorting could
+    /// change a value.
     Kept,
 }
 
@@ -36,7 +37,8 @@ impl Verdict {
     }
 }
 
-/// Remembers the verdict on each type, which would cost more than encoding a small map.
+/// Remembers the verdict on each type, because working it out again would cost more than encoding a
+/// small map.
 #[derive(Default)]
 pub(super) struct Orders(Vec<(&'static str, Verdict)>);
 

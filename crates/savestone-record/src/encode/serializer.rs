@@ -13,7 +13,8 @@ use super::{Encoder, Number};
 use crate::binary::{ShapeKind, push_with_number, tag, zigzag};
 use crate::{Fault, assumptions, hook};
 
-/// `None` once the value is written, which everything but a number is.
+/// The result of serializing a value. A number is returned unwritten, so that a list can gather its
+/// numbers into a run. Any other value has been written, and gives `None`.
 pub(super) type Unwritten = Result<Option<Number>, Fault>;
 
 macro_rules! numbers {
@@ -30,7 +31,7 @@ fn signed(value: impl Into<i64>) -> u64 {
     zigzag(value.into())
 }
 
-/// A sequence that does not pass itself may be a list or a hash set.
+/// A sequence that was begun with `serialize_seq`. It may be a list or a hash set.
 pub(crate) enum Sequence<'e> {
     List(List<'e>),
     Set(Set<'e>),

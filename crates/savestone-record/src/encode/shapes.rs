@@ -26,7 +26,8 @@ impl Node {
     }
 }
 
-/// A step that has been taken before, recognised by the address of its name.
+/// A step down the tree that has been taken before. It is recognised by the address of its name,
+/// which is quicker than comparing the text.
 #[derive(Clone, Copy)]
 struct Shortcut {
     from: Node,

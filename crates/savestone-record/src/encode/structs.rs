@@ -65,7 +65,8 @@ impl Encoder {
         self.replace_tags(tag_at..tag_at + 1);
     }
 
-    /// Puts the JSON that the string just written holds in the place of the struct around it.
+    /// Replaces a pseudo-struct of serde_json's by the JSON in the string that has just been
+    /// written at `string`.
     #[cold]
     fn unwrap_json_text(&mut self, string: Position) -> Result<(), Fault> {
         let Some(Token::String(json)) = self.out.reader(string)?.token() else {

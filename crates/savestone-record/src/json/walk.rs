@@ -14,9 +14,10 @@ impl<'a> Json<'a> {
     /// It reads the text once, where [`members`](Self::members) and [`items`](Self::items) read a
     /// value again at each level.
     ///
-    /// Each value has a `Place` of the caller's choosing, and the whole text has `root`. `enter`
-    /// gives a member's or an item's place from that of its container, its key if it has one, and
-    /// its position. `leave` gets each value once all of it has been checked.
+    /// The caller tracks where each value is, with a `Place` type of its own. The whole text has
+    /// the place `root`. `enter` is called for each member or item, with its container's place, its
+    /// key if it has one, and its position, and returns its place. `leave` is called for each value
+    /// once all of that value has been checked.
     ///
     /// ```
     /// use savestone_record::Json;

@@ -53,8 +53,8 @@ pub(crate) fn print(
         starts: Vec::new(),
         scratch: Vec::new(),
     };
-    // This only guards the stack: whoever reads the JSON counts its true depth. Options and versions
-    // are levels here that the JSON seldom shows.
+    // This limit only guards the stack, and whoever reads the JSON checks its true depth. It is
+    // generous because each `Some` and each version is a level here, but seldom in the JSON.
     let levels = bounds.max_depth.saturating_mul(4).saturating_add(4);
     let printed = printer.value(levels).and_then(|()| printer.check_length());
     (reader.at, *out) = (printer.reader.at, printer.out);
@@ -127,7 +127,8 @@ impl Printer<'_> {
         if self.out.len() <= self.max_len { Ok(()) } else { Err(too_long()) }
     }
 
-    /// Ends a member. Whatever closes its container takes the place of the last comma.
+    /// Writes a comma after a member. The container's closing bracket later replaces the last
+    /// comma.
     #[inline(always)]
     fn comma(&mut self) -> Result<(), Fault> {
         self.out.push(b',');
@@ -277,7 +278,8 @@ impl Printer<'_> {
         if version == 1 {
             self.value(levels)?;
             if self.out[start..].starts_with(TAG_START) {
-                // Without a tag of its own, this record would take the inner one's for its own.
+                // The content starts with an inner record's tag. This record needs a tag of its
+                // own, or a reader would take the inner tag for this record's.
                 self.enclose(start, b"{\"$v\":1,\"$\":");
             }
             return Ok(());

@@ -3,18 +3,19 @@
 use crate::binary::{Document, Token, malformed, tag};
 use crate::{Fault, scan};
 
-/// `\u0001` for one byte of a string.
+/// The most JSON that one byte of a string can become, as in `\u0001`.
 const TEXT_PER_STRING_BYTE: u64 = 6;
-/// `-2.2250738585072014e-308`
+/// The length of the longest finite float, `-2.2250738585072014e-308`.
 const FINITE_FLOAT_TEXT: u64 = 24;
-/// `{"$float":"nan:7ff8000000000001"}` and a comma, which is more than any other tag prints besides
-/// its names and its data.
+/// The length of `{"$float":"nan:7ff8000000000001"}` and a comma. No other tag prints more, apart
+/// from its names and its data.
 const LONGEST_TEXT: u64 = 34;
-/// That text for the four bytes of an `f32` in a run.
+/// The most JSON that one byte of data can become. The worst case is an `f32` in a run, whose four
+/// bytes can print as [`LONGEST_TEXT`].
 const TEXT_PER_DATA_BYTE: u64 = LONGEST_TEXT.div_ceil(4);
 
-/// A length that the JSON does not exceed. It is a quick and loose one if that is at most `enough`, and
-/// otherwise the tags are walked for a closer one.
+/// An upper bound on the length of the document's JSON. A quick, loose bound is returned if it is
+/// at most `enough`. Otherwise the tags are walked to find a closer one.
 pub(crate) fn json_bytes_at_most(document: &Document<'_>, enough: u64) -> Result<u64, Fault> {
     let longest_name =
         document.names.iter().map(|name| escaped_bytes_at_most(name)).max().unwrap_or(0);
@@ -63,7 +64,7 @@ fn escaped_bytes_at_most(name: &str) -> u64 {
     name.bytes().map(|byte| if scan::needs_escape(byte) { TEXT_PER_STRING_BYTE } else { 1 }).sum()
 }
 
-/// At least as many as it has.
+/// An upper bound on the number of decimal digits in `value`.
 fn digits(value: u64) -> u64 {
     u64::from((value | 1).ilog2() / 3 + 1)
 }

@@ -7,7 +7,7 @@ pub(crate) struct Template {
     pub(super) kind: ShapeKind,
     /// A struct's fields as they are stored, or a variant's name.
     pub(super) fields: Vec<Field>,
-    /// Their indexes in canonical order, unless they are stored in it.
+    /// The indexes of the fields in canonical order, or `None` if they are already stored in it.
     pub(super) order: Option<Vec<usize>>,
 }
 

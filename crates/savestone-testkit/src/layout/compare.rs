@@ -1,4 +1,4 @@
-//! Holds today's layout against the newest frozen one.
+//! Compares today's layout with the newest frozen one.
 
 use super::fields::changes;
 use super::shape::Tree;
@@ -43,7 +43,8 @@ impl Trace {
         problems
     }
 
-    /// The problem with the record `name`, if it has changed since `frozen` had the same version.
+    /// The problem with the record `name`, if its fields have changed since `frozen` and its
+    /// version has not.
     fn unraised(&self, name: &str, frozen: &Layout) -> Option<String> {
         let old = frozen.records.get(name)?;
         let new = self.layout.fields_beside(name, &old.fields);

@@ -110,7 +110,8 @@ impl<'de> Deserializer<'de> for Filler {
         self.deserialize_tuple(len, visitor)
     }
 
-    /// As a list, because `fields` also holds aliases, which an object could not give twice.
+    /// Gives a struct its values as a list. An object would not do, because `fields` includes
+    /// aliases, and a struct refuses a field that comes under two names.
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &str,

@@ -21,7 +21,7 @@ const MAX_VALUES: usize = 8;
 /// A longer list of a fixed length is taken for an array.
 const MAX_TUPLE_LEN: usize = 16;
 
-/// `states` all have one version of `today`'s root.
+/// Infers a layout from saved `states`, which must all have the same version of `today`'s root.
 pub(crate) fn infer(states: &[&str], today: &Layout) -> Layout {
     let states = Vec::from_iter(states.iter().filter_map(|it| Json::parse(it).ok()));
     let tree = Tree::of(today);
@@ -50,7 +50,8 @@ impl<'a> Inference<'a> {
         }));
         let bodies = Vec::from_iter(texts.iter().filter_map(|it| Json::parse(it).ok()));
 
-        // The records inside a record may have been older, so only one without any is surely known.
+        // Today's layout is reused only for a record that holds no other records. Nested ones may
+        // have had older versions in these saves.
         let known = self.today.records.get(kind).filter(|known| {
             known.version == version
                 && known.fields.values().all(|it| record_kind(it).is_none())
@@ -64,7 +65,7 @@ impl<'a> Inference<'a> {
         name
     }
 
-    /// `guide` is what today's layout has at the same place.
+    /// Infers the type at `place` from its `values`. `guide` is what today's layout has there.
     fn place(&mut self, place: &Place, values: &[Json<'_>], guide: Option<&'a Node>) {
         let mut forms = BTreeMap::<_, Vec<_>>::new();
         values.iter().for_each(|value| forms.entry(form(*value)).or_default().push(*value));
@@ -173,7 +174,8 @@ fn member_of<'a>(shape: &'a Shape, name: &str) -> Option<&'a Node> {
     }
 }
 
-/// Values have one form if they are the same sort of JSON, with the same version and members.
+/// A key for the form of `value`. Two values have the same form if they are the same sort of JSON,
+/// with the same version and the same member names.
 fn form(value: Json<'_>) -> String {
     let Some(members) = value.members() else {
         return match value.text().chars().next() {

@@ -41,7 +41,8 @@ pub(crate) type KnownValues = BTreeMap<&'static str, SeedInput>;
 #[derive(Clone, Copy)]
 pub(crate) struct Question<'a> {
     pub(crate) route: &'a [Step],
-    /// These get the probe past the earlier elements of a tuple, where made-up values do not.
+    /// Values that types are known to accept. They get the probe past the earlier elements of a
+    /// tuple, where made-up values are refused.
     pub(crate) known: &'a KnownValues,
     /// A value to try at the end of the route, which then must not end with [`Step::Inside`].
     pub(crate) offer: Option<&'a SeedInput>,
@@ -71,7 +72,7 @@ pub(super) struct Identifier {
 #[derive(Clone, Copy)]
 pub(super) enum Request {
     Leaf(&'static str),
-    /// A value of any form, all of which is kept or none of which is read.
+    /// The type accepts a value of any form, and either keeps all of it or ignores all of it.
     Anything,
     Record(&'static Descriptor),
     Newtype,
@@ -83,7 +84,8 @@ pub(super) enum Request {
     Enum(&'static [&'static str]),
 }
 
-/// The answer is empty if no value gets past what comes before the end of the route.
+/// Asks `question` of the type `T`. The answer is empty if the probe cannot reach the end of the
+/// route, because something on the way refuses every value.
 pub(crate) fn probe<T: DeserializeOwned>(question: Question<'_>) -> Answer {
     let attempt = |attempt| {
         let answer = Cell::default();
@@ -102,7 +104,7 @@ struct Probe<'a> {
     filler: Filler,
 }
 
-/// A container with only the one thing in it that the route leads to.
+/// A pretend container, which holds only the one item that the route leads to.
 struct Only<'a> {
     step: Step,
     rest: Probe<'a>,
@@ -207,7 +209,9 @@ impl<'de> Deserializer<'de> for Probe<'de> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         match (name == hook::RECORD).then(hook::take).flatten() {
-            // A record answers this call with its unbuffered reading.
+            // When a record's visitor gets `visit_some`, it reads the record through the mirror
+            // that does not buffer. That lets the probe see inside tagged enums and flattened
+            // fields.
             Some(record) => visitor.visit_some(self.enter::<V>(Request::Record(record))?.rest),
             None if name == hook::OPAQUE => self.deserialize_ignored_any(visitor),
             None => visitor.visit_newtype_struct(self.enter::<V>(Request::Newtype)?.rest),

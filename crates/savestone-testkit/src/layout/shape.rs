@@ -196,8 +196,9 @@ impl Parser<'_> {
         }
     }
 
-    /// The fields or variants whose paths start with `prefix`. A name may itself hold a dot, so a
-    /// path is a name unless an earlier one has it inside.
+    /// The fields or variants whose paths start with `prefix`. A name may itself contain a dot, so
+    /// paths cannot be split at dots. Instead, a path counts as a name unless it lies inside a
+    /// field or variant that was found earlier.
     fn named(&self, prefix: &str, depth: usize) -> Vec<(String, Node)> {
         let mut named = Vec::<(String, Node)>::new();
         for (path, _) in starting_with(&self.record.fields, prefix) {

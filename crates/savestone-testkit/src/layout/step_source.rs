@@ -60,10 +60,11 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    /// Turns a value of `old` other than `None` into one of `new`.
+    /// The lines that turn a value of the type `old`, other than `None`, into one of `new`.
     fn value(&mut self, old: &'a Node, new: &'a Node) -> Lines {
         match (&old.shape, &new.shape) {
-            // A record's own steps see to it, and a plain value is its version 1.
+            // A nested record is migrated by its own steps, so it needs no lines here. A plain
+            // value that has become a record counts as that record's version 1.
             (Shape::Record(before), Shape::Record(after)) if before == after => Vec::new(),
             (shape, Shape::Record(name)) if !matches!(shape, Shape::Record(_)) => {
                 let first = self.today.records.get(name).filter(|it| it.version == 1);

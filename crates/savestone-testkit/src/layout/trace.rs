@@ -11,7 +11,8 @@ use super::shape::{Tagging, is_flattened};
 use super::{Fields, Layout, Place, RecordLayout, assumptions};
 use crate::root::Root;
 
-/// Recursion is cut where a type meets itself. This stops one that never quite does.
+/// Tracing stops where a type contains itself. This limit also stops a recursion in which the type
+/// is different at each level.
 const MAX_DEPTH: usize = 128;
 
 /// serde has no longer tuple, so anything longer is an array.
@@ -24,9 +25,10 @@ pub(crate) struct Trace {
     pub(crate) descriptors: BTreeMap<String, &'static Descriptor>,
     /// The way to each place, with every place listed after those inside it.
     pub(crate) routes: Vec<(Place, Vec<Step>)>,
-    /// The places whose types ask for any value and do not keep every value.
+    /// The places that the kit cannot see into. Their types ask serde for any value, but do not
+    /// simply keep whatever they get.
     pub(crate) hidden: BTreeSet<Place>,
-    /// Each group of fields or variants that are names for one thing.
+    /// Each group of fields or variants that are aliases of one another.
     pub(crate) aliases: Vec<Vec<Place>>,
 }
 
@@ -66,8 +68,9 @@ struct Owner {
     name: String,
     descriptor: Option<&'static Descriptor>,
     fields: Fields,
-    /// The containers around the place being visited, with their paths. One visitor may serve both
-    /// a wrapper and what it wraps, so it takes the request too to tell a container.
+    /// The containers around the place being visited, with their paths. A container is identified
+    /// by its visitor and its request together, because a wrapper and what it wraps may share one
+    /// visitor.
     ancestors: Vec<((&'static str, Discriminant<Request>), String)>,
 }
 
@@ -80,7 +83,8 @@ impl Owner {
         Place::new(&self.name, path)
     }
 
-    /// Wrappers share the path of what they wrap, so their words gather: `optional u32`.
+    /// Adds `word` to the type at `path`. A wrapper has the same path as what it wraps, so their
+    /// words are joined, as in `optional u32`.
     fn describe(&mut self, path: &str, word: &str) {
         if word.is_empty() || (path.is_empty() && word == "struct" && self.fields.is_empty()) {
             return;
@@ -227,7 +231,7 @@ impl Tracer<'_> {
         match request {
             Request::Leaf(word) => (word.to_owned(), vec![]),
             Request::Anything => (ANY.to_owned(), vec![]),
-            // Neither shows in the JSON.
+            // A newtype or a record adds no level to the JSON, so it adds nothing to the path.
             Request::Newtype | Request::Record(_) => {
                 (String::new(), vec![inside(Step::Inside, "")])
             }

@@ -74,7 +74,8 @@ impl<'a> Walk<'a> {
             Shape::Record(name) => self.record(name, json),
             Shape::SameAs(outer) => self.value(self.tree.node(outer)?, json),
             Shape::List(item) | Shape::Array(_, item) => {
-                // A voxel grid has too many items to visit, and its first few show as much.
+                // An array of numbers, such as a voxel grid, can have very many items, and its
+                // first two show as much as the rest would.
                 let count = if matches!(node.shape, Shape::Array(..)) && is_numeric(item) {
                     2
                 } else {

@@ -60,8 +60,9 @@ impl Home {
         }
     }
 
-    /// The events of this life. Each life leaves some kinds out and favours others, since a story in
-    /// which everything happens equally often never gets far in any direction.
+    /// Picks the events of this life, and their weights. Each life leaves some kinds of event out
+    /// and favours others. If every event were equally common, no story would go deep into any one
+    /// situation.
     pub(super) fn events<Event: Copy>(&mut self, usual: &[(Event, usize)]) -> Vec<(usize, Event)> {
         let mut bag = Vec::new();
         for &(event, weight) in usual {
@@ -166,7 +167,8 @@ impl Home {
         Ok(())
     }
 
-    /// The service asks which side to keep, and every machine gets the files of this one.
+    /// Plays a conflict in which the player keeps this machine's side, so every machine gets this
+    /// machine's files.
     pub(super) fn keep_only(&mut self, machine: usize) -> Outcome {
         self.tell(machine, "is picked as the one side to keep");
         self.cloud.files = files_of(&self.machines[machine].disk);

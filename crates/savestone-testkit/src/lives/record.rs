@@ -1,5 +1,5 @@
-//! The sweep's own record of what was saved. It knows each save's true parent, and takes nothing but
-//! a stamp from Savestone's word.
+//! The sweep's own record of what was saved. It tracks each save's true parent by itself, and
+//! trusts Savestone for nothing but stamps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use savestone_record::Digest;
 
-/// Counts the saves of one life. It is each save's title.
+/// The number of a save within one life. The sweep also uses it as the save's title.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Serial(pub(super) usize);
 
@@ -18,19 +18,19 @@ pub(super) struct Entry {
     pub(super) depth: usize,
     pub(super) machine: usize,
     pub(super) build: u32,
-    /// Known once the save has been seen whole.
+    /// The digest of the saved state, which is known once the save has been seen whole.
     pub(super) digest: Option<Digest>,
     /// The other sides of forks that were reported to this save's play or an earlier one.
     pub(super) turned_from: BTreeSet<Serial>,
-    /// Whether it may be gone in the end.
+    /// Whether the save is allowed to be missing at the end of the life.
     pub(super) is_excused: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Record {
     entries: Vec<Entry>,
-    /// For each playthrough, the last save made by a play that began beside a fork. Forks among the
-    /// saves up to that one may have been acknowledged.
+    /// For each playthrough, the last save of a game that was loaded while a fork was present. Any
+    /// fork among the saves up to that one may have been acknowledged.
     last_acknowledging: BTreeMap<Serial, Serial>,
 }
 
@@ -53,7 +53,8 @@ impl Record {
         (0..self.entries.len()).map(Serial)
     }
 
-    /// Records a save that is about to be made from `position`. It is excused until it succeeds.
+    /// Records a save that is about to be made from `position`. Until it succeeds, it is allowed to
+    /// be missing.
     pub(super) fn add(&mut self, position: &Position, machine: usize, build: u32) -> Serial {
         let (serial, parent) = (self.next_serial(), position.parent.map(|it| &self[it]));
         let inherited = parent.iter().flat_map(|it| &it.turned_from);
@@ -91,8 +92,8 @@ impl Record {
         self.line(save).skip(1).any(|it| it == ancestor)
     }
 
-    /// Whether `old` is an ancestor of `new`, or was left behind on the way to it: by a reload on
-    /// the machine that had made it.
+    /// Whether `new` may replace `old`. It may if `old` is its ancestor, or if the machine that
+    /// made `old` abandoned it by a reload on the way to `new`.
     pub(super) fn supersedes(&self, new: Serial, old: Serial) -> bool {
         new != old
             && self[new].game == self[old].game

@@ -35,7 +35,8 @@ pub(super) trait SavedGame: Sized {
     fn start(disk: &SimDisk, build: Build, seed: u64) -> Outcome<Self>;
     /// What a game does on "New game" before it starts one.
     fn announce_new_game(disk: &SimDisk);
-    /// The inner error is one that a player may meet.
+    /// Loads a saved game. The inner error is one that a player may meet, and the outer one fails
+    /// the test.
     fn load(
         disk: &SimDisk,
         build: Build,
@@ -71,9 +72,10 @@ struct Visible {
     playthrough: Playthrough,
     place: Place,
     file_name: String,
-    /// Of a world: whose files it names. A machine that renames a save makes a copy in its own.
+    /// For a saved world, the writer whose files it names. A machine that renames a save makes a
+    /// copy that names its own files.
     owner: Option<Writer>,
-    /// Of a world: whether some of its files have not arrived.
+    /// For a saved world, whether some of its files have not arrived.
     lacks_files: bool,
     /// Whether those files will never arrive, because the service has discarded them.
     is_discarded: bool,
@@ -135,11 +137,13 @@ struct Life<'h, S> {
     /// Slots' files that the player has copied, to paste back later.
     copies: Vec<(String, Vec<u8>)>,
     has_pasted: bool,
-    /// Saves that were cut short, on a machine where no save has succeeded since. One that is in place
-    /// was never promised to be durable, and a later power cut may still undo it.
+    /// Saves that were cut short, on a machine where no save has succeeded since. Such a save may
+    /// be in place, but it was never promised to be durable, and a later power cut may still undo
+    /// it.
     unconfirmed: Vec<Serial>,
-    /// The copies of saves, each with its owner, that had only partly arrived on a side which the
-    /// service then kept. Another copy of the same save may be whole, and then has to load.
+    /// The copies of saves that can never be complete, each with its owner. They had only partly
+    /// arrived on the machine whose side the service then kept. Another copy of the same save may
+    /// be whole, and that copy has to load.
     discarded: Vec<(Serial, Writer)>,
 }
 
@@ -214,7 +218,7 @@ impl<'h, S: SavedGame> Life<'h, S> {
         self.start(machine)
     }
 
-    /// Enough playthroughs to reach the cap of ten lines.
+    /// Starts enough playthroughs to reach the cap of ten lines.
     fn try_many_games(&mut self, machine: usize, target: Target) -> Outcome {
         for _ in 0..self.home.random.u8(4..14) {
             self.new_game(machine)?;
@@ -225,7 +229,8 @@ impl<'h, S: SavedGame> Life<'h, S> {
         Ok(())
     }
 
-    /// After a month in which the machines are only switched on, every world file is some save's.
+    /// Checks that after a month in which the machines are only switched on, no world file is left
+    /// that no save needs.
     fn check_orphans_go(&mut self) -> Outcome {
         if saved_world::world_files(&self.home.disk(0)).is_empty() {
             return Ok(());
@@ -275,7 +280,8 @@ impl<'h, S: SavedGame> Life<'h, S> {
 }
 
 impl Target {
-    /// Whether a save to this target may push `save` out. A copy, such as a service makes at a conflict, stays.
+    /// Whether a save to this target may push `save` out. It may not push out a copy, such as a
+    /// sync service makes at a conflict.
     fn holds(self, save: &Visible) -> bool {
         !save.file_name.contains('(')
             && !matches!(save.place.standing, Standing::SetAside(_))

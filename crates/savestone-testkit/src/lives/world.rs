@@ -60,7 +60,8 @@ struct Life<'h, G> {
     makers: BTreeMap<String, usize>,
     /// A copy of the folder that the player will paste back.
     backup: Option<Files>,
-    /// How often the player has pasted, or the game has turned away from a line.
+    /// How often the player has pasted a backup, or the game has left a line for another. Each time
+    /// may leave one more line of generations to keep.
     turnings: usize,
 }
 
@@ -175,7 +176,7 @@ impl<G: WorldGame> Life<'_, G> {
         Ok(self.home.random.choice(choices))
     }
 
-    /// What an older build offers when the world is too new for it.
+    /// Rolls the world back, as an older build offers to when the world is too new for it.
     fn go_back_a_version(&mut self, machine: usize) -> Outcome {
         let (options, before) = (self.options(machine), files_of(&self.home.disk(machine)));
         let Some(understood) = options.generations()?.into_iter().find(|it| it.is_readable) else {

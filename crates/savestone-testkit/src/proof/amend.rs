@@ -9,7 +9,8 @@ use crate::layout::shape::{Shape, Tree};
 use crate::layout::walk::{Seen, Walk};
 use crate::layout::{Layout, Place};
 
-/// Today's layout, which has the same versions as `known`, with all that either says saves may hold.
+/// Today's layout, widened to allow everything that either it or `known` says a save may hold. The
+/// two must have the same versions.
 pub(crate) fn amended(known: &Layout, today: &Survey) -> Layout {
     let mut layout = today.trace.layout.clone();
     for (name, record) in &mut layout.records {
@@ -17,7 +18,8 @@ pub(crate) fn amended(known: &Layout, today: &Survey) -> Layout {
         record.oldest = old.oldest;
         record.skippable.extend(old.skippable.iter().cloned());
         if !known.is_first_format() {
-            // What was once written may be in a player's save.
+            // A field that an earlier build wrote may be in a player's save, so it does not count
+            // as unwritten.
             record
                 .unwritten
                 .retain(|it| old.unwritten.contains(it) || !old.fields.contains_key(it));
@@ -79,7 +81,8 @@ pub(crate) fn completed_from_saves(frozen: &Layout, states: &[&str], today: &Sur
                 values
             }
             (_, Some(_)) if is_same_type => examples(&tree, &place, &states),
-            // A string that has moved may be a date or an id, which only the save can show.
+            // A string whose path is gone from today's layout may have had a format, such as a date
+            // or an id. Only the frozen save can supply a valid one.
             (Shape::Leaf(word), _) if word == "string" && now.is_none() => {
                 let found = examples(&tree, &place, &states);
                 if found.is_empty() { continue } else { found }

@@ -12,9 +12,11 @@ use crate::layout::shape::Tree;
 use crate::layout::walk::{Seen, Walk};
 use crate::text::{quoted, unescaped};
 
-/// A table of two entries keeps its order in half of all loads, so there are this many loads.
+/// A hash table of two entries keeps its order in half of all loads, so it takes this many loads to
+/// be sure of seeing the order change.
 const LOADS: usize = 32;
-/// Long states get fewer: after the first few, loading ends once this much has been loaded.
+/// A long state gets fewer loads. After the first few, loading stops once this many bytes have been
+/// loaded.
 const MAX_LOADED_BYTES: usize = 256 << 10;
 const MIN_LOADS: usize = 4;
 
@@ -59,7 +61,8 @@ impl Survey {
 
         let tree = Tree::of(&self.trace.layout);
         let [before, after] = [state, &again].map(|text| values_by_place(&tree, text));
-        // Inner places come first, and the entries of a table are the same in any order.
+        // Inner places are listed first, and those inside a table hold the same values in any
+        // order. So the first place that differs is the table itself.
         let mut places = self.trace.routes.iter().map(|(place, _)| place);
         let place = places.find(|place| before.get(place) != after.get(place))?;
         let name = self.type_name(place);

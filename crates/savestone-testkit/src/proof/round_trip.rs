@@ -116,8 +116,8 @@ impl Survey {
         Some(())
     }
 
-    /// Changes the notes so that no sample has `origin` again. Without one, the plainest sample is
-    /// impossible, and only whole examples can stand in.
+    /// Changes the layout so that no sample has `origin` again. With no `origin`, even the plainest
+    /// sample was refused, so whole values from played states are used instead.
     fn rule_out(&mut self, origin: Option<&Origin>, tree: &Tree, states: States<'_>) {
         let root = Place::new(self.root.kind, "");
         let Some(node) = tree.node(origin.map_or(&root, Origin::place)) else { return };
@@ -142,7 +142,7 @@ fn insert(places: &mut BTreeSet<Place>, node: &Node) {
     }
 }
 
-/// The sample is first loaded, to have a state at all. That state is then saved and loaded.
+/// Loads the sample to get a state, and then checks that this state survives a save and a load.
 fn try_sample(root: Root, sample: &str, inspect: impl FnOnce(&str)) -> Option<Problem> {
     let saved = match (root.resave)(sample) {
         Err(_) => return Some(Problem::Impossible),

@@ -14,8 +14,9 @@ const VARIED_LEVELS: usize = 2;
 /// Keeps the length of an array in a layout file from exhausting memory.
 const MAX_ARRAY_BYTES: usize = 1 << 28;
 
-/// The option taken at each choice, by the choice's number. Any other choice takes its first
-/// option, which is its plainest. An outer choice has a lower number than those inside it.
+/// Which option a sample takes at each choice, by the choice's number. A choice that is not listed
+/// takes its first option, which is its plainest. An outer choice has a lower number than those
+/// inside it.
 pub(super) type Picks = BTreeMap<usize, usize>;
 
 /// Every sample of one layout.
@@ -36,7 +37,7 @@ pub(super) enum Origin {
 }
 
 enum Part {
-    /// Empty for a field that is left out.
+    /// Fixed JSON text, which is empty for a field that is left out.
     Text(String),
     Choice(usize, Vec<Part>),
     Some(Box<Part>),
@@ -49,7 +50,7 @@ enum Part {
 }
 
 impl Samples {
-    /// Gives nothing if the root has a part for which there is no value.
+    /// The samples of `tree`, or `None` if no value can be made for some part of its root.
     pub(super) fn of(tree: &Tree) -> Option<Self> {
         let mut builder = Builder::new(tree, Variety::Full);
         let template = builder.record(&tree.root)?;
@@ -186,7 +187,8 @@ enum Variety {
     Plainest,
 }
 
-/// Each method gives nothing where no value can be made: the type is hidden, or never ends.
+/// Builds the template of a layout. Each method returns `None` where no value can be made, because
+/// the type is hidden or recurses without end.
 struct Builder<'a> {
     tree: &'a Tree,
     variety: Variety,
@@ -285,8 +287,9 @@ impl<'a> Builder<'a> {
             Shape::Record(name) => self.record(name),
             Shape::SameAs(outer) => {
                 let outer = self.tree.node(outer)?;
-                // A layout does not say whether the `Option` around `outer` recurs with it. If the
-                // type could not end otherwise, it does.
+                // A layout does not say whether a recursion includes the `Option` around `outer`.
+                // If the type could not end without that `Option`, assume that it does, and end
+                // with `null`.
                 let part = self.enter(outer, |it| it.content(outer));
                 let ends_in_none = outer.options > 0 && matches!(outer.shape, Shape::Struct(_));
                 part.or(ends_in_none.then(|| Part::Text("null".to_owned())))

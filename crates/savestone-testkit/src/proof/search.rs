@@ -14,18 +14,18 @@ const MAX_BYTES_TRIED_SINGLY: usize = 16 << 10;
 /// Of a longer sample, a failure shows only the record that matters.
 const MAX_WHOLE_SAMPLE_BYTES: usize = 200;
 
-/// A sample that fails, and from which nothing can be taken without it passing.
+/// A failing sample that has been shrunk, so that any simpler one passes.
 pub(super) struct Counterexample<P> {
     pub(super) problem: P,
     pub(super) sample: String,
     /// The innermost thing that sets it apart from the plainest sample, unless it is that sample.
     pub(super) origin: Option<Origin>,
-    /// The line of a failure that shows it.
+    /// The line that shows the sample in a failure's message.
     pub(super) shown: String,
 }
 
-/// Finds up to `limit` samples that `test` fails for different reasons. The variant of a problem
-/// stays the same while its sample shrinks.
+/// Finds up to `limit` samples that `test` fails for different reasons. A sample is shrunk only
+/// while it keeps failing with the same variant of `P`.
 pub(super) fn search<P>(
     samples: &Samples,
     limit: usize,
@@ -78,7 +78,7 @@ impl<P, T: FnMut(&str) -> Option<P>> Search<'_, P, T> {
         *entry.or_insert_with(|| (self.test)(&text).as_ref().map(discriminant))
     }
 
-    /// Gives nothing if the sample passes.
+    /// Simplifies a failing sample as far as it still fails. Returns `None` if the sample passes.
     fn shrink(&mut self, mut picks: Picks) -> Option<Picks> {
         let verdict = self.verdict(&picks)?;
         picks.retain(|_, option| *option > 0);

@@ -47,8 +47,9 @@ pub(crate) fn prove(frozen: &Layout, today: &Survey) -> Vec<String> {
     problems
 }
 
-/// The place whose made-up value may be to blame. There is none where a sample fails for its form
-/// alone, unless the layout is too old to say which forms were written.
+/// The place whose made-up value may have caused `fault`. There is none if the sample fails only
+/// because of which fields and variants it has. The exception is a layout that 0.1.0 froze, which
+/// does not say which of those a save could hold.
 fn suspect(frozen: &Layout, fault: &Fault, origin: Option<&Origin>) -> Option<Place> {
     if let Some(Origin::Value(place, _)) = origin {
         return Some(place.clone());

@@ -19,7 +19,8 @@ use crate::text;
 
 /// Each pass of the tracer gets past one more element of a tuple that refuses made-up values.
 const MAX_PASSES: usize = 16;
-/// A type that accepts more guesses than this is a range, of which the ends are enough.
+/// A type that accepts more guesses than this is taken to be a range, and only its ends are
+/// sampled.
 const MAX_LISTED_GUESSES: usize = 64;
 /// How much the whole values of one type may add to a layout file.
 const MAX_WHOLE_VALUE_BYTES: usize = 8 << 10;
@@ -38,7 +39,7 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// `give_values` sets the values that the game has listed for its samples.
+    /// Surveys `root`. `give_values` sets the values that the game has listed for its samples.
     pub(crate) fn of(root: Root, states: States<'_>, give_values: &dyn Fn(&mut Layout)) -> Self {
         let mut survey = Self {
             root,
@@ -107,7 +108,8 @@ impl Survey {
         examples(&Tree::of(&self.trace.layout), place, states())
     }
 
-    /// Offers each place its made-up values, inner places first, and notes others where it refuses.
+    /// Offers made-up values to the type at each place, inner places first. Where the type refuses
+    /// them, notes other values to sample.
     fn find_accepted_values(&mut self, states: States<'_>) {
         for alias in self.trace.aliases.iter().flat_map(|group| &group[1..]) {
             self.trace.layout.edit(alias, |record, path| record.unwritten.extend([path]));
@@ -127,7 +129,8 @@ impl Survey {
                 self.known.entry(name).or_insert_with(|| SeedInput::new(plainest));
             }
         }
-        // A type may skip just its default, which only a sample without the field brings out.
+        // A type may leave a field out of a save only when it has its default value. To reach that
+        // case, every optional field gets a sample that lacks it.
         for field in optional {
             self.trace.layout.edit(&field, |record, path| record.skippable.extend([path]));
         }
@@ -142,8 +145,8 @@ impl Survey {
         states: States<'_>,
     ) -> Option<Vec<String>> {
         let place = &node.place;
-        // An empty offer is refused at once, and tells the type's name. A variant that is not a
-        // newtype has no type of its own to ask.
+        // Offering empty text always fails, but it reveals the type's name. The function returns
+        // here for a variant that is not a newtype, because that has no type of its own to ask.
         self.offer(place, route, "")?;
         if node.values.is_some() {
             return None;
@@ -206,7 +209,8 @@ impl Survey {
             let others = members.iter().filter(|(it, _)| text::unescaped(it) != name);
             let others =
                 others.map(|(name, json)| format!("{}:{}", text::quoted(name), json.text()));
-            // A variant's fields cannot be offered together, so the samples have to find out.
+            // A variant's fields cannot be offered together. So each is assumed to be optional, and
+            // the samples show later whether it is.
             self.offer(&node.place, route, &text::object(others)).unwrap_or(true)
         };
         candidates.filter(|(name, _)| loads_without(name)).map(|(_, it)| it.place.clone()).collect()
@@ -225,7 +229,7 @@ impl Survey {
         }
     }
 
-    /// Whether the type at the end of `route` accepts `json`, unless it cannot be asked.
+    /// Whether the type at the end of `route` accepts `json`, or `None` if it cannot be asked.
     fn offer(&mut self, place: &Place, route: &[Step], json: &str) -> Option<bool> {
         let offer = SeedInput::new(json.to_owned());
         let answer = (self.root.probe)(Question { route, known: &self.known, offer: Some(&offer) });

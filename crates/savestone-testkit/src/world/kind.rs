@@ -1,4 +1,5 @@
-//! What the kit can do with a type of chunk, once the type itself is out of sight.
+//! The type of a chunk as a set of function pointers, so that the kit needs no type parameter for
+//! it.
 
 use savestone_record::encode;
 use savestone_region::{Chunk, Error, Key, Stub, View, World};

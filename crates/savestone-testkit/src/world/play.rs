@@ -17,8 +17,8 @@ use crate::{Cause, ChunkKind, Failure, WorldGame};
 pub struct InWorld<G> {
     game: G,
     pub(crate) disk: SimDisk,
-    /// The chunks that need not be shown to load unchanged: they have been, or another build
-    /// wrote them.
+    /// The chunks that need no check that they load unchanged, because they have passed it already
+    /// or another build wrote them.
     settled: BTreeMap<Key, Digest>,
 }
 
@@ -55,7 +55,8 @@ impl<G: WorldGame> Play for InWorld<G> {
     fn from_save(path: &Path) -> Result<Self, Failure> {
         let action = format!("opening {}", path.display());
         let copy = player_save::copy(path, &action)?;
-        // Opening an empty folder would start a new world, and viewing it fails.
+        // `open` would start a new world in an empty folder. `view` fails there instead, so it is
+        // tried first.
         World::on(copy.clone()).view().map_err(Failure::in_world(&action))?;
         Self::resume(copy, &action)
     }

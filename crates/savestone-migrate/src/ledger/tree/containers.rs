@@ -1,4 +1,5 @@
-//! Writing lists, from which a dropped item is removed, and structs and tuples, from which nothing is.
+//! Builds the tree for lists, structs and tuples. A dropped item can be removed from a list, but
+//! nothing can be removed from a struct or a tuple.
 
 use foldhash::{HashSet, HashSetExt};
 use serde::{Serialize, ser};
@@ -50,7 +51,8 @@ impl ser::SerializeSeq for List<'_, '_> {
     }
 }
 
-/// Whether the type is called a set, in which two identical members are one without any loss.
+/// Whether the type's name says that it is a set. Two identical members of a set can become one
+/// without any loss.
 ///
 /// serde does not tell a set from a list. A set under another name is treated with more caution:
 /// the load is refused if it merges members that hold more than ids. The test

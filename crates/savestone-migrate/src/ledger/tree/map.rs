@@ -34,8 +34,9 @@ struct Entry {
 }
 
 impl Key {
-    /// serde passes the name of a field as a bare `str`, and a map's key as a reference to one.
-    /// The test `a_field_beside_a_flattened_one_is_no_map_entry` pins this.
+    /// The step into the current member, if that is a struct's field and not a map's entry. serde
+    /// passes the name of a field as a bare `str`, and a map's key as a reference to one. The test
+    /// `a_field_beside_a_flattened_one_is_no_map_entry` pins this.
     fn field_name(&self) -> Option<Step> {
         match &self.node {
             Node::Text(name) if self.type_id == TypeId::of::<str>() => {

@@ -27,9 +27,11 @@ pub(in crate::ledger) enum Edit<'a> {
 /// What became of one value.
 pub(super) enum Written {
     Node(Node),
-    /// It goes, with the list item, map entry or option that it is. The error is for when it is none.
+    /// The value is dropped, so the list item, map entry or option that holds it is removed. The
+    /// error is reported if the value is in none of those.
     Dropped(Error),
-    /// It holds a dropped id beside other things, which only the game may declare expendable.
+    /// The value holds a dropped id beside other data. It is removed only if the game has allowed
+    /// that with `drop_whole`, and otherwise the error is reported.
     HoldsDropped(Error),
 }
 
@@ -37,7 +39,8 @@ pub(super) struct Writer<'a> {
     pub(super) holders: &'a Holders,
     editor: &'a mut dyn Editor,
     pub(super) place: Place,
-    /// The name of the type being written, for sets that do not pass themselves.
+    /// The name of the type being written. It is the only way to recognise a set that calls
+    /// `serialize_seq`, which does not pass the set itself.
     type_name: &'static str,
     /// How many ids have been changed or dropped so far.
     pub(super) changes: usize,

@@ -30,7 +30,8 @@ impl<'d, 'a> Items<'d, 'a> {
     }
 }
 
-/// The visitor owns the count, so that for a struct the compiler can see through it.
+/// Gives up on the binary spelling if the visitor has left items unread. The check is in `drop` so
+/// that the visitor can own the count, which lets the compiler optimise it away for a struct.
 impl Drop for Items<'_, '_> {
     #[inline(always)]
     fn drop(&mut self) {

@@ -30,8 +30,9 @@ pub(crate) struct BinaryDecoder<'a> {
     reader: Reader<'a>,
     document: &'a Document<'a>,
     known_types: KnownTypes,
-    /// Counts at least the levels that the JSON has. An error leaves it lowered, which shows at the
-    /// end if a visitor has swallowed that error.
+    /// How many more levels may be opened. A value uses at least as many levels here as in JSON. An
+    /// error does not give its levels back, so the final count shows if a visitor has swallowed
+    /// one.
     depth_left: u32,
     has_given_up: bool,
     /// The keys of the maps that are open, to find repeats.
@@ -39,7 +40,7 @@ pub(crate) struct BinaryDecoder<'a> {
     json: Decoder<'a>,
     templates: Option<Vec<Arc<Template>>>,
     printed: Vec<u8>,
-    /// How much more JSON may be printed, or stood for by names that are read as strings.
+    /// How many more bytes of JSON may be printed. Names that are read as strings count too.
     json_bytes_left: u64,
 }
 
@@ -101,7 +102,8 @@ impl<'a> BinaryDecoder<'a> {
 
     #[inline(never)]
     fn print_next(&mut self) -> Result<(), Fault> {
-        // For the root, starting again saves a copy of all the text.
+        // If the value is the root, giving up is cheaper: reading the whole document as JSON avoids
+        // one copy of all the text.
         if self.reader.at.tags == 0 {
             return Err(self.give_up());
         }
@@ -170,7 +172,8 @@ impl<'a> BinaryDecoder<'a> {
         Some(name)
     }
 
-    /// Each value takes a tag, so a forged count cannot make a reader go on for longer than that.
+    /// Accepts `count` only if at least that many tags are left. Each value takes a tag, so a
+    /// higher count is forged, and could keep a reader busy for a very long time.
     #[inline(always)]
     fn believe(&mut self, count: Option<u64>) -> Result<usize, Fault> {
         let tags_left =
@@ -371,7 +374,8 @@ impl<'a> Deserializer<'a> for &mut BinaryDecoder<'a> {
         Variant::visit(self, visitor)
     }
 
-    /// An unknown field, or one that is written and never read. The JSON decoder tells which.
+    /// serde calls this for an unknown field, and for one that the type writes and never reads.
+    /// Only the JSON decoder can tell the two apart.
     fn deserialize_ignored_any<V: Visitor<'a>>(self, _: V) -> Result<V::Value, Fault> {
         Err(self.give_up())
     }

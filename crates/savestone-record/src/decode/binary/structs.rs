@@ -15,11 +15,12 @@ enum Way<'a> {
     InOrder,
     /// Some fields are left out, reordered or under an alias.
     ByName(&'a [&'a str]),
-    /// Only a derive is sure to read the fields alike in any order.
+    /// The struct has to be read as JSON, because only a derived visitor is sure to give the same
+    /// result whatever the order of the fields.
     ThroughJson,
 }
 
-/// A type that reads structs, known by the addresses of its visitor's name and its fields.
+/// Identifies a struct's type, by the addresses of its visitor's name and of its list of fields.
 #[derive(Clone, Copy)]
 struct StructType {
     visitor: &'static str,
@@ -35,9 +36,9 @@ impl StructType {
 
 /// The types that have read the document's shapes so far.
 pub(super) struct KnownTypes {
-    /// By shape, the latest type that has read it in order.
+    /// For each shape, the latest type that was able to read it as [`Way::InOrder`].
     in_order: Vec<Option<StructType>>,
-    /// Whether each type is a derive.
+    /// Whether each type's visitor comes from serde's derive.
     derived: Vec<(StructType, bool)>,
 }
 
@@ -112,7 +113,8 @@ impl<'a> BinaryDecoder<'a> {
     }
 }
 
-/// A derive reads every field, and finds those that are missing or there twice.
+/// Gives a struct's fields to a derived visitor by name. Nothing is checked here, because the
+/// derive reads every field, and itself finds those that are missing or repeated.
 struct Named<'d, 'a> {
     decoder: &'d mut BinaryDecoder<'a>,
     names: std::slice::Iter<'a, &'a str>,

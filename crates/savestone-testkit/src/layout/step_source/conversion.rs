@@ -42,7 +42,7 @@ pub(super) fn conversion(old: &Node, new: &Node) -> Conversion {
     Conversion::By(format!("|old: {from}| Ok({result})"))
 }
 
-/// The literal for nothing much of the type called `word`.
+/// The literal for the empty or zero value of the type called `word`.
 pub(super) fn zero(word: &str) -> Option<&'static str> {
     match word {
         "bool" => Some("false"),

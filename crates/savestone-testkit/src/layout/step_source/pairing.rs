@@ -12,7 +12,7 @@ const MIN_LIKENESS: f32 = 0.6;
 type Named = (String, Node);
 
 pub(super) enum Pairing<'a> {
-    /// Under the same name, or under what is likely a new one.
+    /// The old one is still there, under the same name or under what is likely its new name.
     Kept(&'a Named, &'a Named),
     Removed(&'a Named),
     Added(&'a Named),
@@ -43,7 +43,7 @@ pub(super) fn pair<'a>(before: &'a [Named], after: &'a [Named]) -> Vec<Pairing<'
     old.chain(new.map(|(_, new)| Pairing::Added(new))).collect()
 }
 
-/// How likely it is that `old` has become `new`, unless it is not likely at all.
+/// How likely it is that `old` has been renamed to `new`, or `None` if it is too unlikely.
 fn likeness((from, old): &Named, (to, new): &Named) -> Option<f32> {
     if from == to {
         return Some(f32::INFINITY);

@@ -55,7 +55,8 @@ macro_rules! roots {
 
 roots!(First Second);
 
-/// The game's own rules, and a patch that refuses every state if it is set.
+/// The game's own rules, except that they refuse every state if the flag is set. That plays an
+/// update after which saves fail to load.
 struct Patched<G>(bool, PhantomData<G>);
 
 impl<G: Game, R: Root<G::State>> Rules<R> for Patched<G> {

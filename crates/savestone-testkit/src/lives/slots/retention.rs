@@ -24,7 +24,7 @@ pub(super) struct Aftermath<'a> {
 }
 
 impl Aftermath<'_> {
-    /// Gives the saves that are gone, each of which had the right to go.
+    /// Checks that each save which is gone was allowed to go, and returns those saves.
     pub(super) fn check_removals(&self) -> Outcome<Vec<Serial>> {
         let is_there = |serial| self.after.iter().any(|it| it.serial == serial);
         // A copy whose files the service has discarded does not stand in for one that loads.

@@ -25,7 +25,8 @@ pub(in crate::lives) struct SavedWorld<G> {
 
 impl<G: WorldGame> SavedWorld<G> {
     fn games(disk: &SimDisk, build: Build) -> Options<InSlots> {
-        // No chunk is read by a load, so the tightened rule is a limit.
+        // Loading a world reads no chunk, so a rule on chunks could not make the load fail. A limit
+        // can.
         let mut limits = Limits::default();
         if build.refuses_loads {
             limits.max_chunks = 0;

@@ -34,7 +34,8 @@ impl<S: SavedGame> Life<'_, S> {
             self.unconfirmed.push(new);
         }
         if has_crashed {
-            // Only the power cut is excused: what the save itself has removed is still judged.
+            // A save that the power cut undoes may be excused. One that the interrupted save had
+            // already removed must still pass the usual checks.
             let until_then = self.visible(machine)?;
             self.home.end_crash(machine);
             let left = self.visible(machine)?;
@@ -43,7 +44,8 @@ impl<S: SavedGame> Life<'_, S> {
             let killed: Vec<_> = killed.copied().collect();
             before.retain(|&Visible { serial, .. }| {
                 let is_undone = is_in(&until_then, serial) && !is_in(&left, serial);
-                // A save that was killed before its sync may cost its backup only now.
+                // An earlier save that was killed before its sync is not durable, so this power cut
+                // may also take that save's backup.
                 let is_a_backup = killed.iter().any(|it| {
                     *it != new && self.record.descends_from(*it, serial) && *it != serial
                 });

@@ -1,4 +1,4 @@
-//! The checks themselves, on a story that is too rare to be left to a seed.
+//! Tests of the sweep's own checks, on a story that is too rare for a random seed to find.
 
 use savestone_disk::Disk;
 use savestone_region::{Error, Options, World};

@@ -11,7 +11,8 @@ use crate::{Outcome, WorldGame};
 
 const LATEST_VERSION: u32 = 2;
 const MAX_LINES: usize = 10;
-/// Beyond one file for each chunk: the rotation, a dictionary, and removed chunks.
+/// How many files a line may have beyond one for each chunk. They are for the recent generations, a
+/// dictionary, and removed chunks.
 const SPARE_FILES: usize = 6;
 
 impl<G: WorldGame> Life<'_, G> {
@@ -67,7 +68,7 @@ impl<G: WorldGame> Life<'_, G> {
         {
             return Err(format!("It is not told of the fork at {side}.").into());
         }
-        // Even a fork that is not settled keeps a line alive.
+        // A fork keeps its other side's files even if the game never settles it.
         self.turnings += usize::from(is_told);
         Ok(Position { parent: Some(head), is_beside_a_fork: is_told, ..Position::default() })
     }
@@ -124,7 +125,7 @@ impl<G: WorldGame> Life<'_, G> {
         let files = files_of(&self.home.disk(machine));
         let own = files.keys().filter(|name| self.makers.get(*name) == Some(&machine)).count();
         let per_line = world.view().stubs().len() + SPARE_FILES;
-        // One more for the last generation of the earlier version.
+        // Build 1 has one line. Build 2 has one more, for the last generation of version 1.
         let lines = self.turnings + self.home.machines[machine].build as usize;
         require!(own <= per_line * lines, "{own} files have piled up.");
         Ok(())
