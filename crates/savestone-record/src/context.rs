@@ -86,7 +86,7 @@ pub(crate) fn buffered(
     let strictness = buffered_strictness();
     let (result, _) = run(strictness, &mut || read(strictness));
     with(|context| match &result {
-        // The text was another variant's record, so the earlier variant's fault means nothing.
+        // A later variant of the enum has accepted the text, so an earlier one's fault is void.
         Ok(()) if !context.swallowed.is_empty() => {
             let accepted = Digest::of(json.as_bytes());
             context.swallowed.retain(|(digest, _)| *digest != accepted);
@@ -104,7 +104,8 @@ fn buffered_strictness() -> Strictness {
     with(|context| context.buffered_strictness).unwrap_or_default()
 }
 
-/// Text without a tag may be meant for another variant that is no record at all.
+/// Whether `fault` fails the load even if another variant of an untagged enum accepts `json`. Text
+/// with no version tag may rightly belong to a variant that is not a record.
 fn must_surface(fault: &Fault, json: &str) -> bool {
     match fault.kind() {
         FaultKind::TooNew => true,
@@ -135,7 +136,7 @@ impl Scope {
     fn leave(self, failure: Option<&Fault>) -> (Option<Fault>, Context) {
         let context = CURRENT.take().unwrap_or_default();
         let swallowed = context.swallowed.first().map(|(_, fault)| fault);
-        // One that came out after all has its whole path.
+        // If the work failed with a fault of the same kind, that one is better: it has the whole path.
         let hidden = swallowed.filter(|it| failure.is_none_or(|outer| outer.kind() != it.kind()));
         (hidden.cloned(), context)
     }

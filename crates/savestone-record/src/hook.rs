@@ -227,7 +227,7 @@ pub fn serialize_spread<T: Serialize, S: Serializer>(field: &T, to: S) -> Result
     if is_ours::<S::Error>()
         && (assumptions::is_hash_table(name) || assumptions::is_json_object(name))
     {
-        // A fault is left for the ordinary way to find again, with its whole path.
+        // If this fails, the plain call below meets the same fault, and reports its whole path.
         if let Some(sorted) = Opaque::encode(field).ok().filter(|it| it.json().is_plain_object()) {
             return sorted.serialize(to);
         }
@@ -259,7 +259,8 @@ impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
 
     #[inline(always)]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
-        // An offer that still stands was not seen by the decoder: serde has buffered this record.
+        // The decoder takes each announcement that it sees. If this one is still there, the values
+        // come from serde's buffer instead.
         if take().is_some() {
             return buffered(body);
         }
@@ -270,7 +271,7 @@ impl<'de, T: Plain> Visitor<'de> for RecordVisitor<T> {
         record
     }
 
-    /// Only the test kit answers a record's announcement in this way.
+    /// The test kit's deserializer calls this, to trace the record's fields. The decoder never does.
     fn visit_some<D: Deserializer<'de>>(self, body: D) -> Result<T, D::Error> {
         T::deserialize_unbuffered(body)
     }
@@ -284,7 +285,7 @@ fn buffered<'de, T: Plain, D: Deserializer<'de>>(buffer: D) -> Result<T, D::Erro
     record.ok_or_else(|| de::Error::custom(unread()))
 }
 
-/// The only part of reading a record apart from its document that is compiled for each type.
+/// Reads a record from a text of its own. It is kept small, since it is compiled for each type.
 fn read_into<T: Plain>(
     record: &mut Option<T>,
 ) -> impl FnMut(&mut Decoder<'_>) -> Result<(), Fault> {
@@ -310,7 +311,7 @@ fn read_buffered<'de, D: Deserializer<'de>>(
     context::buffered(json, &mut read).map_err(de::Error::custom)
 }
 
-/// For a closure that has succeeded and left no value, which none of ours does.
+/// The fault for a reader that returned `Ok` without storing its value. None of ours does that.
 #[cold]
 pub(crate) fn unread() -> Fault {
     Fault::new(FaultKind::Shape, "nothing was read")

@@ -36,8 +36,8 @@ pub struct Coverage {
 }
 
 impl Sweep {
-    /// A sweep for every run of the tests: 16 power cuts after each fault that leaves the disk
-    /// another way.
+    /// A sweep for every run of the tests. It tries 16 power cuts on each distinct disk that a fault
+    /// leaves.
     pub fn quick(seed: u64) -> Self {
         Self { seed, power_cuts: 16 }
     }

@@ -3,7 +3,8 @@
 //! serde buffers the fields of a flattened struct and of an untagged or internally tagged enum, and
 //! throws away those that the type does not have. So a record in which that may have happened is
 //! encoded again as soon as it is read. A field that is then missing was either left out at its default,
-//! read under an alias, or dropped. Only in the last case can it be spoilt with no effect.
+//! read under an alias, or dropped. To tell which, the field is given a value that no type accepts,
+//! and the record is read again. If that succeeds, nothing reads the field.
 
 use std::borrow::Cow;
 

@@ -53,7 +53,8 @@ struct State {
     max_depth: u32,
     depth_left: u32,
     records: Records,
-    /// The type of the value being written, for collections that do not pass themselves.
+    /// The name of the type that is being written. It tells a hash table that calls `serialize_seq`
+    /// or `serialize_map`, which are not told the collection's type.
     type_name: &'static str,
     /// Whether the next bytes are an `Opaque`'s JSON.
     verbatim: bool,
@@ -184,7 +185,8 @@ impl Encoder {
         self.state.left_out = Some(Vec::new());
     }
 
-    /// The struct and the name of each field that `skip_serializing_if` has left out since.
+    /// The struct and the name of each field that `skip_serializing_if` has left out, if they
+    /// were being noted.
     pub(crate) fn take_skips(&mut self) -> Vec<(&'static str, &'static str)> {
         self.state.left_out.take().unwrap_or_default()
     }

@@ -12,7 +12,7 @@ use savestone_slots::{Details, Error, LoadReport, Slots, Standing};
 use crate::store::{SLOT, SLOT_FILE};
 use crate::{Game, Outcome, Scenario};
 
-/// The saves are numbered from 0. This one is made by every recovery.
+/// The number of the state that every recovery saves. States are numbered from 0.
 const LAST: usize = 5;
 /// A name that a slot's file has between the two renames of a save.
 const INTERRUPTED: &str = "save.sav.replaced-9-00000001";
@@ -244,7 +244,7 @@ impl<G: Game + 'static> GameStates<G> {
         Ok(disk.rename(SLOT_FILE, INTERRUPTED)?)
     }
 
-    /// Also leaves what an earlier save had replaced, which must not come back in its stead.
+    /// As `interrupt`, with a second leftover file from an earlier save. A load must take the later.
     fn interrupt_twice(&self, disk: &SimDisk) -> Outcome {
         self.interrupt(disk)?;
         Ok(disk.rename("save.sav.bak", "save.sav.replaced-8-00000001")?)

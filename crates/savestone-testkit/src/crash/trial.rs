@@ -57,7 +57,7 @@ impl<'a> Trial<'a> {
     fn start(&mut self) -> Result<Situation, Failure> {
         let empty = Situation { disk: SimDisk::new(), story: Vec::new(), allowed: BTreeSet::new() };
         let prepared = self.undisturbed(&empty, "preparation", &self.scenario.prepare)?;
-        // The preparation's own durability is another scenario's business.
+        // All that the preparation writes is made durable, since other scenarios sweep those steps.
         let disk = SimDisk::new();
         disk.set_time(prepared.disk.now());
         prepared.disk.files().into_iter().for_each(|(name, bytes)| disk.put(&name, bytes));
@@ -76,8 +76,8 @@ impl<'a> Trial<'a> {
         Ok(done)
     }
 
-    /// Runs `act` under every fault, checks all that can follow, and returns one situation of each
-    /// outline.
+    /// Runs `act` under every fault, and checks every disk that can result. Of those that have
+    /// the same [`outline`] it returns only one, from which the recovery is swept.
     fn break_off(
         &mut self,
         from: &Situation,
@@ -110,7 +110,7 @@ impl<'a> Trial<'a> {
             }
 
             let whole = from.disk.files().into_values().chain(disk.files().into_values()).collect();
-            // Two disks that look alike may differ in how much of that is durable.
+            // Two disks with the same files may differ in which of them would survive a power cut.
             let mut futures = BTreeSet::new();
             for _ in 0..self.sweep.power_cuts {
                 let crashed = disk.crash(self.random.u64(..));
@@ -196,7 +196,7 @@ impl Situation {
 }
 
 /// A fingerprint that ignores what is in temporaries, and in files that are not among `whole`.
-/// One way of tearing a file leaves a recovery with the same to do as the next.
+/// However a file was torn, a recovery has the same work to do, so one example is enough.
 fn outline(disk: &SimDisk, whole: &HashSet<Vec<u8>>) -> u64 {
     let outline = disk.fork();
     for (name, bytes) in disk.files() {

@@ -32,15 +32,18 @@ const SMALL_PART_BYTES: u64 = 16;
 type Step = fn(&WorldUnderTest, &SimDisk) -> Outcome;
 
 impl Scenario {
-    /// Every operation on a world of your game's chunks: the first commit, an ordinary one, one in
-    /// the background or in parts, and one that prunes, mends a file, compacts a little or stores a dictionary; a rollback;
-    /// continuing from another machine, and forgetting it; settling a fork; a full compaction; a migration; and writing and repairing a rescue file.
+    /// Every operation on a world of your game's chunks:
+    ///
+    /// - commits: the first, an ordinary one, one in the background, one in several files, and those
+    ///   that prune, mend a file, compact a little or store a dictionary;
+    /// - a rollback, a full compaction and a migration;
+    /// - continuing from another machine, settling a fork, and forgetting that machine;
+    /// - writing and repairing a rescue file.
     ///
     /// `declare` names the game's kinds of chunk. `turn` makes the game's next changes and gives
-    /// the world back uncommitted; it may be given an empty one.
-    /// Keep the world to a few chunks, since each
-    /// read is a step that the sweep breaks. Beside them the sweep keeps global chunks of its own,
-    /// with a caravan that carries a sword: after any crash there must be exactly one of each.
+    /// the world back uncommitted; it may be given an empty one. Keep the world to a few chunks,
+    /// since each read is a step that the sweep breaks. Beside them the sweep keeps global chunks of
+    /// its own, with a caravan that carries a sword: after any crash there must be exactly one of each.
     ///
     /// ```
     /// use savestone_migrate::record;
@@ -109,7 +112,7 @@ impl Scenario {
                 WorldUnderTest::leave_a_rescue_behind,
                 commit,
             ),
-            // Without the game, whose own event segments would be in the way.
+            // This one leaves out the game's chunks, since its event segments would clash with ours.
             WorldUnderTest::new(
                 |options| options.event_segments_kept(NonZeroUsize::MIN),
                 WorldUnderTest::replace_chunks,
@@ -169,8 +172,8 @@ impl WorldUnderTest {
         let head = view.generation().ok_or("the world has no generation")?;
         let title = view.details()?.title;
         let mut found = format!("\"{title}\" ({})", view.digest());
-        // A commit that changes no chunk shows only in its number. One that is tried twice may have
-        // either of two numbers.
+        // A commit that changes no chunk can be told only by its generation's number. The number is
+        // left out for a commit that is retried, which may get either of two.
         if title != RETRIED {
             found += &format!(" at generation {}", head.sequence());
         }
@@ -217,7 +220,7 @@ impl WorldUnderTest {
         Ok(())
     }
 
-    /// After a failure, a commit of one town must bring all that the failed one held.
+    /// If the commit fails, a later commit of one town must also store the failed one's changes.
     fn commit_in_background(&self, disk: &SimDisk) -> Outcome {
         let mut world = self.play(disk)?;
         world.set_details(Details::titled(RETRIED));
@@ -322,7 +325,7 @@ impl WorldUnderTest {
         expect_a_rescue(world.commit())
     }
 
-    /// Only the rescue file keeps its generation beyond the next commit.
+    /// Leaves a rescue file on an old generation, which the next commit would otherwise prune.
     fn leave_a_rescue_behind(&self, disk: &SimDisk) -> Outcome {
         self.commit(disk)?;
         self.pass_days(disk, 1)?;
