@@ -57,3 +57,31 @@ struct GettingStarted;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/adopting.md")]
 struct Adopting;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/load-menu.md")]
+struct LoadMenu;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rules.md")]
+struct RulesPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/mods.md")]
+struct Mods;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/worlds-in-place.md")]
+struct WorldsInPlace;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/voxel-game.md")]
+struct VoxelGame;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/crash-tests.md")]
+struct CrashTests;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/reference-game.md")]
+struct ReferenceGame;
