@@ -60,11 +60,14 @@ pub trait Rules<T> {
         Ok(())
     }
 
-    /// Checks the state's invariants.
+    /// Checks the state's invariants. By default there are none.
     ///
     /// # Errors
     /// The first invariant found broken.
-    fn validate(&self, state: &T) -> Result<(), Fault>;
+    fn validate(&self, state: &T) -> Result<(), Fault> {
+        let _ = state;
+        Ok(())
+    }
 
     /// The kind and version of each part of `state`, which a save lists in its header. This is for
     /// an engine plugin, such as `savestone-bevy`, whose parts are registered as the game starts,
@@ -79,11 +82,7 @@ pub trait Rules<T> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoRules;
 
-impl<T> Rules<T> for NoRules {
-    fn validate(&self, _: &T) -> Result<(), Fault> {
-        Ok(())
-    }
-}
+impl<T> Rules<T> for NoRules {}
 
 impl<T, R: Rules<T> + ?Sized> Rules<T> for Arc<R> {
     fn normalise(&self, state: &mut T, loaded_version: u32) -> Result<(), Fault> {

@@ -12,11 +12,7 @@ struct Town {
 
 struct TownRules;
 
-impl Rules<Town> for TownRules {
-    fn validate(&self, _: &Town) -> Result<(), Fault> {
-        Ok(())
-    }
-}
+impl Rules<Town> for TownRules {}
 
 impl ChunkRules<Town> for TownRules {
     fn links(&self, _: &Key, town: &Town, links: &mut Links) -> Result<(), Fault> {

@@ -67,6 +67,9 @@ impl From<Error> for StoreError {
     fn from(error: Error) -> Self {
         match error {
             Error::Store(error) => error,
+            Error::Refused { key, fault, rescue } => {
+                Self::Refused { fault: fault.in_field(key.as_str()), rescue }
+            }
             other => Self::World(std::sync::Arc::new(other)),
         }
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use savestone_record::{Fault, FaultKind, NoRules, Rules};
+use savestone_migrate::ledger::ContentIds;
+use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::Key;
@@ -17,9 +18,7 @@ use crate::Key;
 /// struct Caravan { bound_for: String, swords: Vec<u64> }
 /// struct GameRules;
 ///
-/// impl Rules<Caravan> for GameRules {
-///     fn validate(&self, _: &Caravan) -> Result<(), Fault> { Ok(()) }
-/// }
+/// impl Rules<Caravan> for GameRules {}
 ///
 /// impl ChunkRules<Caravan> for GameRules {
 ///     fn links(&self, _: &Key, caravan: &Caravan, links: &mut Links) -> Result<(), Fault> {
@@ -42,6 +41,8 @@ pub trait ChunkRules<T>: Rules<T> + Send + Sync + 'static {
 }
 
 impl<T> ChunkRules<T> for NoRules {}
+
+impl<T: Record> ChunkRules<T> for ContentIds {}
 
 impl<T, R: ChunkRules<T> + ?Sized> ChunkRules<T> for Arc<R> {
     fn links(&self, key: &Key, chunk: &T, links: &mut Links) -> Result<(), Fault> {

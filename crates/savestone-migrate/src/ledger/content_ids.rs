@@ -148,10 +148,6 @@ impl<T: Serialize + DeserializeOwned> Rules<T> for ContentIds {
     fn normalise(&self, state: &mut T, _: u32) -> Result<(), Fault> {
         self.update(state).map(drop)
     }
-
-    fn validate(&self, _: &T) -> Result<(), Fault> {
-        Ok(())
-    }
 }
 
 fn unreadable(Error(fault): Error) -> Fault {

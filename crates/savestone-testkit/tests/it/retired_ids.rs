@@ -80,10 +80,6 @@ impl<const N: u8> Rules<Hero> for HeroRules<N> {
         hero.prices = hero.prices.iter().map(|(id, price)| (update(id), *price)).collect();
         Ok(resolver.finish()?)
     }
-
-    fn validate(&self, _: &Hero) -> Result<(), Fault> {
-        Ok(())
-    }
 }
 
 impl<const N: u8> ChunkRules<Hero> for HeroRules<N> {}

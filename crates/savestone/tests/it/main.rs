@@ -3,8 +3,8 @@
 
 use savestone::disk::SimDisk;
 use savestone::testkit::{Fixtures, Game};
-use savestone::world::{Key, World};
-use savestone::{Details, Error, Fault, Slots, record};
+use savestone::world::{ChunkRules, Key, World};
+use savestone::{Details, Error, Fault, Rules, Slots, check, record};
 use serde::{Deserialize, Serialize};
 
 #[record(kind = "field")]
@@ -69,4 +69,21 @@ fn a_printed_step_names_this_crate() {
         failure.contains("(fields: &mut savestone::Fields) -> savestone::StepResult"),
         "{failure}"
     );
+}
+
+#[test]
+fn a_refused_world_gives_the_same_error_as_a_refused_slot() {
+    struct Poor;
+    impl Rules<Field> for Poor {
+        fn validate(&self, field: &Field) -> Result<(), Fault> {
+            check::ensure("coins", field.coins < 5, "too rich")
+        }
+    }
+    impl ChunkRules<Field> for Poor {}
+
+    let mut world = World::in_slots(&Slots::on(SimDisk::new())).kind_with::<Field>(Poor).new_game();
+    world.put(Key::location("home"), Field { coins: 7 }).unwrap();
+    let error = Error::from(world.save_as("farm", &Details::default()).unwrap_err());
+    let Error::Refused { fault, rescue: Some(_) } = error else { unreachable!("{error}") };
+    assert!(fault.path().to_string().contains("home"), "{fault}");
 }

@@ -27,11 +27,7 @@ pub(super) struct Relic {}
 
 struct OneOfEachSword;
 
-impl Rules<Town> for OneOfEachSword {
-    fn validate(&self, _: &Town) -> Result<(), Fault> {
-        Ok(())
-    }
-}
+impl Rules<Town> for OneOfEachSword {}
 
 impl ChunkRules<Town> for OneOfEachSword {
     fn links(&self, _: &Key, town: &Town, links: &mut Links) -> Result<(), Fault> {
