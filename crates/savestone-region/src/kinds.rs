@@ -7,7 +7,7 @@ use savestone_record::{Codec, Fault, FaultKind, Record};
 use savestone_store::{Payload, Spelling, Versions, pipeline};
 
 use crate::links::LinkSet;
-use crate::{ChunkRules, Error, Key, Links};
+use crate::{ChunkRules, Error, Key, Links, Options};
 
 /// A type that can be a chunk: any record that is `Clone` and can be shared between threads. It is
 /// cloned only when the game changes it while a background commit is still reading it.
@@ -92,32 +92,53 @@ impl<T: Chunk> Kind for Typed<T> {
     }
 }
 
-/// The types that a world was opened with. There are few, so they are searched in turn.
+/// The types that a world was opened with.
 #[derive(Clone, Default)]
-pub(crate) struct Kinds(Vec<Arc<dyn Kind>>);
+pub(crate) struct Kinds {
+    /// There are few, so they are searched in turn.
+    declared: Vec<Arc<dyn Kind>>,
+    parts: Option<Arc<dyn Fn() -> Versions + Send + Sync>>,
+}
+
+impl<Home> Options<Home> {
+    /// Declares the versions of parts that are kept inside a chunk, as the Bevy plugin's components
+    /// are. They count as those of chunk kinds do, so a header shows when a saved game is too new.
+    #[doc(hidden)]
+    pub fn with_part_versions(
+        mut self,
+        versions: impl Fn() -> Versions + Send + Sync + 'static,
+    ) -> Self {
+        self.kinds.parts = Some(Arc::new(versions));
+        self
+    }
+}
 
 impl Kinds {
     /// Declares `T`, in place of any other type of the same kind.
     pub(crate) fn declare<T: Chunk>(&mut self, rules: impl ChunkRules<T>) {
-        self.0.retain(|kind| kind.name() != T::KIND);
-        self.0.push(Arc::new(Typed::<T>(Arc::new(rules))));
+        self.declared.retain(|kind| kind.name() != T::KIND);
+        self.declared.push(Arc::new(Typed::<T>(Arc::new(rules))));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.declared.is_empty()
     }
 
     pub(crate) fn versions(&self) -> Versions {
-        self.0.iter().map(|kind| (kind.name().to_owned(), kind.version())).collect()
+        let mut versions = self.parts.as_ref().map(|parts| parts()).unwrap_or_default();
+        versions.extend(self.declared.iter().map(|kind| (kind.name().to_owned(), kind.version())));
+        versions
     }
 
     pub(crate) fn named(&self, name: &str) -> Option<&Arc<dyn Kind>> {
-        self.0.iter().find(|kind| kind.name() == name)
+        self.declared.iter().find(|kind| kind.name() == name)
     }
 
     pub(crate) fn of<T: Chunk>(&self) -> Result<(&Arc<dyn Kind>, &Typed<T>), Error> {
-        let found =
-            self.0.iter().find_map(|kind| Some((kind, (&**kind as &dyn Any).downcast_ref()?)));
+        let found = self
+            .declared
+            .iter()
+            .find_map(|kind| Some((kind, (&**kind as &dyn Any).downcast_ref()?)));
         found.ok_or(Error::Undeclared(T::KIND))
     }
 }

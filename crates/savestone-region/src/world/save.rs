@@ -65,6 +65,27 @@ impl World {
         self.worker.submit_save(self.queue_target(&format!("{series}/")), save, |_| Ok(None))
     }
 
+    /// Hands over the world as it is now, for a plugin that queues the save by itself. The result
+    /// has to be called on the slots' background thread, in its turn among this world's commits.
+    #[doc(hidden)]
+    pub fn save_later(
+        &mut self,
+    ) -> impl FnOnce(Target<'_>, &Details) -> Result<Saved, Error> + Send + use<> {
+        let (request, shared) = (self.hand_over(), self.shared.clone());
+        move |target, details| shared.save(*request, target, details)
+    }
+
+    /// Drops the world on the background thread. Dropping it on the game's own thread would wait for
+    /// the work that is under way, and then remove the files that no saved game needs.
+    #[doc(hidden)]
+    pub fn drop_in_background(self) {
+        let queue = self.worker.queue().clone();
+        drop(queue.submit(move || {
+            drop(self);
+            Ok::<_, Error>(())
+        }));
+    }
+
     fn save(&mut self, target: Target<'_>, details: &Details) -> Result<Saved, Error> {
         self.worker.wait();
         let ticket = *self.hand_over();
