@@ -1,17 +1,22 @@
 //! Saving, in two halves: copying on the main thread, and encoding on any.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use bevy_ecs::entity::{EntityHashMap, EntityHashSet, EntityMapper};
+use bevy_ecs::archetype::{Archetype, ArchetypeEntity};
+use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
 use savestone_clock::{SaveWarning, SavedClocks};
 use savestone_record::Fault;
 
-use crate::ids::{Ids, StableId, persistent};
-use crate::part::{Copied, Section};
+use crate::clocks::Clocks;
+use crate::contents::{Contents, Section};
+use crate::encoding::Encoding;
+use crate::ids::{Ids, OwnId, StableId, persistent};
+use crate::kept::Kept;
+use crate::part::Copied;
 use crate::part_json::PartJson;
-use crate::register::Registry;
-use crate::{Clocks, Kept, SavedTypes, WorldRecord};
+use crate::registry::{Registry, SavedTypes};
 
 /// Copies of everything that is saved, as they were at one moment.
 pub(crate) struct Capture {
@@ -21,6 +26,9 @@ pub(crate) struct Capture {
     entities: Vec<(Entity, StableId)>,
     /// The entities with which a table starts.
     first_rows: EntityHashSet,
+    /// The entities of each archetype whose order is not that of its table.
+    reordered: Vec<Vec<Entity>>,
+    lacking: BTreeSet<String>,
     next_id: StableId,
     clocks: SavedClocks,
     kept: Kept,
@@ -29,86 +37,90 @@ pub(crate) struct Capture {
 impl Capture {
     pub(crate) fn of(world: &mut World) -> (Self, Vec<SaveWarning>) {
         let registry = world.resource::<SavedTypes>().now();
+        let copies = registry.parts.iter().map(|part| (part.copy)(world)).collect();
         let (clocks, warnings) = world.resource::<Clocks>().0.save();
-        let mut query = persistent::<(Entity, &StableId)>(world);
+
+        let mut query = persistent::<(Entity, &OwnId)>(world);
         let all = query.iter(world);
         let mut entities = Vec::with_capacity(all.len());
-        all.for_each(|(entity, &id)| entities.push((entity, id)));
+        all.for_each(|(entity, &OwnId(id))| entities.push((entity, id)));
         let tables = query.matched_tables().filter_map(|id| world.storages().tables.get(id));
-        let first_rows = tables.filter_map(|table| table.entities().first().copied()).collect();
-        let copies = registry.parts.iter().map(|part| (part.copy)(world)).collect();
-        let (next_id, kept) = (world.resource::<Ids>().next, world.resource::<Kept>().clone());
-        (Self { registry, copies, entities, first_rows, next_id, clocks, kept }, warnings)
+        let archetypes = query.matched_archetypes().map(|id| &world.archetypes()[id]);
+        let archetypes = Vec::from_iter(archetypes.filter(|it| !it.is_empty()));
+        let capture = Self {
+            copies,
+            entities,
+            first_rows: tables.filter_map(|table| table.entities().first().copied()).collect(),
+            reordered: archetypes.iter().filter_map(|it| own_order(it)).collect(),
+            lacking: lacking_kinds(world, &archetypes, &registry),
+            next_id: world.resource::<Ids>().next,
+            clocks,
+            kept: world.resource::<Kept>().clone(),
+            registry,
+        };
+        (capture, warnings)
     }
 
-    pub(crate) fn encode(self) -> Result<WorldRecord, Fault> {
-        let Self { registry, copies, entities, first_rows, next_id, clocks, kept } = self;
-        // The order of the tables is this process's history, which no load can bring back.
-        let mut tables: Vec<_> =
-            entities.chunk_by(|_, next| !first_rows.contains(&next.0)).collect();
-        tables.sort_by_key(|table| table[0].1);
-        let ids = tables.into_iter().flatten().map(|&(_, id)| id).collect();
-        let mut record = WorldRecord::new(ids, next_id, clocks, registry.versions());
-        let mut encoding = Encoding {
-            registry: registry.clone(),
-            refusal: None,
-            saved: entities.into_iter().collect(),
-            unsaved: EntityHashMap::default(),
-            last_unsaved_id: StableId::LIMIT,
-            remapped: 0,
+    /// Gives the contents of the save, and any reason why it must not replace a good one.
+    pub(crate) fn encode(self) -> Result<(Contents, Option<Fault>), Fault> {
+        let Self { registry, entities, first_rows, next_id, clocks, lacking, .. } = self;
+        let tables = entities.chunk_by(|_, next| !first_rows.contains(&next.0));
+        let ids = by_first_id(tables.map(|table| table.iter().map(|&(_, id)| id).collect()));
+        let mut encoding = Encoding::new(entities.into_iter().collect());
+        let ids_of = |entities: &Vec<Entity>| {
+            entities.iter().filter_map(|&entity| encoding.id_of(entity)).collect()
         };
-        for (part, copy) in registry.parts.iter().zip(copies) {
-            let data = copy(&mut encoding).map_err(|it| part.section.locate(part.kind, it))?;
+        let mut contents = Contents {
+            entities: ids,
+            sparse_order: by_first_id(self.reordered.iter().map(ids_of)),
+            versions: registry.versions(),
+            next_id,
+            clocks,
+            lacking,
+            ..Contents::empty()
+        };
+        for (part, copy) in registry.parts.iter().zip(self.copies) {
+            let data = copy(&mut encoding, registry.rules.get(part.kind));
+            let data = data.map_err(|fault| part.section.locate(part.kind, fault))?;
             let section = match part.section {
-                Section::Components => &mut record.components,
-                Section::Resources => &mut record.resources,
+                Section::Components => &mut contents.components,
+                Section::Resources => &mut contents.resources,
             };
             section.extend(data.map(|data| (part.kind.to_owned(), PartJson::Encoded(data))));
         }
-        kept.write_into(&mut record)?;
-        record.refusal = encoding.refusal;
-        Ok(record)
+        self.kept.write_into(&mut contents)?;
+        Ok((contents, encoding.refusal))
     }
 }
 
-/// What the parts of one save share while they are encoded.
-pub(crate) struct Encoding {
-    pub(crate) registry: Arc<Registry>,
-    /// The first reason found why the save must not replace a good one.
-    pub(crate) refusal: Option<Fault>,
-    saved: EntityHashMap<StableId>,
-    /// Each gets an id of its own, or two of them as keys of a map would become one.
-    unsaved: EntityHashMap<StableId>,
-    last_unsaved_id: StableId,
-    remapped: usize,
+/// Joins groups of ids. Bevy's order of tables and of archetypes comes from this process's history,
+/// which no load can bring back, so it must not show in a save.
+fn by_first_id(groups: impl Iterator<Item = Vec<StableId>>) -> Vec<StableId> {
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|group| group.first().copied());
+    groups.concat()
 }
 
-impl Encoding {
-    pub(crate) fn id_of(&self, entity: Entity) -> Option<StableId> {
-        self.saved.get(&entity).copied()
-    }
-
-    /// Turns each reference in `value` into its id, and says how many there were.
-    pub(crate) fn remap<C: Component>(&mut self, value: &mut C) -> usize {
-        self.remapped = 0;
-        C::map_entities(value, self);
-        self.remapped
-    }
+/// The archetype's entities, unless they are in the order of its table.
+fn own_order(archetype: &Archetype) -> Option<Vec<Entity>> {
+    let entities = archetype.entities();
+    let is_in_table_order = entities.is_sorted_by_key(|it| it.table_row().index());
+    (!is_in_table_order).then(|| entities.iter().map(ArchetypeEntity::id).collect())
 }
 
-impl EntityMapper for Encoding {
-    fn get_mapped(&mut self, entity: Entity) -> Entity {
-        self.remapped += 1;
-        let id = match self.id_of(entity) {
-            Some(id) => id,
-            None if entity == Entity::PLACEHOLDER => StableId::NOBODY,
-            None => *self.unsaved.entry(entity).or_insert_with(|| {
-                self.last_unsaved_id = self.last_unsaved_id.next();
-                self.last_unsaved_id
-            }),
-        };
-        id.disguised().unwrap_or(Entity::PLACEHOLDER)
+/// See [`Contents::lacking`].
+fn lacking_kinds(
+    world: &World,
+    archetypes: &[&Archetype],
+    registry: &Registry,
+) -> BTreeSet<String> {
+    let mut lacking = BTreeSet::new();
+    for archetype in archetypes {
+        let required = archetype.iter_components();
+        let required = required.filter_map(|id| world.get_required_components_by_id(id));
+        lacking.extend(required.flat_map(|it| it.iter_ids()).filter(|&id| !archetype.contains(id)));
     }
-
-    fn set_mapped(&mut self, _: Entity, _: Entity) {}
+    let parts = registry.parts.iter();
+    let parts = parts.filter(|part| part.component.is_some_and(|id| lacking.contains(&id)));
+    parts.map(|part| part.kind.to_owned()).collect()
 }

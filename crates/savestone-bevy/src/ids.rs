@@ -6,23 +6,53 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, QueryFilter};
+use bevy_ecs::resource::IsResource;
 use bevy_ecs::world::DeferredWorld;
 use serde::{Deserialize, Serialize};
 
 /// Marks an entity to be saved, with its registered components, and to be replaced by a load.
 ///
-/// Put `#[require(Persistent)]` on a component to save every entity that has it.
+/// Put `#[require(Persistent)]` on a component to save every entity that has it. It has no effect on
+/// a resource, which is saved by being registered.
 #[derive(Component, Clone, Copy, Debug, Default)]
-#[require(StableId = StableId::NOBODY)]
+#[require(StableId = StableId::NOBODY, OwnId = OwnId(StableId::NOBODY))]
 #[component(on_add = assign)]
 pub struct Persistent;
+
+/// Marks an unsaved entity that the game builds from saved state, such as a mesh under a guard.
+///
+/// A load despawns it with its descendants, so the system that builds it for each new entity leaves
+/// no duplicate. Every other unsaved entity outlives a load.
+///
+/// ```
+/// # use {bevy_ecs::prelude::*, savestone_bevy::Derived};
+/// # #[derive(Component)] struct Guard;
+/// # #[derive(Component)] struct Mesh;
+/// fn dress(new: Query<Entity, Added<Guard>>, mut commands: Commands) {
+///     for guard in &new {
+///         commands.spawn((Mesh, Derived, ChildOf(guard)));
+///     }
+/// }
+/// # bevy_ecs::system::assert_is_system(dress);
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Derived;
+
+/// The id that saves use. The game can clone, insert or remove the public [`StableId`], so that is
+/// only a copy of this one.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct OwnId(pub(crate) StableId);
 
 /// A [`Persistent`] entity's id, the same after every load. Ids rise in the order in which entities
 /// become persistent and are never used again, so they give an order that a load does not change:
 /// `query.iter().sort::<&StableId>()`.
+///
+/// A clone of an entity gets a new id, and an entity that another is cloned onto keeps its own.
 #[derive(
     Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[component(on_insert = copy_own_id)]
 #[serde(transparent)]
 pub struct StableId(u64);
 
@@ -70,28 +100,50 @@ pub(crate) struct Ids {
 }
 
 fn assign(mut world: DeferredWorld, context: HookContext) {
+    if world.entity(context.entity).contains::<IsResource>() {
+        return;
+    }
     // An entity that is spawned before the plugin is added gets its id in `start`.
     let Some(mut ids) = world.get_resource_mut::<Ids>() else { return };
     let id = ids.restored.take().unwrap_or_else(|| {
         let after = ids.next.next();
         std::mem::replace(&mut ids.next, after)
     });
-    if let Some(mut own) = world.get_mut::<StableId>(context.entity) {
-        *own = id;
+    if let Some(mut own) = world.get_mut::<OwnId>(context.entity) {
+        own.0 = id;
+    }
+    copy_own_id(world, context);
+}
+
+fn copy_own_id(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&OwnId(own)) = world.get(context.entity)
+        && let Some(mut copy) = world.get_mut::<StableId>(context.entity)
+    {
+        *copy = own;
     }
 }
 
+/// Numbers the entities that are persistent already, and lets later ones be numbered as they come.
 pub(crate) fn start(world: &mut World) {
     let mut next = StableId::FIRST;
-    for mut id in persistent::<&mut StableId>(world).iter_mut(world) {
-        (*id, next) = (next, next.next());
+    for (mut own, mut copy) in persistent::<(&mut OwnId, &mut StableId)>(world).iter_mut(world) {
+        (own.0, *copy, next) = (next, next, next.next());
     }
     world.insert_resource(Ids { next, restored: None });
 }
 
+/// Bevy keeps each resource on an entity, which must never be saved or despawned as one.
+pub(crate) type IsSaved = (With<Persistent>, Without<IsResource>);
+pub(crate) type IsDerived = (With<Derived>, Without<Persistent>, Without<IsResource>);
+pub(crate) type StaysThroughALoad = Or<((Without<Persistent>, Without<Derived>), With<IsResource>)>;
+
 /// A query over the persistent entities, disabled ones included.
-pub(crate) fn persistent<D: QueryData>(world: &mut World) -> QueryState<D, With<Persistent>> {
+pub(crate) fn persistent<D: QueryData>(world: &mut World) -> QueryState<D, IsSaved> {
     unfiltered(world)
+}
+
+pub(crate) fn count_persistent(world: &mut World) -> usize {
+    persistent::<()>(world).iter(world).len()
 }
 
 /// A query that no disabling component hides an entity from, the game's own included.

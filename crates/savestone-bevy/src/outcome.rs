@@ -1,8 +1,10 @@
 //! The messages that say how a save or a load went.
 
 use bevy_ecs::prelude::*;
-use savestone_clock::{RestoreReport, SaveWarning};
+use savestone_clock::SaveWarning;
 use savestone_slots::{Error, LoadReport, Saved};
+
+use crate::restore::WorldReport;
 
 /// Written once for each save, when it is durable or has failed. A failure is also logged.
 #[derive(Message, Debug)]
@@ -17,7 +19,8 @@ pub struct SaveOutcome {
 }
 
 /// Written once for each load, at the start of the first frame in the loaded world. After a
-/// failure, which is also logged, the world is untouched.
+/// failure, which is also logged, the world is untouched and
+/// [autosaves have stopped](crate::Saves#after-a-failed-load).
 #[derive(Message, Debug)]
 #[non_exhaustive]
 pub struct LoadOutcome {
@@ -35,19 +38,4 @@ pub struct Loaded {
     pub file: LoadReport,
     /// What was in it.
     pub world: WorldReport,
-}
-
-/// Where a restored world differs from a plain copy of the saved one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct WorldReport {
-    /// The kinds that stepped up from an earlier version.
-    pub migrated: Vec<&'static str>,
-    /// The kinds that this build has not registered, which are now [`Kept`](crate::Kept).
-    pub kept: Vec<String>,
-    /// The kinds that refer to an entity that was despawned or not saved. Each such reference is
-    /// now to a despawned entity, and each such relationship is gone.
-    pub dangling: Vec<&'static str>,
-    /// Which clocks found their time.
-    pub clocks: RestoreReport,
 }

@@ -1,19 +1,15 @@
 //! Telling the plugin which types are saved.
 
-use std::any::Any;
-use std::collections::HashMap;
-use std::fmt;
-use std::sync::Arc;
-
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::Relationship;
-use parking_lot::RwLock;
+use bevy_ecs::resource::IS_RESOURCE;
 use savestone_record::{Record, Rules};
-use savestone_store::Versions;
 
-use crate::part::Part;
-use crate::{Kept, relationship, value};
+use crate::kept::Kept;
+use crate::part::{AnyRules, Part};
+use crate::registry::{Registry, SavedTypes};
+use crate::{relationship, value};
 
 /// Registers types with an `App`, before or after the plugin is added.
 ///
@@ -21,7 +17,8 @@ use crate::{Kept, relationship, value};
 /// thread, so keep large data that seldom changes behind an `Arc`.
 ///
 /// # Panics
-/// Each method panics if its kind is registered already, or is [`Kept`] from an earlier load.
+/// Each method panics if its kind is registered already, or is [`Kept`] from an earlier load. Those
+/// for components panic if the type is a resource.
 pub trait SaveApp {
     /// Saves `C` on each [`Persistent`](crate::Persistent) entity that has it. Mark its `Entity`
     /// fields with `#[entities]`.
@@ -36,8 +33,8 @@ pub trait SaveApp {
         C: Component + Clone + From<R>,
         R: Record + From<C> + 'static;
 
-    /// Saves the resource `C`. Loading a save from before `C` was registered gives it its default,
-    /// so that nothing carries over from the game that was running.
+    /// Saves the resource `C`. A new game gives it its default, and so does loading a save from
+    /// before `C` was registered. That way nothing carries over from the game that was running.
     ///
     /// If it holds an `Entity`, derive `MapEntities` and add `#[component(map_entities)]`.
     fn save_resource<C: Resource + Clone + FromWorld + Record>(&mut self) -> &mut Self {
@@ -68,7 +65,11 @@ impl SaveApp for App {
         C: Component + Clone + From<R>,
         R: Record + From<C> + 'static,
     {
-        register(self, value::component::<C, R>())
+        let component = self.world_mut().register_component::<C>();
+        let required = self.world().get_required_components_by_id(component);
+        let is_resource = required.is_some_and(|it| it.iter_ids().any(|id| id == IS_RESOURCE));
+        assert!(!is_resource, "the saved kind `{}` is a resource: use `save_resource`", R::KIND);
+        register(self, value::component::<C, R>(component))
     }
 
     fn save_resource_as<C, R>(&mut self) -> &mut Self
@@ -87,8 +88,7 @@ impl SaveApp for App {
         &mut self,
         rules: impl Rules<R> + Send + Sync + 'static,
     ) -> &mut Self {
-        let rules: SharedRules<R> = Arc::new(rules);
-        let earlier = change(self, |registry| registry.rules.insert(R::KIND, Arc::new(rules)));
+        let earlier = change(self, |registry| registry.rules.insert(R::KIND, AnyRules::new(rules)));
         assert!(earlier.is_none(), "the saved kind `{}` has rules already", R::KIND);
         self
     }
@@ -107,45 +107,5 @@ fn register(app: &mut App, part: Part) -> &mut App {
 }
 
 fn change<T>(app: &mut App, change: impl FnOnce(&mut Registry) -> T) -> T {
-    change(Arc::make_mut(&mut app.world_mut().get_resource_or_init::<SavedTypes>().0.write()))
-}
-
-/// The types that an app has registered. They are the rules of its [`Slots`](crate::Slots).
-#[derive(Resource, Clone, Default)]
-pub struct SavedTypes(Arc<RwLock<Arc<Registry>>>);
-
-impl SavedTypes {
-    pub(crate) fn now(&self) -> Arc<Registry> {
-        self.0.read().clone()
-    }
-}
-
-impl fmt::Debug for SavedTypes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.now().versions()).finish()
-    }
-}
-
-pub(crate) type SharedRules<R> = Arc<dyn Rules<R> + Send + Sync>;
-
-#[derive(Clone, Default)]
-pub(crate) struct Registry {
-    /// In the order of registration.
-    pub(crate) parts: Vec<Part>,
-    /// Each is the `SharedRules` of its kind's record.
-    rules: HashMap<&'static str, Arc<dyn Any + Send + Sync>>,
-}
-
-impl Registry {
-    pub(crate) fn part(&self, kind: &str) -> Option<&Part> {
-        self.parts.iter().find(|part| part.kind == kind)
-    }
-
-    pub(crate) fn rules<R: Record + 'static>(&self) -> Option<SharedRules<R>> {
-        self.rules.get(R::KIND)?.downcast_ref().cloned()
-    }
-
-    pub(crate) fn versions(&self) -> Versions {
-        self.parts.iter().map(|part| (part.kind.to_owned(), part.version)).collect()
-    }
+    app.world_mut().get_resource_or_init::<SavedTypes>().change(change)
 }

@@ -1,52 +1,53 @@
-//! Asking for saves and loads, and seeing them through in order.
+//! Asking for saves, loads and new games.
 
-use std::collections::VecDeque;
-
-use bevy_app::AppExit;
 use bevy_ecs::prelude::*;
-use savestone_clock::SaveWarning;
-use savestone_slots::{Details, Error, Header, LoadReport, Pending, Place, Saved, Slots, Standing};
+use savestone_slots::{Details, Error, Header, Place, Slots};
 use savestone_store::versions::check_not_ahead;
 
-use crate::capture::Capture;
-use crate::stage::Staged;
-use crate::{Autosave, LoadOutcome, Loaded, SaveOutcome, SavedTypes, WorldRecord, restore};
+use crate::folder::{Queue, SaveFolder};
+use crate::registry::SavedTypes;
+use crate::request::{Request, SaveCall, SaveRequest, Source};
 
-/// The resource through which a game saves and loads. Each request is answered by one
-/// [`SaveOutcome`] or [`LoadOutcome`].
+/// The resource through which a game saves and loads. Each save is answered by one
+/// [`SaveOutcome`](crate::SaveOutcome), and each load by one [`LoadOutcome`](crate::LoadOutcome).
 ///
-/// Requests take effect in order. A save holds the world as it is at the end of the frame, or, if a
-/// load was asked for before it, at the end of the first frame after that load. On `AppExit` the
-/// last frame waits for all of them, and a failed save makes the exit an error. When saves come faster
-/// than the disk writes, one that is still waiting gives way to the next of its kind and name, and is
-/// answered with that one's result.
+/// Requests take effect in order. A save holds the world as it is at the end of the frame. If a load
+/// or a new game was asked for before it, it holds the end of the first frame in that world.
+///
+/// On `AppExit` the last frame waits for every request, and a failed save makes the exit an error.
+/// When saves come faster than the disk writes, one that is still waiting gives way to the next save
+/// of the same name, and is answered with that one's result.
+///
+/// # After a failed load
+///
+/// The world is still the one from before the load, which is often the empty world of a menu. Saving
+/// it would make it the save that "Continue" loads. So the saves that were waiting behind the load
+/// fail, waiting deletions and renamings are dropped, and autosaves stop. A later
+/// [`save`](Self::save) fails too, unless the world has a persistent entity.
+///
+/// Autosaves start again after a successful load, [`new_game`](Self::new_game),
+/// [`play_on`](Self::play_on), or a `save` that goes ahead.
+///
+/// [`Error::NotFound`] is milder, since no progress is at stake. The waiting requests still fail.
+/// But later saves go ahead, and autosaves stop only if a named slot was missing, and only until the
+/// world has a persistent entity.
 #[derive(Resource, Debug)]
 pub struct Saves {
-    slots: Slots<SavedTypes>,
+    pub(crate) folder: SaveFolder,
     types: SavedTypes,
-    asked: VecDeque<Request>,
-    running: VecDeque<Job>,
+    /// `None` while the slots are being opened.
+    pub(crate) opened: Option<Result<(), Error>>,
+    /// Whether a request has started and has not been answered.
+    pub(crate) has_running_jobs: bool,
+    pub(crate) stop: Option<Stop>,
 }
 
-/// Which call of [`Slots`] a save is made by.
-#[derive(Clone, Copy, Debug)]
-enum SaveCall {
-    Save,
-    Overwrite,
-    Autosave,
-}
-
-#[derive(Debug)]
-enum Request {
-    Save { name: String, details: Details, call: SaveCall },
-    Load { slot: Option<String>, standing: Option<Standing> },
-    NewGame,
-}
-
-#[derive(Debug)]
-enum Job {
-    Save { name: String, clock_warnings: Vec<SaveWarning>, pending: Pending<Saved> },
-    Load { slot: Option<String>, pending: Pending<(Staged, LoadReport)> },
+/// Why autosaves have stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stop {
+    /// The slot that was to be loaded has no save, and the world has no persistent entity yet.
+    MissingSlot,
+    FailedLoad,
 }
 
 impl Saves {
@@ -66,7 +67,8 @@ impl Saves {
         self.ask_to_save(slot, details, SaveCall::Overwrite);
     }
 
-    /// Adds an autosave to `series`, as at a checkpoint. [`Autosave`] does so on a timer.
+    /// Adds an autosave to `series`, as at a checkpoint. [`Autosave`](crate::Autosave) does so on a
+    /// timer.
     pub fn autosave(&mut self, series: &str, details: Details) {
         self.ask_to_save(series, details, SaveCall::Autosave);
     }
@@ -74,35 +76,58 @@ impl Saves {
     /// Loads `slot`. The game runs on until it has been read and checked. Then the saved resources
     /// and persistent entities are replaced, between two frames.
     pub fn load(&mut self, slot: &str) {
-        self.asked.push_back(Request::Load { slot: Some(slot.to_owned()), standing: None });
+        self.ask(Request::Load(Source::Slot(slot.to_owned())));
     }
 
     /// Loads the newest intact save of any slot: a "Continue" button.
     pub fn load_latest(&mut self) {
-        self.asked.push_back(Request::Load { slot: None, standing: None });
+        self.ask(Request::Load(Source::Latest));
     }
 
     /// Loads one file of a slot's history, such as the other side of a fork that a load reported.
     pub fn load_from(&mut self, place: Place) {
-        self.asked
-            .push_back(Request::Load { slot: Some(place.slot), standing: Some(place.standing) });
+        self.ask(Request::Load(Source::File(place)));
     }
 
-    /// Starts another playthrough, as [`Slots::new_game`] does. It changes nothing in the world, and
-    /// is not answered by a message.
+    /// Starts a new game, between this frame and the next, with nothing left of the last one.
+    ///
+    /// Persistent and derived entities are despawned, even those that were spawned after this call.
+    /// Each saved resource gets its default, the clocks start again, and kept data is dropped. Then
+    /// the [`NewGame`](crate::NewGame) schedule runs, where the game spawns its first entities.
+    ///
+    /// The saves that follow belong to another playthrough, and push out none of the last one's.
     pub fn new_game(&mut self) {
-        self.asked.push_back(Request::NewGame);
+        self.ask(Request::NewGame);
     }
 
-    /// Whether any request has yet to be answered.
+    /// Goes on with the running game [after a failed load](Self#after-a-failed-load), so that it is
+    /// autosaved again.
+    pub fn play_on(&mut self) {
+        self.stop = None;
+    }
+
+    /// Whether a [failed load](Self#after-a-failed-load) has stopped the autosaves.
+    pub fn are_autosaves_stopped(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    /// Whether any request has yet to finish.
     pub fn is_busy(&self) -> bool {
-        !self.asked.is_empty() || !self.running.is_empty()
+        let queue = self.folder.queue.lock();
+        self.has_running_jobs || queue.is_blocked || !queue.waiting.is_empty()
     }
 
-    /// The slots, for a menu to list, delete or restore. It first waits for the background work.
-    pub fn slots(&self) -> &Slots<SavedTypes> {
-        self.slots.wait();
-        &self.slots
+    /// How [`SavestonePlugin::opening`](crate::SavestonePlugin::opening) has gone, or `None` while it
+    /// is still under way. For slots that were open from the start it is `Some(Ok(()))`.
+    pub fn opened(&self) -> Option<Result<(), &Error>> {
+        self.opened.as_ref().map(|result| result.as_ref().copied())
+    }
+
+    /// The slots, for a menu to list, rename or delete. This waits for the saves that are being
+    /// written. One that was asked for in this frame has not started yet, so it is not listed.
+    pub fn slots(&self) -> &SaveFolder {
+        self.folder.wait();
+        &self.folder
     }
 
     /// Checks from a listed header alone that no component or resource is ahead of this build.
@@ -113,106 +138,25 @@ impl Saves {
         Ok(check_not_ahead(&header.versions, &self.types.now().versions())?)
     }
 
+    /// Starts no request until `opened` is set.
     pub(crate) fn new(slots: Slots, types: SavedTypes) -> Self {
-        let (asked, running) = Default::default();
-        Self { slots: slots.with_rules(types.clone()), types, asked, running }
+        let folder = SaveFolder { slots: slots.with_rules(types.clone()), queue: <_>::default() };
+        Self { folder, types, opened: None, has_running_jobs: false, stop: None }
+    }
+
+    pub(crate) fn set_slots(&mut self, slots: Slots) {
+        self.folder.slots = slots.with_rules(self.types.clone());
+    }
+
+    pub(crate) fn queue(&mut self) -> &mut Queue {
+        self.folder.queue.get_mut()
     }
 
     fn ask_to_save(&mut self, name: &str, details: Details, call: SaveCall) {
-        self.asked.push_back(Request::Save { name: name.to_owned(), details, call });
+        self.ask(Request::Save(SaveRequest { name: name.to_owned(), details, call }));
     }
 
-    /// Nothing starts behind a load, or a save would hold the world that the player has left.
-    fn next_request(&mut self) -> Option<Request> {
-        let is_loading = matches!(self.running.back(), Some(Job::Load { .. }));
-        self.asked.pop_front_if(|_| !is_loading)
+    fn ask(&mut self, request: Request) {
+        self.queue().waiting.push_back(request);
     }
-}
-
-pub(crate) fn end_frame(world: &mut World) {
-    start_requests(world);
-    if world.get_resource::<Messages<AppExit>>().is_some_and(|exits| !exits.is_empty()) {
-        let mut outcomes = world.resource::<Messages<SaveOutcome>>().get_cursor_current();
-        while world.resource::<Saves>().is_busy() {
-            world.resource::<Saves>().slots.wait();
-            settle_finished(world);
-            start_requests(world);
-        }
-        if outcomes.read(world.resource()).any(|outcome| outcome.result.is_err()) {
-            world.write_message(AppExit::error());
-        }
-    }
-}
-
-fn start_requests(world: &mut World) {
-    while let Some(request) = saves(world).next_request() {
-        let job = match request {
-            Request::Save { name, details, call } => {
-                let ((capture, clock_warnings), slot) = (Capture::of(world), name.clone());
-                let target = format!("{call:?} {name}");
-                let pending = saves(world).slots.save_in_background_by(&target, move |slots| {
-                    let record =
-                        capture.encode().map_err(|fault| Error::Refused { fault, rescue: None })?;
-                    match call {
-                        SaveCall::Save => slots.save_with(&slot, &record, &details),
-                        SaveCall::Overwrite => slots.overwrite(&slot, &record, &details),
-                        SaveCall::Autosave => slots.autosave(&slot, &record, &details),
-                    }
-                });
-                Job::Save { name, clock_warnings, pending }
-            }
-            Request::NewGame => {
-                drop(saves(world).slots.in_background(|slots| {
-                    slots.new_game::<WorldRecord>();
-                    Ok(())
-                }));
-                continue;
-            }
-            Request::Load { slot, standing } => {
-                let (asked, types) = (slot.clone(), saves(world).types.clone());
-                let pending = saves(world).slots.in_background(move |slots| {
-                    let (record, report): (WorldRecord, _) = match (asked, standing) {
-                        (Some(slot), Some(standing)) => slots.load_from(&slot, standing),
-                        (Some(slot), None) => slots.load(&slot),
-                        (None, _) => slots.load_latest(),
-                    }?;
-                    Ok((record.into_staged(&types)?, report))
-                });
-                Job::Load { slot, pending }
-            }
-        };
-        saves(world).running.push_back(job);
-    }
-}
-
-/// Answers the finished jobs, in order, and applies a load.
-pub(crate) fn settle_finished(world: &mut World) {
-    loop {
-        match saves(world).running.front_mut() {
-            None => return,
-            Some(Job::Save { name, clock_warnings, pending }) => {
-                let Some(result) = pending.poll() else { return };
-                let (name, clock_warnings) = (std::mem::take(name), std::mem::take(clock_warnings));
-                let result = result.inspect_err(|error| log::error!("saving failed: {error}"));
-                world.write_message(SaveOutcome { name, result, clock_warnings });
-            }
-            Some(Job::Load { slot, pending }) => {
-                let Some(result) = pending.poll() else { return };
-                let slot = slot.take();
-                let result = result.inspect_err(|error| log::error!("loading failed: {error}"));
-                let result = result.map(|(staged, file)| {
-                    if let Some(mut autosave) = world.get_resource_mut::<Autosave>() {
-                        autosave.since = None;
-                    }
-                    Loaded { file, world: restore::apply(staged, world) }
-                });
-                world.write_message(LoadOutcome { slot, result });
-            }
-        }
-        saves(world).running.pop_front();
-    }
-}
-
-fn saves(world: &mut World) -> &mut Saves {
-    world.resource_mut::<Saves>().into_inner()
 }

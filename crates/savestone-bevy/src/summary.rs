@@ -6,7 +6,7 @@ use savestone_slots::Header;
 /// What a load menu can show of a save beyond its title.
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
-    /// The summary that the game gave in its [`Details`](crate::Details).
+    /// The summary that the game gave in its [`Details`](savestone_slots::Details).
     pub game: Option<Opaque>,
 }
 

@@ -1,18 +1,16 @@
 //! A world as one record, and the checks that it passes at each save and load.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use savestone_clock::SavedClocks;
 use savestone_record::{Fault, Rules};
-use savestone_store::Versions;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::Capture;
-use crate::part_json::PartJson;
+use crate::contents::Contents;
+use crate::registry::SavedTypes;
+use crate::restore::{Restoration, WorldReport};
 use crate::stage::Staged;
-use crate::{SavedTypes, StableId, WorldReport, restore};
 
 /// Everything that is saved of a `World`: the root record of each save.
 ///
@@ -32,17 +30,12 @@ use crate::{SavedTypes, StableId, WorldReport, restore};
 /// ```
 #[savestone_migrate::record(kind = "bevy-world")]
 #[derive(Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct WorldRecord {
-    /// Table by table, each in the order in which queries visit it.
-    pub(crate) entities: Vec<StableId>,
-    pub(crate) next_id: StableId,
-    pub(crate) clocks: SavedClocks,
-    /// Of every part that the build had, whether or not the world held any of it.
-    pub(crate) versions: Versions,
-    pub(crate) components: BTreeMap<String, PartJson>,
-    pub(crate) resources: BTreeMap<String, PartJson>,
+    contents: Contents,
+    /// Why this must not replace a good save. It is still encoded, so that it reaches a rescue file.
     #[serde(skip)]
-    pub(crate) refusal: Option<Fault>,
+    refusal: Option<Fault>,
     /// What normalising has decoded, which leaves the main thread only the inserting.
     #[serde(skip)]
     staged: Option<Staged>,
@@ -57,7 +50,7 @@ impl WorldRecord {
     /// # Panics
     /// If the world's app has no [`SavestonePlugin`](crate::SavestonePlugin).
     pub fn capture(world: &mut World) -> Result<Self, Fault> {
-        let mut record = Capture::of(world).0.encode()?;
+        let mut record = Self::encode(Capture::of(world).0)?;
         record.refusal.take().map_or(Ok(record), Err)
     }
 
@@ -69,28 +62,23 @@ impl WorldRecord {
     /// # Panics
     /// If the world's app has no [`SavestonePlugin`](crate::SavestonePlugin).
     pub fn restore(self, world: &mut World) -> Result<WorldReport, Fault> {
-        let staged = self.into_staged(world.resource::<SavedTypes>())?;
-        Ok(restore::apply(staged, world))
+        let mut restoration = Restoration::new(self.into_staged(world.resource::<SavedTypes>())?);
+        restoration.advance(world, || false);
+        Ok(restoration.into_report())
     }
 
     pub(crate) fn into_staged(mut self, types: &SavedTypes) -> Result<Staged, Fault> {
-        self.staged.take().map_or_else(|| Staged::of(&self, types.now()), Ok)
+        self.staged.take().map_or_else(|| Staged::of(&self.contents, types.now()), Ok)
     }
 
-    pub(crate) fn new(
-        entities: Vec<StableId>,
-        next_id: StableId,
-        clocks: SavedClocks,
-        versions: Versions,
-    ) -> Self {
-        let (components, resources, refusal, staged) = Default::default();
-        Self { entities, next_id, clocks, versions, components, resources, refusal, staged }
+    pub(crate) fn encode(capture: Capture) -> Result<Self, Fault> {
+        capture.encode().map(|(contents, refusal)| Self { contents, refusal, staged: None })
     }
 }
 
 impl Rules<WorldRecord> for SavedTypes {
     fn normalise(&self, record: &mut WorldRecord, _: u32) -> Result<(), Fault> {
-        record.staged = Some(Staged::of(record, self.now())?);
+        record.staged = Some(Staged::of(&record.contents, self.now())?);
         Ok(())
     }
 
@@ -99,12 +87,14 @@ impl Rules<WorldRecord> for SavedTypes {
     }
 
     fn part_versions(&self, record: &WorldRecord) -> Vec<(String, u32)> {
-        record.versions.clone().into_iter().collect()
+        record.contents.versions.clone().into_iter().collect()
     }
 }
 
 impl fmt::Debug for WorldRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorldRecord").field("versions", &self.versions).finish_non_exhaustive()
+        f.debug_struct("WorldRecord")
+            .field("versions", &self.contents.versions)
+            .finish_non_exhaustive()
     }
 }

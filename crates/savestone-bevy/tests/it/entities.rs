@@ -173,27 +173,42 @@ fn observers_may_add_children_and_can_tell_a_load() {
 }
 
 #[test]
-fn entities_with_the_same_components_keep_their_order_in_queries() {
-    let disk = SimDisk::new();
-    let (mut app, mut random) = (game(&disk), fastrand::Rng::with_seed(1));
-    let all: Vec<_> = (0..300).map(|tag| app.spawn(Tag(tag))).collect();
-    for _ in 0..900 {
-        let (this, other) = (random.usize(1..all.len()), all[random.usize(..all.len())]);
-        let mut entity = app.world_mut().entity_mut(all[this]);
-        match random.u8(..4) {
-            0 => entity.insert(Target(other)),
-            1 => entity.remove::<Target>(),
-            2 => entity.insert(Grudges::default()),
-            _ => entity.insert(ChildOf(all[random.usize(..this)])),
-        };
+fn an_entity_keeps_its_own_id_whatever_is_put_on_it() {
+    let meddlings: [fn(&mut World, Entity, Entity); 4] = [
+        |world, from, onto| _ = world.entity_mut(from).clone_with_opt_out(onto, |_| {}),
+        |world, from, onto| _ = world.entity_mut(from).clone_components::<StableId>(onto),
+        |world, from, onto| {
+            let id = *world.get::<StableId>(from).unwrap();
+            world.entity_mut(onto).remove::<StableId>().insert(id);
+        },
+        |world, from, onto| _ = world.entity_mut(from).move_components::<StableId>(onto),
+    ];
+    for meddle in meddlings {
+        let disk = SimDisk::new();
+        let mut app = game(&disk);
+        let [from, onto] = [0, 1].map(|tag| app.spawn(Tag(tag)));
+        app.insert_resource(Party { gold: 0, members: vec![from, onto] });
+        meddle(app.world_mut(), from, onto);
+        assert_eq!(app.world().get::<StableId>(onto).unwrap().get(), 3);
+
+        let (next, _) = restarted(&mut app, game(&disk));
+        let members = next.world().resource::<Party>().members.iter();
+        let ids = members.map(|&it| next.world().get::<StableId>(it).unwrap().get());
+        assert_eq!(Vec::from_iter(ids), [2, 3]);
     }
-    let by_table = |world: &mut World| {
-        let mut query =
-            world.query::<(&Tag, (Has<Target>, Has<Grudges>, Has<ChildOf>, Has<Children>))>();
-        let mut rows: Vec<_> = query.iter(world).map(|(tag, table)| (table, tag.0)).collect();
-        rows.sort_by_key(|&(table, _)| table);
-        rows
-    };
-    let (mut next, _) = restarted(&mut app, game(&disk));
-    assert_eq!(by_table(next.world_mut()), by_table(app.world_mut()));
+}
+
+#[test]
+fn a_sparse_component_keeps_the_order_in_which_it_was_inserted() {
+    let disk = SimDisk::new();
+    let [mut app, mut next] = [game(&disk), game(&disk)];
+    app.save_component::<Stunned>();
+    next.save_component::<Stunned>();
+    let all = [0, 1, 2, 3].map(|tag| app.spawn(Tag(tag)));
+    for tag in [3, 0, 2] {
+        app.world_mut().entity_mut(all[tag as usize]).insert(Stunned(tag));
+    }
+    let (mut next, _) = restarted(&mut app, next);
+    assert_eq!(next.all::<Stunned>(), [3, 0, 2].map(Stunned));
+    assert_eq!(next.all::<Tag>(), [0, 1, 2, 3].map(Tag));
 }

@@ -42,7 +42,8 @@ fn exit_with_a_save(disk: &SimDisk) -> AppExit {
     let mut app = game(disk);
     app.spawn(Tag(3));
     let quit = |mut saves: ResMut<Saves>, mut exit: MessageWriter<AppExit>| {
-        saves.load("missing");
+        saves.save("before");
+        saves.load("before");
         saves.save("slot");
         exit.write(AppExit::Success);
     };
@@ -87,7 +88,7 @@ fn autosaves_fall_due_one_at_a_time_and_rotate() {
         app.saves().slots();
     }
     app.world_mut().remove_resource::<Autosave>();
-    let slots: Vec<_> = app.saves().slots().list().unwrap().into_iter().map(|it| it.slot).collect();
+    let slots = app.listed();
     let without_writers = Vec::from_iter(slots.iter().map(|slot| slot.rsplit_once('-').unwrap().0));
     assert_eq!(without_writers, ["autosave-5", "autosave-4", "autosave-3"]);
 

@@ -21,6 +21,20 @@ pub(crate) struct Tag(pub(crate) u32);
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Target(#[entities] pub(crate) Entity);
 
+#[record(kind = "stunned")]
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
+pub(crate) struct Stunned(pub(crate) u32);
+
+#[record(kind = "shield")]
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Shield(pub(crate) u32);
+
+#[record(kind = "guard")]
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[require(Shield)]
+pub(crate) struct Guard;
+
 #[record(kind = "grudges")]
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
 #[component(map_entities)]
@@ -49,7 +63,12 @@ pub(crate) fn bare(disk: &SimDisk) -> App {
 }
 
 pub(crate) fn game(disk: &SimDisk) -> App {
-    let mut app = bare(disk);
+    game_with(SavestonePlugin::new(Slots::on(disk.clone())))
+}
+
+pub(crate) fn game_with(plugin: SavestonePlugin) -> App {
+    let mut app = App::new();
+    app.add_plugins(plugin);
     app.save_component::<Tag>().save_component::<Target>().save_component::<Grudges>();
     app.save_resource::<Party>();
     app
@@ -89,6 +108,16 @@ pub(crate) trait Drive {
     fn load(&mut self) -> Result<Loaded, Error> {
         self.saves().load("slot");
         self.answers::<LoadOutcome>().pop().unwrap().result
+    }
+
+    fn new_game(&mut self) {
+        self.saves().new_game();
+        self.answers::<SaveOutcome>();
+    }
+
+    /// The names of the slots, newest first.
+    fn listed(&mut self) -> Vec<String> {
+        self.saves().slots().list().unwrap().into_iter().map(|it| it.slot).collect()
     }
 
     fn json(&mut self) -> String {

@@ -55,7 +55,7 @@ fn a_new_game_leaves_the_last_one_with_or_without_a_launch() {
             disk = disk.fork();
             app = game(&disk);
         } else {
-            app.saves().new_game();
+            app.new_game();
         }
         play(&mut app, 101..=105);
         assert_eq!(stored(&disk), TWO_GAMES);
@@ -87,6 +87,7 @@ fn saves_that_a_tighter_rule_refuses_stay() {
     let mut patched = game(&disk);
     patched.with_save_rules(Rich);
     assert!(matches!(resume(&mut patched), Err(Error::Invalid(_))));
+    patched.new_game();
     play(&mut patched, 101..=105);
     assert_eq!(stored(&disk), TWO_GAMES);
 }

@@ -31,6 +31,7 @@ fn a_bad_save_is_named_and_leaves_the_world_untouched() {
         (r#"{"id":3,"value":2}"#, r#"{"id":3,"value":0}"#),
         (r#""entities":["#, r#""entities":[2,"#),
         (r#""entities":["#, r#""entities":[1,"#),
+        (r#""next_id":4"#, r#""next_id":4,"sparse_order":[3,9]"#),
         (r#""next_id":4"#, r#""next_id":3"#),
         (r#""next_id":4"#, r#""next_id":18446744073709551615"#),
         (children, r#"[{"id":2,"value":[3,3]}]"#),

@@ -1,8 +1,7 @@
 //! A game whose slots are in the binary spelling.
 
-use bevy_app::App;
 use bevy_ecs::prelude::*;
-use savestone_bevy::{SaveApp, SavestonePlugin, Slots};
+use savestone_bevy::{SavestonePlugin, Slots};
 use savestone_disk::SimDisk;
 use savestone_slots::{SaveFile, Spelling};
 
@@ -10,10 +9,9 @@ use crate::game::*;
 
 #[test]
 fn a_binary_save_loads_in_a_game_that_saves_json() {
-    let (disk, mut app) = (SimDisk::new(), App::new());
-    app.add_plugins(SavestonePlugin::new(Slots::on(disk.clone()).with_spelling(Spelling::Binary)));
-    app.save_component::<Tag>().save_component::<Target>().save_component::<Grudges>();
-    app.save_resource::<Party>();
+    let disk = SimDisk::new();
+    let mut app =
+        game_with(SavestonePlugin::new(Slots::on(disk.clone()).with_spelling(Spelling::Binary)));
     let parent = app.spawn(Tag(10));
     let child = app.spawn((Tag(11), ChildOf(parent), Target(parent)));
     app.insert_resource(Party { gold: 5, members: vec![child] });

@@ -81,3 +81,16 @@ fn derived_entities_are_built_again_and_never_pile_up() {
         assert_eq!(app.get::<Children>(0).unwrap().len(), 1);
     }
 }
+
+#[test]
+fn giving_an_entity_its_unsaved_child_back_moves_no_other_entity() {
+    let mut app = game(&SimDisk::new());
+    let hero = app.spawn(Tag(0));
+    app.spawn(ChildOf(hero));
+    app.world_mut().spawn_batch((1..5).map(Tag));
+    app.save().unwrap();
+    app.load().unwrap();
+    let world = app.world_mut();
+    let mut others = world.query_filtered::<&Tag, Without<Children>>();
+    assert_eq!(Vec::from_iter(others.iter(world).map(|tag| tag.0)), [1, 2, 3, 4]);
+}

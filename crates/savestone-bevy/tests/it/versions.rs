@@ -185,3 +185,37 @@ fn rules_normalise_a_load_and_refuse_a_save_into_a_rescue_file() {
     savestone_bevy::WorldRecord::restore(record, app.world_mut()).unwrap();
     assert_eq!(app.all::<Health>(), [Health { points: 20 }, Health { points: 25 }]);
 }
+
+#[record(kind = "weather", version = 2, steps = [savestone_migrate::unchanged])]
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
+struct NewWeather(u32);
+
+#[test]
+fn saves_whose_versions_have_the_same_sum_are_both_kept() {
+    let disk = SimDisk::new();
+    let save = |app: &mut App, title: &str| {
+        app.saves().overwrite("slot", Details::titled(title));
+        app.saved().unwrap();
+    };
+    save(new(&disk).save_resource::<Weather>(), "new health");
+    save(old(&disk).save_resource::<NewWeather>(), "new weather");
+    let mut both = new(&disk);
+    both.save_resource::<NewWeather>();
+    for _ in 0..4 {
+        both.load().unwrap();
+        save(&mut both, "both");
+    }
+    let history = both.saves().slots().history("slot").unwrap();
+    let titles = Vec::from_iter(history.into_iter().map(|it| it.header.unwrap().title));
+    assert!(["new health", "new weather"].iter().all(|it| titles.contains(&it.to_string())));
+}
+
+#[test]
+fn a_newer_save_is_protected_whatever_its_summary_holds() {
+    let disk = SimDisk::new();
+    let summary = serde_json::json!({"game": null, "versions": {}, "unknown": 1});
+    let mut new = new(&disk);
+    new.saves().save_with("slot", Details::default().with_summary(&summary).unwrap());
+    new.saved().unwrap();
+    assert!(matches!(old(&disk).save(), Err(Error::TooNew(_))));
+}
