@@ -14,12 +14,19 @@ pub struct Clocks(pub ClockHost);
 
 /// The state of each clock before its first tick.
 #[derive(Resource, Default)]
-pub(crate) struct StartingStates(BTreeMap<ClockId, ClockState>);
+pub(crate) struct StartingStates {
+    by_id: BTreeMap<ClockId, ClockState>,
+    /// The saved states that no clock took at the last load.
+    unclaimed: Vec<ClockState>,
+}
 
 impl StartingStates {
     fn note_new(&mut self, host: &ClockHost) {
         for clock in host.clocks() {
-            self.0.entry(clock.id()).or_insert(clock.state);
+            // A clock that is bound after a load takes its saved state, which is no starting one.
+            let is_saved = self.unclaimed.contains(&clock.state);
+            let start = if is_saved { ClockState::new(clock.state.rate()) } else { clock.state };
+            self.by_id.entry(clock.id()).or_insert(start);
         }
     }
 }
@@ -42,13 +49,16 @@ pub(crate) fn note_starting_states(
 
 /// Gives each clock its saved state, or else its starting one.
 pub(crate) fn restore(world: &mut World, saved: &SavedClocks) -> RestoreReport {
-    world.resource_scope(|world, starting: Mut<StartingStates>| {
+    world.resource_scope(|world, mut starting: Mut<StartingStates>| {
         let host = &mut world.resource_mut::<Clocks>().0;
+        starting.note_new(host);
         for id in Vec::from_iter(host.clocks().map(Clock::id)) {
-            if let (Some(state), Some(&start)) = (host.get_mut(&id), starting.0.get(&id)) {
+            if let (Some(state), Some(&start)) = (host.get_mut(&id), starting.by_id.get(&id)) {
                 *state = start;
             }
         }
-        host.restore(saved)
+        let report = host.restore(saved);
+        starting.unclaimed = host.kept().map(|entry| entry.state).collect();
+        report
     })
 }

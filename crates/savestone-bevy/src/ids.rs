@@ -6,7 +6,7 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, QueryFilter};
-use bevy_ecs::resource::IsResource;
+use bevy_ecs::resource::{IS_RESOURCE, IsResource};
 use bevy_ecs::world::DeferredWorld;
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +100,7 @@ pub(crate) struct Ids {
 }
 
 fn assign(mut world: DeferredWorld, context: HookContext) {
-    if world.entity(context.entity).contains::<IsResource>() {
+    if world.entity(context.entity).contains_id(IS_RESOURCE) {
         return;
     }
     // An entity that is spawned before the plugin is added gets its id in `start`.
@@ -112,7 +112,9 @@ fn assign(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut own) = world.get_mut::<OwnId>(context.entity) {
         own.0 = id;
     }
-    copy_own_id(world, context);
+    if let Some(mut copy) = world.get_mut::<StableId>(context.entity) {
+        *copy = id;
+    }
 }
 
 fn copy_own_id(mut world: DeferredWorld, context: HookContext) {

@@ -45,6 +45,7 @@ mod value;
 mod part;
 
 mod columns;
+
 mod contents;
 
 mod encoding;

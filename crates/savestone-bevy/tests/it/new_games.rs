@@ -76,3 +76,13 @@ fn a_clock_that_a_save_does_not_have_starts_again() {
     let (mut later, _) = restarted(&mut game(&disk), later);
     assert_eq!(clocks(&mut later).get("day").unwrap().time(), 601);
 }
+
+#[test]
+fn a_clock_that_was_bound_after_a_load_starts_again_too() {
+    let disk = SimDisk::new();
+    let (mut app, _) = restarted(&mut launched(&disk), game(&disk));
+    clocks(&mut app).bind(Clock::new(Rate::per_tick(1)).with_override("day")).unwrap();
+    assert_eq!(clocks(&mut app).get("day").unwrap().time(), 601);
+    app.new_game();
+    assert_eq!(clocks(&mut app).get("day").unwrap().time(), 0);
+}
