@@ -88,7 +88,11 @@ pub(crate) trait Drive {
     /// Runs frames until every request is answered, and gives the answers of one type.
     fn answers<M: Message>(&mut self) -> Vec<M> {
         let mut answers = Vec::new();
-        while self.saves().is_busy() {
+        for frame in 0.. {
+            if !self.saves().is_busy() {
+                break;
+            }
+            assert!(frame < 10_000, "the requests never end");
             self.saves().slots();
             self.app().update();
             answers.extend(self.app().world_mut().resource_mut::<Messages<M>>().drain());

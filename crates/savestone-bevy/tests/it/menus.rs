@@ -9,7 +9,8 @@ use crate::game::*;
 fn a_deletion_follows_the_save_before_it_and_not_the_one_after() {
     let mut app = game(&SimDisk::new());
     let playthrough = app.save().unwrap().playthrough;
-    let deletions: [&dyn Fn(&SaveFolder) -> Result<(), Error>; 2] =
+    type Deletion<'a> = &'a dyn Fn(&SaveFolder) -> Result<(), Error>;
+    let deletions: [Deletion; 2] =
         [&|slots| slots.delete("slot").and(slots.delete_series("auto")), &|slots| {
             slots.delete_playthrough(playthrough)
         }];
