@@ -9,7 +9,7 @@ use std::{error, fmt, io};
 pub enum Refusal {
     /// The lock has lapsed, and another writer has taken it. The change was not stored.
     LockLost,
-    /// The file is sealed with a key that this disk does not have.
+    /// The file is sealed with a key that this disk does not have, or is plain on a sealed disk.
     WrongKey,
 }
 
@@ -30,7 +30,7 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::LockLost => "another writer has taken over these saves",
-            Self::WrongKey => "the save is sealed, and its key is missing or wrong",
+            Self::WrongKey => "the key is missing or wrong, or the save is not sealed",
         })
     }
 }

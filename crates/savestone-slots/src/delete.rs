@@ -36,6 +36,7 @@ impl<R> Slots<R> {
         store.check_name(slot)?;
         store.writing(|writing| {
             let file = writing.listing.spelt(slot).ok_or(Error::NotFound)?.find(standing)?;
+            check_key(file)?;
             remove(&*store.disk, &file.name).map_err(Error::unwritable)?;
             store.disk.sync().map_err(Error::not_durable)
         })
@@ -102,6 +103,11 @@ fn file_with_the_state<'a>(slot: &'a Slot<'a>) -> Result<Option<&'a StoredFile<'
     }
 }
 
+/// Without its key, the player cannot have seen what a file holds, so it is never removed.
+fn check_key(file: &StoredFile<'_>) -> Result<(), Error> {
+    if let Err(Error::WrongKey) = file.header() { Err(Error::WrongKey) } else { Ok(()) }
+}
+
 fn newest<'a>(files: &[&'a StoredFile<'a>]) -> Option<&'a StoredFile<'a>> {
     files.iter().copied().max_by_key(|file| file.header().ok().map(|it| it.lineage.id))
 }
@@ -113,6 +119,7 @@ fn remove_in_order(
     last: Option<&StoredFile<'_>>,
 ) -> Result<(), Error> {
     let last = last.ok_or(Error::NotFound)?;
+    files.iter().copied().try_for_each(check_key)?;
     files.retain(|file| file.name != last.name);
     // Even with no others: a delete that was killed may have removed some and not have synced.
     let others = files.iter().try_for_each(|file| remove(disk, &file.name));

@@ -90,7 +90,8 @@ pub enum Error {
     /// Nothing was stored. Open the saves again to go on from the other's progress.
     #[error("{}", Refusal::LockLost)]
     LockLost,
-    /// The save is sealed, and was opened with no key or with another. It is left as it is.
+    /// The save is sealed, and was opened with no key or with another. Or it is plain, and was
+    /// opened on a sealed disk that does not accept plain saves. It is left as it is.
     #[error("{}", Refusal::WrongKey)]
     WrongKey,
     /// Trouble that only a world can have, such as with one chunk. It is what `?` makes of
@@ -138,6 +139,10 @@ impl Error {
     }
 
     fn refusal_or(error: io::Error, otherwise: fn(io::Error) -> Self) -> Self {
+        // A disk that checks what it reads, as a sealed one does, names the trouble in our terms.
+        if let Some(ours) = error.get_ref().and_then(|inner| inner.downcast_ref::<Self>()) {
+            return ours.clone();
+        }
         match Refusal::of(&error) {
             Some(Refusal::LockLost) => Self::LockLost,
             Some(Refusal::WrongKey) => Self::WrongKey,
@@ -245,6 +250,9 @@ pub enum Damage {
     /// Some bytes had changed, and the file's parity has undone that. Nothing is lost.
     #[error("some bytes have changed, and were healed from the file's parity")]
     Healed,
+    /// It is sealed, and the bytes are not those that were sealed.
+    #[error("the file has changed since it was sealed")]
+    BrokenSeal,
 }
 
 /// A part of a pack that has a checksum of its own.

@@ -10,14 +10,15 @@ use crate::pack::read_range;
 /// Far above any that we write.
 const MAX_BYTES: u64 = 64 << 20;
 
-/// The hint `name`, unless it is missing or damaged.
+/// The hint `name`, unless it is missing, damaged or sealed with another key.
 ///
 /// # Errors
 /// When it is there and cannot be read.
 pub fn read<T: DeserializeOwned>(disk: &dyn Disk, name: &str) -> Result<Option<T>, Error> {
-    let bytes = match disk.open(name).map_err(Error::opening) {
-        Err(Error::NotFound) => return Ok(None),
-        file => file.and_then(|it| read_range(&*it, 0..it.len().min(MAX_BYTES)))?,
+    let file = disk.open(name).map_err(Error::opening);
+    let bytes = match file.and_then(|it| read_range(&*it, 0..it.len().min(MAX_BYTES))) {
+        Err(Error::NotFound | Error::Damaged(_) | Error::WrongKey) => return Ok(None),
+        bytes => bytes?,
     };
     let intact =
         bytes.split_last_chunk().filter(|(it, crc)| crc32fast::hash(it).to_le_bytes() == **crc);

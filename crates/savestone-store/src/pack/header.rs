@@ -17,11 +17,13 @@ use crate::{Damage, Details, Error, Lineage, Part, Versions};
 pub(super) const SIGNATURE: &[u8] = b"Savestone";
 /// The layout of packs. Whatever a later one changes, the frame, the signature and these two
 /// numbers stay where they are, so that this release can tell it from damage.
-const FORMAT: u16 = 2;
+pub(super) const FORMAT: u16 = 2;
 /// zstd frames of canonical JSON. A world's files have this too, and tell each chunk's spelling.
 const JSON_CODEC: u16 = 1;
 /// zstd frames of the binary spelling.
 const BINARY_CODEC: u16 = 2;
+/// The rest of the file is encrypted.
+pub(super) const SEALED_CODEC: u16 = 16;
 /// One read of this much holds all but the rare header with a long summary.
 const FIRST_READ_BYTES: usize = 1024;
 pub(super) const MALFORMED: Damage = Damage::Malformed(Part::Header);
@@ -119,6 +121,7 @@ impl<'a> Fields<'a> {
         match (u16::from_le_bytes([f0, f1]), u16::from_le_bytes([c0, c1])) {
             (FORMAT, JSON_CODEC) => Ok((current()?, Spelling::Json)),
             (FORMAT, BINARY_CODEC) => Ok((current()?, Spelling::Binary)),
+            (FORMAT, SEALED_CODEC) => Err(Error::WrongKey),
             (1, JSON_CODEC) => Ok((format_1::parse(fields)?, Spelling::Json)),
             (format, codec) => Err(Error::NewerFormat { format, codec }),
         }

@@ -13,7 +13,10 @@ mod format_1;
 mod frame;
 mod header;
 mod label;
-pub(crate) mod parity;
+#[doc(hidden)]
+pub mod parity;
+#[doc(hidden)]
+pub mod sealed;
 
 use savestone_disk::DiskFile;
 
@@ -145,9 +148,17 @@ pub fn read_range(file: &dyn DiskFile, range: std::ops::Range<u64>) -> Result<Ve
 
 /// Whether a file that is no intact pack may once have been one: it is empty, starts with zeros as
 /// a power cut can leave it, or still has the start of a header.
-pub(crate) fn has_trace_of_a_pack(file: &dyn DiskFile) -> Result<bool, Error> {
+///
+/// # Errors
+/// When the file cannot be read.
+#[doc(hidden)]
+pub fn has_trace_of_a_pack(file: &dyn DiskFile) -> Result<bool, Error> {
     const SECTOR_BYTES: u64 = 512;
-    let start = read_range(file, 0..file.len().min(SECTOR_BYTES))?;
+    let start = match read_range(file, 0..file.len().min(SECTOR_BYTES)) {
+        // A sealed disk hands on no damaged byte, and has looked for the trace itself.
+        Err(Error::Damaged(damage)) => return Ok(damage != Damage::NotAPack),
+        start => start?,
+    };
     Ok(start.iter().all(|byte| *byte == 0)
         || start.iter().zip(Tag::Header.magic()).all(|(byte, magic)| *byte == magic)
         || start.windows(header::SIGNATURE.len()).any(|bytes| bytes == header::SIGNATURE))

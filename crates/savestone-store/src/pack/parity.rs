@@ -13,7 +13,8 @@ use reed_solomon_simd::ReedSolomonEncoder;
 /// One of the magic numbers that zstd skips.
 const MAGIC: [u8; 4] = 0x184d_2a5e_u32.to_le_bytes();
 const OPENING_BYTES: usize = 8;
-pub(crate) const FOOTER_BYTES: usize = 16;
+/// The length of the pack, a checksum and the magic number end the file.
+pub const FOOTER_BYTES: usize = 16;
 /// From this size on, a pack outlasts the loss of a 4 KiB sector. With its parity, a smaller one
 /// stays under 256 KB.
 const LARGE_PACK_BYTES: usize = 240_000;
@@ -50,12 +51,12 @@ impl Shards {
 }
 
 /// What follows `pack` in its file. It is empty only for an empty pack.
-pub(crate) fn of(pack: &[u8]) -> Vec<u8> {
+pub fn of(pack: &[u8]) -> Vec<u8> {
     encode(pack).unwrap_or_default()
 }
 
 /// The length of [`of`].
-pub(crate) fn bytes_for(pack_bytes: usize) -> usize {
+pub fn bytes_for(pack_bytes: usize) -> usize {
     Shards::of(pack_bytes).parity_bytes()
 }
 
@@ -108,7 +109,8 @@ pub(crate) fn pack_bytes(footer: &[u8], file_bytes: u64) -> Option<u64> {
     (whole == file_bytes).then_some(shards.pack_bytes as u64)
 }
 
-pub(crate) fn is_footer(end: &[u8]) -> bool {
+/// Whether a file that ends with these bytes has parity.
+pub fn is_footer(end: &[u8]) -> bool {
     end.ends_with(&MAGIC)
 }
 
@@ -122,7 +124,7 @@ fn claimed_pack_bytes(end: &[u8], file_bytes: u64) -> Option<usize> {
 
 /// What checking a whole file against its parity finds.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Checked {
+pub enum Checked {
     /// Every byte is as it was written, and the pack has this length.
     Intact(usize),
     /// The file is damaged, and this is its pack as it was written.
@@ -133,7 +135,8 @@ pub(crate) enum Checked {
     NoParity,
 }
 
-pub(crate) fn check(file: &[u8]) -> Checked {
+/// Checks a whole file against its parity, and heals it if need be.
+pub fn check(file: &[u8]) -> Checked {
     let Some((shards, checksums)) = checksums(file) else { return Checked::NoParity };
     let whole_bytes = shards.pack_bytes + shards.parity_bytes();
     // After bytes that were cut or added, each shard is where it should be as seen from the end.
