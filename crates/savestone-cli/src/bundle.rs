@@ -1,18 +1,17 @@
 //! `savestone bundle`: a world as one file to send.
 
 use std::fs::File;
-use std::io::{BufWriter, ErrorKind};
+use std::io::{BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use savestone_slots::Limits;
+use savestone_disk::{Disk, Folder};
 use tempfile::NamedTempFile;
 
+use crate::context::{Context, folder_of};
 use crate::failure::{About, Failure, Status};
-use crate::input::folder_of;
-use crate::output::Output;
-use crate::space::size;
-use crate::world::Source;
+use crate::output::{Output, size};
+use crate::source::Source;
 
 /// How often the copy starts again because a running game has replaced a file under it.
 const MAX_RETRIES: usize = 8;
@@ -33,18 +32,21 @@ pub(crate) struct Args {
     /// The file to write
     #[arg(value_name = "OUT")]
     bundle: PathBuf,
+    /// With --key-file, write a bundle that anyone can read, and not a sealed one
+    #[arg(long)]
+    plain: bool,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let path = &args.bundle;
     if path.symlink_metadata().is_ok() {
         return Err(in_the_way()).about(path);
     }
-    let mut staged = stage(args, limits);
+    let mut staged = stage(args, context);
     for _ in 0..MAX_RETRIES {
         if staged.as_ref().is_err_and(|failure| failure.status == Status::Unreadable) {
             std::thread::sleep(RETRY_PAUSE);
-            staged = stage(args, limits);
+            staged = stage(args, context);
         }
     }
     let published = staged?.persist_noclobber(path).map_err(|it| match it.error.kind() {
@@ -52,17 +54,30 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         _ => it.error.into(),
     });
     let bytes = published.about(path)?.metadata().about(path)?.len();
+    Folder::new(folder_of(path)).sync().about(path)?;
     out.line(format!("wrote {} ({})", path.display(), size(bytes)));
     Ok(Status::Success)
 }
 
 /// Writes the bundle, durably, to a temporary file beside its destination.
-fn stage(Args { world, bundle }: &Args, limits: Limits) -> Result<NamedTempFile, Failure> {
-    let view = Source::named(world).view(limits)?;
+fn stage(
+    Args { world, bundle, plain }: &Args,
+    context: &Context,
+) -> Result<NamedTempFile, Failure> {
+    let view = Source::named(world).view(context)?;
     // A file that is made this way has the user's usual permissions, and not only the owner's.
     let create = |path: &Path| File::create_new(path);
     let staged = tempfile::Builder::new().make_in(folder_of(bundle), create).about(bundle)?;
-    view.bundle(BufWriter::new(staged.as_file())).about(world)?;
+    match context.keys.first().filter(|_| !plain) {
+        Some(key) => {
+            let mut archive = Vec::new();
+            view.bundle(&mut archive).about(world)?;
+            key.seal(&archive)
+                .and_then(|sealed| staged.as_file().write_all(&sealed))
+                .about(bundle)?;
+        }
+        None => view.bundle(BufWriter::new(staged.as_file())).about(world)?,
+    }
     staged.as_file().sync_all().about(bundle)?;
     Ok(staged)
 }

@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use savestone_clock::{ClockDefinition, Uuid, shared_persistent_ids};
+use savestone_disk::{Disk, Folder};
 use savestone_slots::Limits;
 use serde::Serialize;
 
@@ -164,11 +165,13 @@ fn read(path: &Path, limits: Limits) -> Result<ClockDefinition, Failure> {
 fn write(path: &Path, definition: &ClockDefinition) -> Result<(), Failure> {
     let replace = || {
         let target = path.canonicalize()?;
-        let mut file = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+        let folder = target.parent().unwrap_or(&target);
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
         writeln!(file, "{}", serde_json::to_string_pretty(definition)?)?;
         file.as_file().set_permissions(fs::metadata(&target)?.permissions())?;
         file.as_file().sync_all()?;
-        file.persist(target).map(drop).map_err(std::io::Error::from)
+        file.persist(&target)?;
+        Folder::new(folder).sync()
     };
     replace().about(path)
 }

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use savestone_record::{Difference, Json};
 use savestone_region::Key;
-use savestone_slots::Limits;
 use savestone_store::parallel;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use crate::chunks::{as_one_document, changed_chunks};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
-use crate::input::{is_json_file, read_save, read_text};
+use crate::input::{is_json_file, read_text};
 use crate::output::{Format, Output, raw};
-use crate::world::{Source, as_one_document, changed_chunks};
+use crate::source::Source;
 
 /// Show where two saves or generations differ, by path, matching list items by their id
 ///
@@ -47,12 +48,14 @@ struct Item<'a> {
     after: Option<Box<RawValue>>,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let check = |json| Json::parse_to_depth(json, limits.max_depth);
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
+    let check = |json| Json::parse_to_depth(json, context.limits.max_depth);
     let paths = [&args.before, &args.after];
-    if paths.iter().any(|it| Source::at(it).is_some()) && !paths.iter().any(|it| is_json_file(it)) {
+    if paths.iter().any(|it| Source::at(it, context).is_some())
+        && !paths.iter().any(|it| is_json_file(it))
+    {
         let [before, after] = paths.map(|path| Source::named(path));
-        let (changed, mut pairs) = (changed_chunks([&before, &after], limits)?, Vec::new());
+        let (changed, mut pairs) = (changed_chunks([&before, &after], context)?, Vec::new());
         for (key, sides) in &changed {
             let [before, after] = sides.each_ref().map(|side| side.as_deref().map(check));
             pairs.push((Some(key), [before.transpose()?, after.transpose()?]));
@@ -64,24 +67,24 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     // The sizes are not known until both are read, and a thread costs little beside a process.
     let (before, after) = parallel::join(
         usize::MAX,
-        || read(&args.before, limits, &mut before),
-        || read(&args.after, limits, &mut after),
+        || read(&args.before, context, &mut before),
+        || read(&args.after, context, &mut after),
     );
     print(&[(None, [Some(before?), Some(after?)])], args.format, out);
     Ok(Status::Success)
 }
 
 /// Reads the state at `path` into `text`, and checks it.
-fn read<'a>(path: &Path, limits: Limits, text: &'a mut String) -> Result<Json<'a>, Failure> {
-    *text = match Source::at(path) {
-        Some(source) => as_one_document(&source, limits)?,
+fn read<'a>(path: &Path, context: &Context, text: &'a mut String) -> Result<Json<'a>, Failure> {
+    *text = match Source::at(path, context) {
+        Some(source) => as_one_document(&source, context)?,
         // Values are compared as text, so a file that a person wrote is spelled as a save is.
         None if is_json_file(path) => {
-            limits.codec().compact(&read_text(path, limits)?).about(path)?
+            context.limits.codec().compact(&read_text(path, context.limits)?).about(path)?
         }
-        None => read_save(path, limits)?,
+        None => context.json(path)?,
     };
-    Json::parse_to_depth(text, limits.max_depth).about(path)
+    Json::parse_to_depth(text, context.limits.max_depth).about(path)
 }
 
 /// Prints each difference as it is found, since there may be many millions.

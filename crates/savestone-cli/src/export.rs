@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use savestone_record::Json;
-use savestone_slots::{Limits, Role};
+use savestone_slots::Role;
 
+use crate::chunks::as_one_document;
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
-use crate::input::read_save;
+use crate::form::Form;
 use crate::output::Output;
-use crate::world::{Form, Source, as_one_document};
+use crate::source::Source;
 
 /// Print a save's canonical JSON
 ///
@@ -26,15 +28,15 @@ pub(crate) struct Args {
     pretty: bool,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     // The rescue file of a world holds the refused changes, which are what is wanted of it.
-    let is_rescue = matches!(Form::of(&args.file), Ok(Form::SavedGame(file)) if file.header().role == Role::Rescue);
-    let json = match Source::at(&args.file).filter(|_| !is_rescue) {
-        Some(source) => as_one_document(&source, limits)?,
-        None => read_save(&args.file, limits)?,
+    let is_rescue = matches!(Form::of(&args.file, context), Ok(Form::SavedGame(file)) if file.header().role == Role::Rescue);
+    let json = match Source::at(&args.file, context).filter(|_| !is_rescue) {
+        Some(source) => as_one_document(&source, context)?,
+        None => context.json(&args.file)?,
     };
     if args.pretty {
-        out.pretty(Json::parse_to_depth(&json, limits.max_depth).about(&args.file)?);
+        out.pretty(Json::parse_to_depth(&json, context.limits.max_depth).about(&args.file)?);
     } else {
         out.canonical(&json);
     }

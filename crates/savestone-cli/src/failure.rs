@@ -60,6 +60,9 @@ impl From<Error> for Failure {
                 let message = format!("some systems would take the name for `{existing}.sav`");
                 return Self::new(Status::WrongCall, message);
             }
+            Error::WrongKey => {
+                return Self::new(Status::Unreadable, format_args!("{error}; see --key-file"));
+            }
             Error::BadName(_) => Status::WrongCall,
             Error::NewerFormat { .. } => Status::NewerFormat,
             Error::NotFound
@@ -68,8 +71,7 @@ impl From<Error> for Failure {
             | Error::Unwritable(_)
             | Error::NotDurable(_)
             | Error::Locked
-            | Error::LockLost
-            | Error::WrongKey => Status::Unreadable,
+            | Error::LockLost => Status::Unreadable,
             _ => Status::Invalid,
         };
         Self::new(status, error)
@@ -79,6 +81,7 @@ impl From<Error> for Failure {
 impl From<WorldError> for Failure {
     fn from(error: WorldError) -> Self {
         let message = match &error {
+            WorldError::Store(Error::WrongKey) => return Error::WrongKey.into(),
             WorldError::Incomplete(_) => {
                 format!("{error}; `savestone world export --salvage` gets what is left")
             }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use savestone_region::{Error as WorldError, World};
-use savestone_slots::{Error, Limits};
+use savestone_slots::Error;
 
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
-use crate::input::{open_slot, read_text};
+use crate::form::check_key;
+use crate::input::read_text;
 use crate::output::Output;
-use crate::world::Source;
+use crate::source::Source;
 
 /// Turn plain JSON into a save, or a bundle or a world into a saved game
 ///
@@ -30,10 +32,10 @@ pub(crate) struct Args {
     save: PathBuf,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let (slots, slot) = open_slot(&args.save, limits)?;
-    if let Some(source) = Source::at(&args.input) {
-        match World::in_slots(&slots).import(slot, &source.view(limits)?) {
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
+    let (slots, slot) = context.slot(&args.save)?;
+    if let Some(source) = Source::at(&args.input, context) {
+        match World::in_slots(&slots).import(slot, &source.view(context)?) {
             Err(WorldError::Store(Error::NameTaken { existing })) if existing == slot => {
                 let message = "there is a save here already: import the world under another name";
                 Err(Failure::new(Status::WrongCall, message)).about(&args.save)
@@ -41,7 +43,8 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
             result => result.about(&args.save),
         }?;
     } else {
-        match slots.import(slot, &read_text(&args.input, limits)?) {
+        check_key(&args.input, context)?;
+        match slots.import(slot, &read_text(&args.input, context.limits)?) {
             Err(Error::Invalid(fault)) => Err(fault).about(&args.input),
             result => result.about(&args.save),
         }?;

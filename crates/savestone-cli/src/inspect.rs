@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use savestone_record::Digest;
-use savestone_slots::{Error, Limits};
+use savestone_slots::Error;
 use savestone_store::parallel;
 use serde::Serialize;
 
+use crate::contents;
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
 use crate::header::HeaderView;
-use crate::input::open_save;
-use crate::output::{Format, Output, Report, complain};
-use crate::space::{Usage, measure, size};
-use crate::world::{self, Source};
+use crate::output::{Format, Output, Report, complain, size};
+use crate::source::Source;
+use crate::space::{Usage, measure};
 
 /// Show a save's header and lineage, its records' versions, and which paths take the space
 ///
@@ -51,13 +52,13 @@ struct State {
     largest: Vec<Usage>,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    if let Some(source) = Source::at(&args.file) {
-        return world::inspect(&source, args.top, limits, args.format, out);
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
+    if let Some(source) = Source::at(&args.file, context) {
+        return contents::inspect(&source, args.top, context, args.format, out);
     }
-    let file = open_save(&args.file, limits).about(&args.file)?;
+    let file = context.save(&args.file).about(&args.file)?;
     let thumbnail = file.details().map(|details| details.thumbnail.len());
-    let state = file.json().and_then(|json| State::of(&json, args.top, limits));
+    let state = file.json().and_then(|json| State::of(&json, args.top, context));
 
     // The header of a damaged save is still worth seeing.
     let mut status = Status::Success;
@@ -75,10 +76,10 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 }
 
 impl State {
-    fn of(json: &str, top: usize, limits: Limits) -> Result<Self, Error> {
+    fn of(json: &str, top: usize, context: &Context) -> Result<Self, Error> {
         let digest = || Digest::of(json.as_bytes()).to_string();
         let (largest, digest) =
-            parallel::join(json.len(), || measure(json, limits.max_depth), digest);
+            parallel::join(json.len(), || measure(json, context.limits.max_depth), digest);
         let mut largest = largest?;
         let tagged = largest.iter().filter(|usage| !usage.versions.is_empty());
         let versions = tagged.map(|usage| (usage.path.clone(), usage.versions.clone())).collect();

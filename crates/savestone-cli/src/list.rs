@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use savestone_region::World;
-use savestone_slots::{Damage, Error, Header, Limits, Part};
+use savestone_slots::{Damage, Error, Header, Part};
 use serde::Serialize;
 
+use crate::contents;
+use crate::context::{Context, entries_of, stored_bytes};
 use crate::failure::{About, Failure, Status};
+use crate::form::{check_key, worlds_in};
 use crate::header::HeaderView;
-use crate::input::open_folder;
-use crate::output::{Format, Output, Report};
-use crate::space::size;
-use crate::world::{self, Source};
+use crate::output::{Format, Output, Report, size};
+use crate::source::Source;
 
 /// List a folder's slots, newest first, from their headers alone, and its worlds, or a world's chunks
 #[derive(clap::Args)]
@@ -43,11 +43,12 @@ struct Row {
     problem: Option<Failure>,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    if let Some(source) = Source::at(&args.folder) {
-        return world::list(&source, limits, args.format, out);
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
+    if let Some(source) = Source::at(&args.folder, context) {
+        return contents::list(&source, context, args.format, out);
     }
-    let (folder, slots) = (&args.folder, open_folder(&args.folder)?);
+    check_key(&args.folder, context)?;
+    let (folder, slots) = (&args.folder, context.existing_slots(&args.folder)?);
     let mut rows: Vec<_> = if args.files {
         let all = slots.files().about(folder)?;
         all.into_iter().map(|it| Row::of_slot(folder, it.file_name, it.header)).collect()
@@ -55,34 +56,33 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         let all = slots.list().about(folder)?;
         all.into_iter().map(|it| Row::of_slot(folder, it.slot, it.header)).collect()
     };
-    rows.extend(world::worlds_in(folder).about(folder)?.iter().map(|it| Row::of_world(it, limits)));
+    rows.extend(
+        worlds_in(folder, context).about(folder)?.iter().map(|it| Row::of_world(it, context)),
+    );
     out.report(&Listing(rows), args.format);
     Ok(Status::Success)
 }
 
 impl Row {
     fn of_slot(folder: &Path, name: String, header: Result<Header, Error>) -> Self {
-        let bytes_of = |file: String| match folder.join(&file).metadata() {
-            Ok(metadata) => Ok(metadata.len()),
-            Err(_) => Err(Error::Missing { file }),
-        };
         let world = header.as_ref().ok().and_then(|header| header.world.as_ref());
         let row = Self::new(name, header.clone().map_err(Failure::from));
-        match world.map(|world| world.file_names().map(bytes_of).sum()).transpose() {
+        match world.map(|world| stored_bytes(folder, world.file_names())).transpose() {
             Ok(world_bytes) => Self { world_bytes, ..row },
-            Err(error) => Self { problem: Some(error.into()), ..row },
+            Err(failure) => Self { problem: Some(failure), ..row },
         }
     }
 
-    fn of_world(folder: &Path, limits: Limits) -> Self {
-        let options = World::at(folder).with_limits(limits);
+    fn of_world(folder: &Path, context: &Context) -> Self {
         let header = || -> Result<Header, Failure> {
+            let options = context.world(folder)?;
             let open = options.view()?.0.generation();
             let own = options.generations()?.into_iter().find(|it| Some(it.generation) == open);
             Ok(own.and_then(|it| it.header).ok_or(Error::from(Damage::Checksum(Part::Header)))?)
         };
-        let files = folder.read_dir().into_iter().flatten().flatten();
-        let world_bytes = Some(files.filter_map(|it| Some(it.metadata().ok()?.len())).sum());
+        let files = entries_of(folder).unwrap_or_default().into_iter().filter(|it| it.is_file);
+        let world_bytes =
+            stored_bytes(folder, files.filter_map(|it| it.name.into_string().ok())).ok();
         let name = format!("{}/", folder.file_name().unwrap_or_default().display());
         Self { world_bytes, ..Self::new(name, header()) }
     }

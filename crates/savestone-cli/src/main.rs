@@ -1,27 +1,41 @@
 #![doc = include_str!("../README.md")]
 
+// The commands. Each uses only the two groups below, and never another command.
 mod bundle;
 mod clock;
 mod diff;
 mod export;
-mod failure;
-mod header;
 mod import;
-mod input;
 mod inspect;
-mod lineage;
 mod list;
-mod output;
 mod recover;
-mod space;
+mod textconv;
 mod verify;
 mod world;
 
+// What several commands need to know about saves and worlds.
+mod chunks;
+mod contents;
+mod form;
+mod header;
+mod lineage;
+mod source;
+mod space;
+mod verdict;
+
+// The way in and the way out.
+mod context;
+mod failure;
+mod input;
+mod output;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use savestone_slots::Limits;
 
+use crate::context::Context;
 use crate::failure::{Failure, Status};
 use crate::output::{Output, complain};
 
@@ -37,7 +51,7 @@ Exit status:
   1  damaged or invalid
   2  a wrong call
   3  a newer file format
-  4  missing, unreadable or locked";
+  4  missing, unreadable or locked, or the key is missing or wrong";
 
 /// Reads, checks and repairs the saves of any game that uses Savestone
 #[derive(Parser)]
@@ -45,6 +59,11 @@ Exit status:
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Read and write sealed saves with the key in this file: 64 hex digits
+    ///
+    /// Repeat it to read saves that have older keys too. The first key seals what is written.
+    #[arg(long, global = true, value_name = "FILE")]
+    key_file: Vec<PathBuf>,
     /// Refuse a save whose JSON is longer than this
     #[arg(long, global = true, value_name = "BYTES", default_value_t = Limits::default().max_save_bytes)]
     max_save_bytes: u64,
@@ -67,6 +86,7 @@ enum Command {
     Import(import::Args),
     Recover(recover::Args),
     Bundle(bundle::Args),
+    Textconv(textconv::Args),
     /// Import, export, read, roll back and tidy chunked worlds
     #[command(subcommand)]
     World(world::Command),
@@ -103,16 +123,19 @@ fn run(cli: &Cli, out: &mut Output) -> Result<Status, Failure> {
     limits.max_save_bytes = cli.max_save_bytes;
     limits.max_chunk_bytes = cli.max_chunk_bytes;
     limits.max_depth = cli.max_depth;
+    let keys = cli.key_file.iter().map(|path| input::read_key(path)).collect::<Result<_, _>>()?;
+    let context = &Context { limits, keys };
     match &cli.command {
-        Command::List(args) => list::run(args, limits, out),
-        Command::Inspect(args) => inspect::run(args, limits, out),
-        Command::Verify(args) => verify::run(args, limits, out),
-        Command::Diff(args) => diff::run(args, limits, out),
-        Command::Export(args) => export::run(args, limits, out),
-        Command::Import(args) => import::run(args, limits, out),
-        Command::Recover(args) => recover::run(args, limits, out),
-        Command::Bundle(args) => bundle::run(args, limits, out),
-        Command::World(command) => world::run(command, limits, out),
+        Command::List(args) => list::run(args, context, out),
+        Command::Inspect(args) => inspect::run(args, context, out),
+        Command::Verify(args) => verify::run(args, context, out),
+        Command::Diff(args) => diff::run(args, context, out),
+        Command::Export(args) => export::run(args, context, out),
+        Command::Import(args) => import::run(args, context, out),
+        Command::Recover(args) => recover::run(args, context, out),
+        Command::Bundle(args) => bundle::run(args, context, out),
+        Command::Textconv(args) => textconv::run(args, context, out),
+        Command::World(command) => world::run(command, context, out),
         Command::Clock(command) => clock::run(command, limits, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();

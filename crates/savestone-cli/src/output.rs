@@ -150,6 +150,15 @@ pub(crate) fn raw(json: &str) -> Option<Box<RawValue>> {
     RawValue::from_string(json.to_owned()).ok()
 }
 
+/// A size for people, such as `12.9 MB`.
+pub(crate) fn size(bytes: u64) -> String {
+    match bytes {
+        ..1_000 => format!("{bytes} B"),
+        1_000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 /// Prints a line on standard error.
 pub(crate) fn complain(text: impl Display) {
     // There is nowhere left to report a failure to.

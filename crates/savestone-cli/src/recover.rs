@@ -1,17 +1,20 @@
 //! `savestone recover`: mending a damaged save, or putting the newest intact copy in its place.
 
+mod repair;
 mod report;
 mod slot;
 mod world;
 
 use std::path::{Path, PathBuf};
 
-use savestone_slots::Limits;
-
+use self::repair::Step;
 use self::report::Recovery;
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
+use crate::form::Form;
 use crate::output::{Format, Output};
-use crate::world::{Form, Source, Verdict};
+use crate::source::Source;
+use crate::verdict::Verdict;
 
 /// Mend a damaged save or world, or put the newest intact copy in its place
 ///
@@ -35,21 +38,15 @@ pub(crate) struct Args {
     format: Format,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
-    Plan,
-    Apply,
-}
-
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let (path, step) = (&args.path, if args.apply { Step::Apply } else { Step::Plan });
-    let recovery = match Form::of(path) {
-        Ok(Form::Folder) => world::recover(path, step, limits)?,
-        Ok(Form::Bundle) => bundle(path, limits)?,
+    let recovery = match Form::of(path, context) {
+        Ok(Form::Folder) => world::recover(path, step, context)?,
+        Ok(Form::Bundle) => bundle(path, context)?,
         // An open slot file could not be replaced on every system.
         other => {
             drop(other);
-            slot::recover(path, step, limits)?
+            slot::recover(path, step, context)?
         }
     };
     out.report(&recovery, args.format);
@@ -57,20 +54,13 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 }
 
 /// A bundle is never changed and has no history, so this can only say where its chunks are to be had.
-fn bundle(path: &Path, limits: Limits) -> Result<Recovery, Failure> {
-    let verdict = Verdict::of(&Source::named(path), limits)?;
+fn bundle(path: &Path, context: &Context) -> Result<Recovery, Failure> {
+    let verdict = Verdict::of(&Source::named(path), context)?;
     let Some(problem) = verdict.summary() else { return Ok(Recovery::default()) };
     let advice = match verdict.loss() {
         Some(_) => "`savestone world export` gets the other chunks",
         None => "`savestone bundle` writes a mended copy",
     };
     let message = format!("{problem}; a bundle is never changed, and {advice}");
-    Err(Failure::new(problem.status, message)).about(path)
-}
-
-/// Fails if anything is still wrong with the world at `path`.
-fn check_mended(path: &Path, limits: Limits) -> Result<(), Failure> {
-    let Some(problem) = Verdict::of(&Source::named(path), limits)?.summary() else { return Ok(()) };
-    let message = format!("no chunk is lost, but this could not be mended: {problem}");
     Err(Failure::new(problem.status, message)).about(path)
 }

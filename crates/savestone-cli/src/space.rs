@@ -183,12 +183,3 @@ impl Tree {
         }
     }
 }
-
-/// A size for people, such as `12.9 MB`.
-pub(crate) fn size(bytes: u64) -> String {
-    match bytes {
-        ..1_000 => format!("{bytes} B"),
-        1_000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
-        _ => format!("{:.1} MB", bytes as f64 / 1e6),
-    }
-}

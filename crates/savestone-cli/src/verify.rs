@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use savestone_record::Json;
-use savestone_slots::{Limits, Standing, Stored};
+use savestone_slots::{Standing, Stored};
 use serde::Serialize;
 
+use crate::context::{Context, Kind, kind_of};
 use crate::failure::{About, Failure, Status};
-use crate::input::{open_folder, open_save};
+use crate::form::worlds_in;
 use crate::output::{Format, Output, Report};
-use crate::world::{self, Source};
+use crate::source::Source;
+use crate::verdict::Verdict;
 
 /// Check the checksums and JSON of a save, a folder of slots or a world, changing nothing
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Serialize)]
-struct Verdict {
+struct Findings {
     status: Status,
     files: Vec<Checked>,
 }
@@ -41,15 +43,18 @@ struct Checked {
     is_only_in_history: bool,
 }
 
-pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(crate) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let path = &args.path;
-    if let Some(source) = Source::at(path) {
-        let verdict = world::Verdict::of(&source, limits)?;
+    if let Some(source) = Source::at(path, context) {
+        let verdict = Verdict::of(&source, context)?;
         out.report(&verdict, args.format);
         return Ok(verdict.status);
     }
-    let files =
-        if path.is_dir() { folder(path, limits)? } else { vec![Checked::new(path, limits)] };
+    let files = if matches!(kind_of(path), Ok(Kind::Folder)) {
+        folder(path, context)?
+    } else {
+        vec![Checked::new(path, context)]
+    };
     if files.is_empty() {
         return Err(Failure::new(Status::Unreadable, "there are no saves here")).about(path);
     }
@@ -57,39 +62,39 @@ pub(crate) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     let counted = files.iter().filter(|it| !it.is_set_aside && !it.is_only_in_history);
     let problems = counted.filter_map(|it| it.problem.as_ref());
     let status = problems.map(|problem| problem.status).min().unwrap_or(Status::Success);
-    out.report(&Verdict { status, files }, args.format);
+    out.report(&Findings { status, files }, args.format);
     Ok(status)
 }
 
 /// Checks each file of each slot, and each world that has a folder inside this one.
-fn folder(folder: &Path, limits: Limits) -> Result<Vec<Checked>, Failure> {
+fn folder(folder: &Path, context: &Context) -> Result<Vec<Checked>, Failure> {
     let check = |Stored { file_name, standing, header, .. }| {
         let (path, is_world) = (folder.join(file_name), header.is_ok_and(|it| it.world.is_some()));
         let mut checked =
-            if is_world { Checked::of_world(&path, limits) } else { Checked::new(&path, limits) };
+            if is_world { Checked::of_world(&path, context) } else { Checked::new(&path, context) };
         checked.is_set_aside = matches!(standing, Standing::SetAside(_));
         checked.is_only_in_history |=
             is_world && standing.is_fallback() && checked.problem.is_some();
         checked
     };
-    let stored = open_folder(folder)?.files().about(folder)?;
-    let worlds = world::worlds_in(folder).about(folder)?;
-    let worlds = worlds.iter().map(|world| Checked::of_world(world, limits));
+    let stored = context.existing_slots(folder)?.files().about(folder)?;
+    let worlds = worlds_in(folder, context).about(folder)?;
+    let worlds = worlds.iter().map(|world| Checked::of_world(world, context));
     Ok(stored.into_iter().map(check).chain(worlds).collect())
 }
 
 impl Checked {
-    fn new(path: &Path, limits: Limits) -> Self {
+    fn new(path: &Path, context: &Context) -> Self {
         let check = || -> Result<(), Failure> {
-            let file = open_save(path, limits)?;
-            Json::parse_to_depth(&file.json()?, limits.max_depth)?;
+            let file = context.save(path)?;
+            Json::parse_to_depth(&file.json()?, context.limits.max_depth)?;
             Ok(file.details().map(drop)?)
         };
         Self::with(path, check().err())
     }
 
-    fn of_world(path: &Path, limits: Limits) -> Self {
-        let verdict = match world::Verdict::of(&Source::named(path), limits) {
+    fn of_world(path: &Path, context: &Context) -> Self {
+        let verdict = match Verdict::of(&Source::named(path), context) {
             Ok(verdict) => verdict,
             Err(failure) => return Self::with(path, Some(failure.without(path))),
         };
@@ -107,7 +112,7 @@ impl Checked {
     }
 }
 
-impl Report for Verdict {
+impl Report for Findings {
     fn print(&self, out: &mut Output) {
         for Checked { file, problem, is_set_aside, is_only_in_history } in &self.files {
             match problem {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Status};
 use crate::output::{Output, Report};
-use crate::world::Verdict;
+use crate::verdict::Verdict;
 
 #[derive(Default, Serialize)]
 pub(super) struct Recovery {

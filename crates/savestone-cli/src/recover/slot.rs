@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use savestone_region::{Error as WorldError, World};
-use savestone_slots::{Damage, Error, Limits, Part, SaveFile, Slots, Standing, Stored};
+use savestone_slots::{Damage, Error, Part, SaveFile, Slots, Standing, Stored};
 
+use super::repair::{Step, check_mended};
 use super::report::Recovery;
-use super::{Step, check_mended};
+use crate::context::Context;
 use crate::failure::{About, Failure};
-use crate::input::open_slot;
-use crate::world::{Source, Verdict};
+use crate::source::Source;
+use crate::verdict::Verdict;
 
 /// The condition of one file of a slot.
 enum Condition {
@@ -22,8 +23,8 @@ enum Condition {
     Lost(String),
 }
 
-pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recovery, Failure> {
-    let (slots, slot) = open_slot(path, limits)?;
+pub(super) fn recover(path: &Path, step: Step, context: &Context) -> Result<Recovery, Failure> {
+    let (slots, slot) = context.slot(path)?;
     let mut candidates = slots.history(slot).about(path)?;
     candidates.retain(|it| it.standing == Standing::Current || it.standing.is_fallback());
     // The slot's own file first, then the rest newest first, as a load tries them.
@@ -32,7 +33,7 @@ pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recover
     let mut recovery = Recovery::default();
     for Stored { standing, file_name, .. } in candidates {
         let is_current = standing == Standing::Current;
-        match examine(&slots, &path.with_file_name(&file_name), limits)? {
+        match examine(&slots, &path.with_file_name(&file_name), context)? {
             Condition::Lost(damage) => {
                 recovery.pass_over(file_name, damage);
                 continue;
@@ -52,7 +53,7 @@ pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recover
                 slots.restore(slot, standing).about(path)?;
             }
             if !recovery.mended.is_empty() {
-                mend(&slots, slot, path, limits)?;
+                mend(&slots, slot, path, context)?;
             }
             recovery.is_applied = true;
         }
@@ -63,9 +64,10 @@ pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recover
 
 /// Reads the whole state of the file at `path`, and then looks at its header. A file that is only
 /// unreadable or too new may well hold the latest progress, so that is a failure.
-fn examine(slots: &Slots, path: &Path, limits: Limits) -> Result<Condition, Failure> {
+fn examine(slots: &Slots, path: &Path, context: &Context) -> Result<Condition, Failure> {
+    let (disk, name) = context.file(path).about(path)?;
     let read = || -> Result<Option<Condition>, WorldError> {
-        let file = SaveFile::open(path)?.with_limits(limits);
+        let file = SaveFile::on(&*disk, name)?.with_limits(context.limits);
         file.json()?;
         if file.header().world.is_some() {
             return World::in_slots(slots).view_file(&file).map(|_| None);
@@ -83,7 +85,7 @@ fn examine(slots: &Slots, path: &Path, limits: Limits) -> Result<Condition, Fail
     match read() {
         Ok(Some(condition)) => Ok(condition),
         Ok(None) => {
-            let verdict = Verdict::of(&Source::named(path), limits)?;
+            let verdict = Verdict::of(&Source::named(path), context)?;
             Ok(match verdict.damaged_chunk().about(path)? {
                 Some(damage) => Condition::Lost(damage),
                 None => Condition::World(verdict),
@@ -98,16 +100,16 @@ fn examine(slots: &Slots, path: &Path, limits: Limits) -> Result<Condition, Fail
 }
 
 /// Writes the healed files of the world in `slot` again.
-fn mend(slots: &Slots, slot: &str, path: &Path, limits: Limits) -> Result<(), Failure> {
+fn mend(slots: &Slots, slot: &str, path: &Path, context: &Context) -> Result<(), Failure> {
     let (mut world, _) = World::in_slots(slots).load(slot).about(path)?;
     // A commit mends only the damage that has been met, and this meets all of it.
     world.view().verify();
     world.commit().about(path)?;
     drop(world);
     // A commit changes neither the slot's own file nor another writer's. A new save replaces both.
-    if check_mended(path, limits).is_err() {
+    if check_mended(path, context).is_err() {
         slots.restore(slot, Standing::Current).about(path)?;
-        check_mended(path, limits)?;
+        check_mended(path, context)?;
     }
     Ok(())
 }

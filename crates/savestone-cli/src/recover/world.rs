@@ -3,18 +3,19 @@
 use std::path::Path;
 
 use savestone_region::{Generation, Options};
-use savestone_slots::Limits;
 
+use super::repair::{Step, check_mended};
 use super::report::Recovery;
-use super::{Step, check_mended};
+use crate::context::Context;
 use crate::failure::{About, Failure};
-use crate::world::{Source, Verdict, existing};
+use crate::source::{Source, existing};
+use crate::verdict::Verdict;
 
-pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recovery, Failure> {
-    let options = existing(path, limits)?;
+pub(super) fn recover(path: &Path, step: Step, context: &Context) -> Result<Recovery, Failure> {
+    let options = existing(path, context)?;
     // The lock comes first, so that no game commits between the checks and the repair.
     let world = (step == Step::Apply).then(|| options.open()).transpose().about(path)?;
-    let verdict = Verdict::of(&Source::named(path), limits)?;
+    let verdict = Verdict::of(&Source::named(path), context)?;
     let (view, report) = options.view().about(path)?;
     let Some(open) = view.generation() else { return Ok(Recovery::default()) };
 
@@ -40,9 +41,9 @@ pub(super) fn recover(path: &Path, step: Step, limits: Limits) -> Result<Recover
     world.view().verify();
     world.commit().about(path)?;
     // A commit changes neither `CURRENT` nor another writer's files. A new generation replaces both.
-    if check_mended(path, limits).is_err() {
+    if check_mended(path, context).is_err() {
         world.roll_back(world.view().generation().unwrap_or(target)).about(path)?;
-        check_mended(path, limits)?;
+        check_mended(path, context)?;
     }
     Ok(Recovery { is_applied: true, ..recovery })
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use indicatif::ProgressIterator;
 use savestone_record::Json;
 use savestone_region::{Error, Key, StoreError, View};
-use savestone_slots::Limits;
 use serde::Serialize;
 
-use super::open::{Source, existing, progress_bar};
 use super::paths::Claims;
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
 use crate::output::{Format, Output, Report};
+use crate::source::{Source, existing, progress_bar};
 
 /// Write each of a world's chunks to a JSON file, at the relative path that is its key
 ///
@@ -56,12 +56,12 @@ struct LeftOut {
     problem: Failure,
 }
 
-pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(super) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let world = &args.source.world;
     let view = if args.salvage {
-        existing(world, limits)?.salvage().about(world)?
+        existing(world, context)?.salvage().about(world)?
     } else {
-        args.source.view(limits)?
+        args.source.view(context)?
     };
     let (mut claims, mut planned, mut left_out) = (Claims::default(), Vec::new(), Vec::new());
     let (mut files, mut older) = (0, Vec::new());
@@ -71,7 +71,7 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
             Ok(path) if is_free(&args.folder, &path)? => planned.push((key, path)),
             Ok(path) => {
                 let file = args.folder.join(path);
-                let text = args.text(&view, &key, limits, &mut older).about(world)?;
+                let text = args.text(&view, &key, context, &mut older).about(world)?;
                 if fs::read(&file).about(&file)? != text.as_bytes() {
                     return Err(in_the_way()).about(&file);
                 }
@@ -86,7 +86,7 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
     fs::create_dir_all(&args.folder).about(&args.folder)?;
     let bar = progress_bar(planned.len());
     for (key, path) in planned.into_iter().progress_with(bar) {
-        match args.text(&view, &key, limits, &mut older) {
+        match args.text(&view, &key, context, &mut older) {
             Ok(text) => {
                 let file = args.folder.join(path);
                 write_new(&file, &text).about(&file)?;
@@ -107,7 +107,7 @@ impl Args {
         &self,
         view: &View,
         key: &Key,
-        limits: Limits,
+        context: &Context,
         older: &mut Vec<Key>,
     ) -> Result<String, Failure> {
         let json = match view.json(key) {
@@ -119,7 +119,11 @@ impl Args {
             Err(Error::Chunk { cause, .. }) => return Err(cause.into()),
             json => json?.ok_or(StoreError::NotFound)?,
         };
-        Ok(if self.pretty { Json::parse_to_depth(&json, limits.max_depth)?.pretty() } else { json })
+        Ok(if self.pretty {
+            Json::parse_to_depth(&json, context.limits.max_depth)?.pretty()
+        } else {
+            json
+        })
     }
 }
 

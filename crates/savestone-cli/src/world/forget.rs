@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use savestone_region::{Error, StoreError};
-use savestone_slots::Limits;
 use serde::Serialize;
 
-use super::form::Form;
 use super::history::Commit;
-use super::open::{existing, noting};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
-use crate::input::open_folder;
+use crate::form::Form;
 use crate::lineage::WriterName;
 use crate::output::{Format, Output, Report};
+use crate::source::{existing, noting};
 
 /// Remove every file of another writer, such as a machine that is no longer used
 ///
@@ -40,15 +39,16 @@ struct Forgetting {
     commit: Option<Commit>,
 }
 
-pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(super) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let (folder, writer) = (&args.world, args.writer);
-    let slots = open_folder(folder)?.with_limits(limits);
-    let forgotten = if Form::of(folder).is_err() && !slots.files().about(folder)?.is_empty() {
-        slots.forget_writer(writer.0).map(|()| None).map_err(Error::from)
-    } else {
-        let opened = existing(folder, limits)?.open().about(folder)?;
-        noting(folder, opened).forget_writer(writer.0).map(Some)
-    };
+    let slots = context.existing_slots(folder)?;
+    let forgotten =
+        if Form::of(folder, context).is_err() && !slots.files().about(folder)?.is_empty() {
+            slots.forget_writer(writer.0).map(|()| None).map_err(Error::from)
+        } else {
+            let opened = existing(folder, context)?.open().about(folder)?;
+            noting(folder, opened).forget_writer(writer.0).map(Some)
+        };
     let committed = forgotten.map_err(|error| match error {
         Error::Store(StoreError::NotFound) => Failure::new(
             Status::Unreadable,

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use savestone_region::Committed;
-use savestone_slots::Limits;
 use serde::Serialize;
 
-use super::open::{Wanted, existing, noting};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
-use crate::output::{Format, Output, Report};
-use crate::space::size;
+use crate::output::{Format, Output, Report, size};
+use crate::source::{Wanted, existing, noting};
 
 /// Make a new generation with the content of an earlier one
 ///
@@ -57,18 +56,22 @@ pub(super) struct Commit {
 
 pub(super) fn roll_back(
     args: &Rollback,
-    limits: Limits,
+    context: &Context,
     out: &mut Output,
 ) -> Result<Status, Failure> {
-    let options = existing(&args.world, limits)?;
+    let options = existing(&args.world, context)?;
     let target = args.generation.among(&options).about(&args.world)?;
     let mut world = noting(&args.world, options.open().about(&args.world)?);
     out.report(&Commit::from(world.roll_back(target).about(&args.world)?), args.format);
     Ok(Status::Success)
 }
 
-pub(super) fn compact(args: &Compact, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let opened = existing(&args.world, limits)?.open().about(&args.world)?;
+pub(super) fn compact(
+    args: &Compact,
+    context: &Context,
+    out: &mut Output,
+) -> Result<Status, Failure> {
+    let opened = existing(&args.world, context)?.open().about(&args.world)?;
     let committed = noting(&args.world, opened).compact().about(&args.world)?;
     out.report(&Commit::from(committed), args.format);
     Ok(Status::Success)

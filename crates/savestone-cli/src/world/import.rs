@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use indicatif::ProgressIterator;
 use savestone_region::{Error, Key};
-use savestone_slots::Limits;
 use walkdir::WalkDir;
 
 use super::history::Commit;
-use super::open::{noting, options, progress_bar};
 use super::paths::{is_litter, key_of};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
 use crate::input::read_text;
 use crate::output::{Format, Output};
+use crate::source::{noting, options, progress_bar};
 
 /// Make a world's chunks equal a folder's JSON files, in one new generation
 ///
@@ -34,14 +34,14 @@ pub(crate) struct Args {
     format: Format,
 }
 
-pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(super) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let files = files(args)?;
     let mut texts = Vec::new();
     for (key, file) in files.iter().progress_with(progress_bar(files.len())) {
-        texts.push((key.clone(), read_text(file, limits)?));
+        texts.push((key.clone(), read_text(file, context.limits)?));
     }
 
-    let opened = options(&args.world, limits).open().about(&args.world)?;
+    let opened = options(&args.world, context)?.open().about(&args.world)?;
     let mut world = noting(&args.world, opened);
     for stub in world.view().stubs().iter().filter(|it| !files.contains_key(&it.key)) {
         world.remove(&stub.key);

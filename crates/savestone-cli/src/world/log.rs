@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use savestone_region::{ForkCause, Generation, GenerationInfo, OpenReport};
-use savestone_slots::Limits;
 use savestone_store::Versions;
 use savestone_store::lineage::tips;
 use serde::Serialize;
 
-use super::open::{existing, noting};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
 use crate::header::HeaderView;
 use crate::lineage::LineageView;
 use crate::output::{Format, Output, Report};
+use crate::source::{existing, noting};
 
 /// List a world's complete generations, newest first
 ///
@@ -59,8 +59,8 @@ enum Side {
     Left,
 }
 
-pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
-    let options = existing(&args.world, limits)?;
+pub(super) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
+    let options = existing(&args.world, context)?;
     let all = options.generations().about(&args.world)?;
     // A world that does not open still has its generations listed, with no side marked.
     let viewed = options.view();

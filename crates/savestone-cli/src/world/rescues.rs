@@ -1,17 +1,16 @@
 //! `savestone world rescues`: listing and discarding the changes that a game could not save.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use savestone_slots::{Limits, SaveFile, Standing, Stored};
+use savestone_slots::{Standing, Stored};
 use serde::Serialize;
 
-use super::form::Form;
-use super::open::existing;
+use crate::context::{Context, entries_of};
 use crate::failure::{About, Failure, Status};
-use crate::input::open_folder;
+use crate::form::Form;
 use crate::lineage::LineageView;
 use crate::output::{Format, Output, Report};
+use crate::source::existing;
 
 /// List the rescue files of a world or a folder of slots, or discard one
 ///
@@ -42,13 +41,13 @@ struct Rescue {
     lineage: Option<LineageView>,
 }
 
-pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Status, Failure> {
+pub(super) fn run(args: &Args, context: &Context, out: &mut Output) -> Result<Status, Failure> {
     let folder = &args.folder;
-    let slots = open_folder(folder)?;
+    let slots = context.existing_slots(folder)?;
     let mut in_slots = slots.files().about(folder)?;
     in_slots.retain(|it| matches!(it.standing, Standing::Rescue(_)));
     let mut names = Vec::from_iter(in_slots.iter().map(|it| it.file_name.clone()));
-    if Form::of(folder).is_ok() {
+    if Form::of(folder, context).is_ok() {
         names.extend(in_world(folder).about(folder)?);
     }
 
@@ -60,13 +59,13 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
         match in_slots.iter().find(|it| it.file_name == *name) {
             Some(Stored { slot, standing, .. }) => slots.discard(slot, *standing).about(folder)?,
             None => {
-                let (mut world, _) = existing(folder, limits)?.open().about(folder)?;
+                let (mut world, _) = existing(folder, context)?.open().about(folder)?;
                 world.discard_rescue(name).about(folder)?;
             }
         }
     }
     let rescues = names.into_iter().map(|file| {
-        let opened = SaveFile::open(folder.join(&file));
+        let opened = context.save(&folder.join(&file));
         Rescue { file, lineage: opened.ok().map(|it| LineageView::from(&it.header().lineage)) }
     });
     out.report(&Rescues(rescues.collect()), args.format);
@@ -74,13 +73,9 @@ pub(super) fn run(args: &Args, limits: Limits, out: &mut Output) -> Result<Statu
 }
 
 /// `World::rescues` would need the lock, which a running game holds.
-fn in_world(folder: &Path) -> std::io::Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        names.extend(entry?.file_name().into_string().ok().filter(|it| it.ends_with(".rescue")));
-    }
-    names.sort();
-    Ok(names)
+fn in_world(folder: &Path) -> Result<Vec<String>, Failure> {
+    let names = entries_of(folder)?.into_iter().filter_map(|entry| entry.name.into_string().ok());
+    Ok(names.filter(|name| name.ends_with(".rescue")).collect())
 }
 
 impl Report for Rescues {

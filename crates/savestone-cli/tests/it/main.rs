@@ -3,11 +3,13 @@
 
 mod clock;
 mod desk;
+mod git;
 mod import;
 mod lineage;
 mod reading;
 mod recover;
 mod saved_games;
+mod sealed;
 mod shell;
 mod world;
 mod world_files;

@@ -5,54 +5,56 @@ use std::str::FromStr;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use savestone_region::{Generation, OpenReport, Options, Progress, View, World};
-use savestone_slots::{Limits, Slots};
 
-use super::form::Form;
+use crate::context::{Context, folder_of, kind_of};
 use crate::failure::{About, Failure, Status};
-use crate::input::{BUILD, folder_of};
+use crate::form::{Form, in_bundle};
 use crate::output::complain;
 
 /// One generation of a world.
 #[derive(clap::Args)]
 pub(crate) struct Source {
     /// A world's folder, a saved game's file or a bundle
-    pub(super) world: PathBuf,
+    pub(crate) world: PathBuf,
     /// An earlier generation, by its number or its whole name
     #[arg(long, short)]
-    pub(super) generation: Option<Wanted>,
+    pub(crate) generation: Option<Wanted>,
 }
 
 /// A generation, as the user names it.
 #[derive(Clone, Copy)]
-pub(super) enum Wanted {
+pub(crate) enum Wanted {
     Numbered(u64),
     Named(Generation),
 }
 
 impl Source {
     /// What `WORLD` or `WORLD@GENERATION` names, unless the path is no world's.
-    pub(crate) fn at(path: &Path) -> Option<Self> {
-        Some(Self::named(path)).filter(|source| Form::of(&source.world).is_ok())
+    pub(crate) fn at(path: &Path, context: &Context) -> Option<Self> {
+        Some(Self::named(path)).filter(|source| Form::of(&source.world, context).is_ok())
     }
 
     /// What `WORLD` or `WORLD@GENERATION` names, whether or not there is such a world.
     pub(crate) fn named(path: &Path) -> Self {
         let with_generation = || {
-            let (world, generation) = path.to_str().filter(|_| !path.exists())?.rsplit_once('@')?;
+            let (world, generation) =
+                path.to_str()?.rsplit_once('@').filter(|_| kind_of(path).is_err())?;
             Some(Self { world: world.into(), generation: Some(generation.parse().ok()?) })
         };
         with_generation().unwrap_or_else(|| Self { world: path.to_owned(), generation: None })
     }
 
-    pub(crate) fn view(&self, limits: Limits) -> Result<View, Failure> {
+    pub(crate) fn view(&self, context: &Context) -> Result<View, Failure> {
         let path = &self.world;
-        if let (Form::SavedGame(file), None) = (Form::of(path).about(path)?, self.generation) {
-            let slots = Slots::open(folder_of(path)).about(path)?.with_limits(limits);
+        if let (Form::SavedGame(file), None) =
+            (Form::of(path, context).about(path)?, self.generation)
+        {
+            let slots = context.slots(folder_of(path)).about(path)?;
             // A bundle that is made of this view then names the game's build, and not this command.
             let saved_games = World::in_slots(&slots.with_build(&file.header().build));
             return with_progress(saved_games).view_file(&file).about(path);
         }
-        let options = existing(path, limits)?;
+        let options = existing(path, context)?;
         let view = || -> Result<View, Failure> {
             match self.generation {
                 Some(wanted) => Ok(options.view_at(wanted.among(&options)?)?),
@@ -64,7 +66,7 @@ impl Source {
 }
 
 impl Wanted {
-    pub(super) fn among(self, world: &Options) -> Result<Generation, Failure> {
+    pub(crate) fn among(self, world: &Options) -> Result<Generation, Failure> {
         let sequence = match self {
             Self::Named(generation) => return Ok(generation),
             Self::Numbered(sequence) => sequence,
@@ -94,8 +96,8 @@ impl FromStr for Wanted {
 }
 
 /// The world in `folder`, which need not have begun.
-pub(super) fn options(folder: &Path, limits: Limits) -> Options {
-    with_progress(World::at(folder)).with_limits(limits).with_build(BUILD)
+pub(crate) fn options(folder: &Path, context: &Context) -> Result<Options, Failure> {
+    context.world(folder).map(with_progress).about(folder)
 }
 
 fn with_progress<Home>(options: Options<Home>) -> Options<Home> {
@@ -111,12 +113,10 @@ fn with_progress<Home>(options: Options<Home>) -> Options<Home> {
 
 /// The world in a folder or a bundle. Every command but `import` starts here, since a mistyped path
 /// must not become a world.
-pub(crate) fn existing(path: &Path, limits: Limits) -> Result<Options, Failure> {
-    match Form::of(path).about(path)? {
-        Form::Folder => Ok(options(path, limits)),
-        Form::Bundle => Ok(with_progress(World::in_bundle(path).about(path)?)
-            .with_limits(limits)
-            .with_build(BUILD)),
+pub(crate) fn existing(path: &Path, context: &Context) -> Result<Options, Failure> {
+    match Form::of(path, context).about(path)? {
+        Form::Folder => options(path, context),
+        Form::Bundle => in_bundle(path, context).map(with_progress).about(path),
         Form::SavedGame(_) => {
             let message =
                 "a saved game has no generations: `savestone list --files` shows its history";
@@ -126,7 +126,7 @@ pub(crate) fn existing(path: &Path, limits: Limits) -> Result<Options, Failure> 
 }
 
 /// Tells the user whatever was unusual about opening the world.
-pub(super) fn noting<T>(folder: &Path, (opened, report): (T, OpenReport)) -> T {
+pub(crate) fn noting<T>(folder: &Path, (opened, report): (T, OpenReport)) -> T {
     for notice in report.notices {
         complain(format_args!("savestone: {}: note: {notice}", folder.display()));
     }
@@ -134,7 +134,7 @@ pub(super) fn noting<T>(folder: &Path, (opened, report): (T, OpenReport)) -> T {
 }
 
 /// A bar on standard error, if that is a terminal.
-pub(super) fn progress_bar(chunks: usize) -> ProgressBar {
+pub(crate) fn progress_bar(chunks: usize) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} chunks, {eta} left");
     ProgressBar::new(chunks as u64)

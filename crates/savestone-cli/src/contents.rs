@@ -1,20 +1,19 @@
-//! `savestone inspect` and `list` on a world. Neither reads a chunk.
+//! What a world holds, as `inspect` and `list` show it. Neither reads a chunk.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use savestone_region::{Key, Stub};
-use savestone_slots::Limits;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::form::Form;
-use super::open::{Source, existing};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
+use crate::form::Form;
 use crate::header::{HeaderView, kind_label, spelling_label};
 use crate::lineage::LineageView;
-use crate::output::{Format, Output, Report, raw};
-use crate::space::size;
+use crate::output::{Format, Output, Report, raw, size};
+use crate::source::{Source, existing};
 
 #[derive(Serialize)]
 struct Inspection {
@@ -63,11 +62,11 @@ struct Chunk {
 pub(crate) fn inspect(
     source: &Source,
     top: usize,
-    limits: Limits,
+    context: &Context,
     format: Format,
     out: &mut Output,
 ) -> Result<Status, Failure> {
-    let view = source.view(limits)?;
+    let view = source.view(context)?;
     let (details, mut stubs) = (view.details().about(&source.world)?, view.stubs());
     let (mut total, mut kinds) = (Total::default(), BTreeMap::<_, Total>::new());
     for stub in &stubs {
@@ -76,10 +75,10 @@ pub(crate) fn inspect(
     }
     stubs.sort_by_key(|stub| Reverse(stub.content_bytes));
     let kinds = kinds.into_iter().map(|((kind, version), total)| Kind { kind, version, total });
-    let (lineage, header) = match Form::of(&source.world).about(&source.world)? {
+    let (lineage, header) = match Form::of(&source.world, context).about(&source.world)? {
         Form::SavedGame(file) => (Some(file.header().lineage.clone()), Some(file.into_header())),
         Form::Folder | Form::Bundle => {
-            let all = existing(&source.world, limits)?.generations().about(&source.world)?;
+            let all = existing(&source.world, context)?.generations().about(&source.world)?;
             let own = all.into_iter().find(|it| Some(it.generation) == view.generation());
             own.map_or((None, None), |it| (Some(it.lineage), it.header))
         }
@@ -101,11 +100,11 @@ pub(crate) fn inspect(
 
 pub(crate) fn list(
     source: &Source,
-    limits: Limits,
+    context: &Context,
     format: Format,
     out: &mut Output,
 ) -> Result<Status, Failure> {
-    let stubs = source.view(limits)?.stubs();
+    let stubs = source.view(context)?.stubs();
     out.report(&Chunks(stubs.into_iter().map(Chunk::from).collect()), format);
     Ok(Status::Success)
 }

@@ -1,13 +1,14 @@
-//! `savestone verify` on a world, in any of its forms.
+//! All that is wrong with a world in any of its forms, for `verify` and `recover`.
 
 use savestone_region::{Key, Notice, Problem, View};
-use savestone_slots::{Damage, Error, Limits, Part, SaveFile};
+use savestone_slots::{Damage, Error, Part, SaveFile};
 use serde::Serialize;
 
-use super::form::Form;
-use super::open::{Source, existing};
+use crate::context::Context;
 use crate::failure::{About, Failure, Status};
+use crate::form::Form;
 use crate::output::{Output, Report};
+use crate::source::{Source, existing};
 
 /// All that is wrong with a world.
 #[derive(Default, Serialize)]
@@ -34,16 +35,16 @@ pub(crate) struct Finding {
 
 impl Verdict {
     /// Checks the world at `source`. It fails only if that does not open.
-    pub(crate) fn of(source: &Source, limits: Limits) -> Result<Self, Failure> {
+    pub(crate) fn of(source: &Source, context: &Context) -> Result<Self, Failure> {
         let (mut verdict, path) = (Self::default(), &source.world);
-        let view = match Form::of(path).about(path)? {
+        let view = match Form::of(path, context).about(path)? {
             Form::SavedGame(file) => {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 verdict.check_slot_file(&file, &name);
-                source.view(limits)?
+                source.view(context)?
             }
-            _ if source.generation.is_some() => source.view(limits)?,
-            _ => verdict.check_folder(source, limits)?,
+            _ if source.generation.is_some() => source.view(context)?,
+            _ => verdict.check_folder(source, context)?,
         };
         Ok(verdict.with_files_of(&view))
     }
@@ -103,8 +104,8 @@ impl Verdict {
     }
 
     /// Opens the newest complete generation, and checks all of the folder that is not part of it.
-    fn check_folder(&mut self, source: &Source, limits: Limits) -> Result<View, Failure> {
-        let (view, report) = existing(&source.world, limits)?.view().about(&source.world)?;
+    fn check_folder(&mut self, source: &Source, context: &Context) -> Result<View, Failure> {
+        let (view, report) = existing(&source.world, context)?.view().about(&source.world)?;
         for notice in report.notices {
             let problem = Failure::new(Status::Invalid, &notice);
             let file = match notice {
