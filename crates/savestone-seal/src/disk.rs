@@ -43,7 +43,7 @@ impl Sealed {
 
     pub(crate) fn with_its_key(&self, stored: Stored, header: Header) -> io::Result<SealedFile> {
         let key = [&self.key].into_iter().chain(&self.old_keys).find(|it| it.id() == header.key_id);
-        Ok(SealedFile::new(stored, header, key.ok_or(Refusal::WrongKey)?.clone()))
+        Ok(SealedFile::new(stored, header, key.ok_or(Refusal::WrongKey)?))
     }
 
     fn sealing(&self, parts: &[&[u8]]) -> io::Result<Vec<u8>> {

@@ -11,8 +11,8 @@ use savestone_store::pack::parity::{self, Checked};
 use savestone_store::pack::{has_trace_of_a_pack, sealed};
 use savestone_store::{Damage, Error};
 
-use crate::key::SealKey;
-use crate::layout::{HEADER_BYTES, Header, Parity, SEGMENT_BYTES, STORED_SEGMENT_BYTES};
+use crate::key::{FileKey, SealKey};
+use crate::layout::{HEADER_BYTES, Header, Parity, SEGMENT_BYTES, STORED_SEGMENT_BYTES, unseal};
 
 /// A file up to this size is read whole when it is opened. A world reads such a file whole anyway,
 /// and where each read is a round trip, a slot's load then needs no other.
@@ -112,14 +112,14 @@ impl DiskFile for Stored {
 pub(crate) struct SealedFile {
     stored: Stored,
     header: Header,
-    key: SealKey,
+    key: FileKey,
     /// Set once damage has been met: the file as it was written, or `None` if that cannot be had.
     healed: OnceLock<Option<Vec<u8>>>,
 }
 
 impl SealedFile {
-    pub(crate) fn new(stored: Stored, header: Header, key: SealKey) -> Self {
-        Self { stored, header, key, healed: OnceLock::new() }
+    pub(crate) fn new(stored: Stored, header: Header, key: &SealKey) -> Self {
+        Self { key: header.file_key(key), stored, header, healed: OnceLock::new() }
     }
 
     /// The file to hand to a reader. Damage to its header or its length is healed at once.
@@ -149,9 +149,7 @@ impl SealedFile {
         file.resize(end.try_into().map_err(|_| ErrorKind::OutOfMemory)?, 0);
 
         let (mut content, mut lost) = (Vec::with_capacity(file.len()), Vec::new());
-        for (number, segment) in
-            self.header.unseal(&self.key, 0, &mut file[HEADER_BYTES..]).enumerate()
-        {
+        for (number, segment) in unseal(&self.key, 0, &mut file[HEADER_BYTES..]).enumerate() {
             content.extend_from_slice(segment.unwrap_or(&[0; SEGMENT_BYTES]));
             lost.extend(segment.is_none().then_some(number));
         }
@@ -177,7 +175,7 @@ impl SealedFile {
             Checked::Lost(_) | Checked::NoParity => whole.to_vec(),
         };
         let is_authentic = part_of(&candidate, &self.header.segments()).is_some_and(|segments| {
-            self.header.unseal(&self.key, 0, &mut segments.to_vec()).all(|it| it.is_some())
+            unseal(&self.key, 0, &mut segments.to_vec()).all(|it| it.is_some())
         });
         self.healed.get_or_init(|| is_authentic.then_some(candidate));
     }
@@ -190,7 +188,7 @@ impl SealedFile {
     fn unseal_into(&self, offset: u64, stored: &mut [u8], mut into: &mut [u8]) -> bool {
         let (first, skipped) = (offset / SEGMENT_BYTES as u64, offset % SEGMENT_BYTES as u64);
         let mut skipped = usize::try_from(skipped).unwrap_or_default();
-        for segment in self.header.unseal(&self.key, first, stored) {
+        for segment in unseal(&self.key, first, stored) {
             let Some(content) = segment else { return false };
             let wanted = &content[std::mem::take(&mut skipped)..];
             let (place, rest) = into.split_at_mut(wanted.len().min(into.len()));

@@ -4,15 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use chacha20poly1305::{AeadInOut, KeyInit, XChaCha20Poly1305};
+use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use hkdf::Hkdf;
+use sha2::Sha256;
 use zeroize::{Zeroize, Zeroizing};
 
 pub(crate) const TAG_BYTES: usize = 16;
 const KEY_BYTES: usize = 32;
-/// No segment has this nonce, since its last eight bytes are a number that no file reaches.
-const ID_NONCE: Nonce = [0xff; 24];
 
-pub(crate) type Nonce = [u8; 24];
 pub(crate) type Tag = [u8; TAG_BYTES];
 
 /// Tells which key a file was sealed with, and gives nothing of that key away.
@@ -23,9 +22,12 @@ pub(crate) type KeyId = [u8; 8];
 /// Make one with `openssl rand -hex 32`. A password is no key, because it can be guessed.
 #[derive(Clone)]
 pub struct SealKey {
-    cipher: Arc<XChaCha20Poly1305>,
+    secret: Arc<Zeroizing<[u8; KEY_BYTES]>>,
     id: KeyId,
 }
+
+/// The cipher of one file. Its key is that file's alone, so a segment's number can be its nonce.
+pub(crate) struct FileKey(Aes256Gcm);
 
 /// Why some text is no key. The message holds none of that text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -42,12 +44,9 @@ pub enum BadKey {
 impl SealKey {
     /// The key with these bytes. Wiping them is up to the caller.
     pub fn new(bytes: &[u8; KEY_BYTES]) -> Self {
-        let mut key =
-            Self { cipher: Arc::new(XChaCha20Poly1305::new(bytes.into())), id: KeyId::default() };
-        let mut id = KeyId::default();
-        key.encrypt(&ID_NONCE, &[], &mut id);
-        key.id = id;
-        key
+        let mut secret = Arc::<Zeroizing<[u8; KEY_BYTES]>>::default();
+        Arc::make_mut(&mut secret).copy_from_slice(bytes);
+        Self { secret, id: *derive(bytes, &[b"Savestone key id"]) }
     }
 
     /// Reads 64 hex digits, from a string or from the bytes of a key file. White space is ignored,
@@ -84,24 +83,39 @@ impl SealKey {
         self.id
     }
 
-    /// Encrypts `bytes` in place. The tag also vouches for `context`.
-    pub(crate) fn encrypt(&self, nonce: &Nonce, context: &[u8], bytes: &mut [u8]) -> Tag {
-        let tag = self.cipher.encrypt_inout_detached(nonce.into(), context, bytes.into());
-        tag.unwrap_or_else(|_| unreachable!("the cipher takes 256 GiB at once")).into()
+    pub(crate) fn for_file(&self, header: &[u8]) -> FileKey {
+        let key = derive::<KEY_BYTES>(&self.secret, &[b"Savestone file key", header]);
+        FileKey(Aes256Gcm::new((&*key).into()))
+    }
+}
+
+impl FileKey {
+    /// Encrypts the segment with this `number` in place.
+    pub(crate) fn encrypt(&self, number: u64, bytes: &mut [u8]) -> Tag {
+        let tag = self.0.encrypt_inout_detached(&nonce(number).into(), &[], bytes.into());
+        tag.unwrap_or_else(|_| unreachable!("the cipher takes 64 GiB at once")).into()
     }
 
-    /// Decrypts `bytes` in place, if the tag holds.
-    pub(crate) fn decrypt<'b>(
-        &self,
-        nonce: &Nonce,
-        context: &[u8],
-        bytes: &'b mut [u8],
-        tag: &Tag,
-    ) -> Option<&'b [u8]> {
-        let place = (&mut *bytes).into();
-        self.cipher.decrypt_inout_detached(nonce.into(), context, place, tag.into()).ok()?;
+    /// Decrypts the segment with this `number` in place, if its tag holds.
+    pub(crate) fn decrypt<'b>(&self, number: u64, segment: &'b mut [u8]) -> Option<&'b [u8]> {
+        let (bytes, tag) = segment.split_last_chunk_mut::<TAG_BYTES>()?;
+        let (nonce, tag) = (nonce(number).into(), (*tag).into());
+        self.0.decrypt_inout_detached(&nonce, &[], (&mut *bytes).into(), &tag).ok()?;
         Some(bytes)
     }
+}
+
+fn derive<const N: usize>(secret: &[u8; KEY_BYTES], purpose: &[&[u8]]) -> Zeroizing<[u8; N]> {
+    let mut derived = Zeroizing::new([0; N]);
+    let expanded = Hkdf::<Sha256>::new(None, secret).expand_multi_info(purpose, &mut *derived);
+    expanded.unwrap_or_else(|_| unreachable!("HKDF gives up to 8,160 bytes"));
+    derived
+}
+
+fn nonce(segment: u64) -> [u8; 12] {
+    let mut nonce = [0; 12];
+    nonce[..8].copy_from_slice(&segment.to_le_bytes());
+    nonce
 }
 
 impl fmt::Debug for SealKey {

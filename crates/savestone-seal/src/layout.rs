@@ -14,14 +14,16 @@ use std::ops::Range;
 use savestone_store::pack::{parity, sealed};
 use savestone_store::parallel;
 
-use crate::key::{KeyId, Nonce, SealKey, TAG_BYTES};
+use crate::key::{FileKey, KeyId, SealKey, TAG_BYTES};
 
 /// The content of one segment. Reading a small chunk decrypts one or two of them.
-pub(crate) const SEGMENT_BYTES: usize = 4096;
+pub(crate) const SEGMENT_BYTES: usize = 2048;
 pub(crate) const STORED_SEGMENT_BYTES: usize = SEGMENT_BYTES + TAG_BYTES;
 pub(crate) const HEADER_BYTES: usize = 62;
+/// The salt is random, so that no two files share a key and no segment fits into another file.
+const SALT_BYTES: usize = 16;
 /// How many segments a thread encrypts at a time.
-const SEGMENTS_PER_TASK: usize = 32;
+const SEGMENTS_PER_TASK: usize = 64;
 /// No sum of offsets overflows below this length.
 const MAX_CONTENT_BYTES: u64 = 1 << 62;
 
@@ -32,13 +34,11 @@ pub(crate) enum Parity {
     With = 1,
 }
 
-/// What a sealed file says about itself. It has passed its checksum, and each segment's tag vouches
-/// for it.
+/// What a sealed file says about itself. It has passed its checksum, and no segment decrypts under
+/// any other header, since the file's key is derived from it.
 #[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub(crate) key_id: KeyId,
-    /// Random, so that no two files share a nonce and no segment fits into another file.
-    salt: [u8; 16],
     pub(crate) content_bytes: u64,
     pub(crate) parity: Parity,
     stored: [u8; HEADER_BYTES],
@@ -46,7 +46,7 @@ pub(crate) struct Header {
 
 impl Header {
     fn new(key: &SealKey, content_bytes: u64, parity: Parity) -> io::Result<Self> {
-        let mut salt = [0; 16];
+        let mut salt = [0; SALT_BYTES];
         getrandom::fill(&mut salt).map_err(|error| io::Error::other(error.to_string()))?;
         let fields = [&key.id()[..], &salt, &content_bytes.to_le_bytes(), &[parity as u8]].concat();
         let stored = sealed::header(&fields).map_err(io::Error::other)?;
@@ -57,8 +57,7 @@ impl Header {
     pub(crate) fn parse(bytes: &[u8]) -> Option<Self> {
         let stored = *bytes.first_chunk()?;
         let (&key_id, rest) = sealed::fields(&stored)?.split_first_chunk()?;
-        let (&salt, rest) = rest.split_first_chunk()?;
-        let (&length, rest) = rest.split_first_chunk()?;
+        let (&length, rest) = rest.get(SALT_BYTES..)?.split_first_chunk()?;
         let content_bytes =
             Some(u64::from_le_bytes(length)).filter(|it| *it < MAX_CONTENT_BYTES)?;
         let parity = match rest {
@@ -66,7 +65,7 @@ impl Header {
             [1] => Parity::With,
             _ => return None,
         };
-        Some(Self { key_id, salt, content_bytes, parity, stored })
+        Some(Self { key_id, content_bytes, parity, stored })
     }
 
     /// Where in the file the segments are that hold this range of the content.
@@ -98,27 +97,20 @@ impl Header {
         }
     }
 
-    /// Decrypts the `stored` segments in place, counting from the number `first`. It gives the
-    /// content of each, or `None` for one that fails its tag.
-    pub(crate) fn unseal<'b>(
-        &self,
-        key: &SealKey,
-        first: u64,
-        stored: &'b mut [u8],
-    ) -> impl Iterator<Item = Option<&'b [u8]>> {
-        stored.chunks_mut(STORED_SEGMENT_BYTES).zip(first..).map(|(segment, number)| {
-            let (content, tag) = segment.split_last_chunk_mut()?;
-            key.decrypt(&self.nonce(number), &self.stored, content, tag)
-        })
+    pub(crate) fn file_key(&self, key: &SealKey) -> FileKey {
+        key.for_file(&self.stored)
     }
+}
 
-    fn nonce(&self, segment: u64) -> Nonce {
-        let mut nonce = Nonce::default();
-        let (salt, number) = nonce.split_at_mut(self.salt.len());
-        salt.copy_from_slice(&self.salt);
-        number.copy_from_slice(&segment.to_le_bytes());
-        nonce
-    }
+/// Decrypts the `stored` segments in place, counting from the number `first`. It gives the content
+/// of each, or `None` for one that fails its tag.
+pub(crate) fn unseal<'b>(
+    key: &FileKey,
+    first: u64,
+    stored: &'b mut [u8],
+) -> impl Iterator<Item = Option<&'b [u8]>> {
+    let segments = stored.chunks_mut(STORED_SEGMENT_BYTES).zip(first..);
+    segments.map(|(segment, number)| key.decrypt(number, segment))
 }
 
 impl Parity {
@@ -148,6 +140,7 @@ pub(crate) fn seal(
     file.extend(header.stored);
     lay_out(parts, &mut file);
 
+    let key = header.file_key(key);
     let tasks = file[HEADER_BYTES..].chunks_mut(SEGMENTS_PER_TASK * STORED_SEGMENT_BYTES);
     parallel::map(content_bytes, tasks.enumerate().collect(), |(task, segments)| {
         let numbers = task * SEGMENTS_PER_TASK..;
@@ -156,8 +149,7 @@ pub(crate) fn seal(
             if lost.binary_search(&number).is_ok() {
                 content.fill(0);
             } else {
-                let nonce = header.nonce(number as u64);
-                tag.copy_from_slice(&key.encrypt(&nonce, &header.stored, content));
+                tag.copy_from_slice(&key.encrypt(number as u64, content));
             }
         }
     });

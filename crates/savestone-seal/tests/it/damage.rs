@@ -128,7 +128,7 @@ fn damage_beyond_healing_costs_only_the_chunks_beside_it() {
 #[test]
 fn a_forger_who_mends_every_checksum_gets_nothing_through() {
     let disk = SimDisk::new();
-    let content = Vec::from_iter((0..=250).cycle().take(3 * 4096));
+    let content = Vec::from_iter((0..=250).cycle().take(3 * 2048));
     disk.put("a", key(1).seal(&content).unwrap());
     disk.put("b", key(1).seal(&content).unwrap());
     assert_eq!(read(&sealed(&disk, 1), "a").unwrap(), content);
@@ -146,7 +146,7 @@ fn a_forger_who_mends_every_checksum_gets_nothing_through() {
         &|file| file[segment(1)..segment(2)].copy_from_slice(&other[segment(1)..segment(2)]),
         &|file| {
             file.drain(segment(2)..segment(3));
-            with_length(file, 2 * 4096);
+            with_length(file, 2 * 2048);
         },
         &|file| with_length(file, 1 << 50),
         &|file| with_length(file, u64::MAX),

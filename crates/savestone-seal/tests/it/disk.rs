@@ -19,7 +19,7 @@ fn it_keeps_the_contract() {
 #[test]
 fn any_parts_read_back_by_any_range() {
     let mut random = fastrand::Rng::with_seed(1);
-    for len in [0, 1, 4095, 4096, 4097, 8192, 80_000, 140_000] {
+    for len in [0, 1, 2047, 2048, 2049, 4096, 80_000, 140_000] {
         let (disk, mut content) = (sealed(&SimDisk::new(), 1), vec![0; len]);
         random.fill(&mut content);
         let (first, second) = content.split_at(random.usize(..=len));

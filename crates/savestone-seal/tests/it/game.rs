@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) const TITLE: &str = "The old mill";
 pub(crate) const HEADER_BYTES: usize = 62;
-pub(crate) const STORED_SEGMENT_BYTES: usize = 4112;
+pub(crate) const STORED_SEGMENT_BYTES: usize = 2064;
 
 #[record(kind = "hero")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -99,7 +99,7 @@ fn a_rotation_keeps_what_is_left_of_a_damaged_file_and_vouches_for_no_more() {
     assert!(before < 40 && towns(2) == before);
 
     sealed(&disk, 1).create("a.sav", &[&[1; 20_000]]).unwrap();
-    for len in [62, 100, 62 + 4112, 20_000] {
+    for len in [62, 100, 62 + 2064, 20_000] {
         let cut = edited(&disk, "a.sav", |it| it.truncate(len));
         assert_eq!(rotating(&cut).reseal().unwrap().files, 1);
         let error = Error::unreadable(read(&sealed(&cut, 2), "a.sav").unwrap_err());
