@@ -11,6 +11,7 @@ use crate::game::{
 };
 
 type Edit = fn(&mut Vec<u8>, usize);
+type Forgery<'a> = &'a dyn Fn(&mut Vec<u8>);
 
 const BYTE_EDITS: [(&str, Edit); 3] = [
     ("flipped", |bytes, at| bytes[at] ^= 0x10),
@@ -139,7 +140,7 @@ fn a_forger_who_mends_every_checksum_gets_nothing_through() {
         let crc = crc32fast::hash(&file[..58]);
         file[58..62].copy_from_slice(&crc.to_le_bytes());
     };
-    let forgeries: [&dyn Fn(&mut Vec<u8>); 7] = [
+    let forgeries: [Forgery<'_>; 7] = [
         &|file| file[segment(1) + 5] ^= 1,
         &|file| file[segment(1)..segment(2)].fill(0),
         &|file| file[segment(0)..segment(2)].rotate_left(STORED_SEGMENT_BYTES),
