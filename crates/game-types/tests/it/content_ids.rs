@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use fixedbitset::FixedBitSet;
-use savestone_bevy::{Persistent, SaveApp, SavestonePlugin, Slots, WorldRecord};
+use savestone::bevy::{Persistent, SaveApp, SavestonePlugin, Slots, WorldRecord};
 use savestone_migrate::ledger::{Catalog, ContentIds, Ledger};
 use savestone_migrate::{content_id, decode, encode, record};
 use serde::{Deserialize, Serialize};
