@@ -4,6 +4,7 @@ pub(crate) mod identity;
 mod lock;
 #[cfg_attr(unix, path = "folder/unix.rs")]
 #[cfg_attr(windows, path = "folder/windows.rs")]
+#[cfg_attr(not(any(unix, windows)), path = "folder/other.rs")]
 mod system;
 
 use std::collections::BTreeMap;
@@ -59,6 +60,7 @@ impl Folder {
     }
 
     fn path_of(&self, name: &str) -> io::Result<PathBuf> {
+        check_system()?;
         check_name(name)?;
         Ok(self.path.join(name))
     }
@@ -97,6 +99,7 @@ impl Disk for Folder {
     }
 
     fn list(&self) -> io::Result<Vec<Entry>> {
+        check_system()?;
         let listing = match fs::read_dir(&self.path).map_err(|it| unless_away(&self.path, it)) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             result => result?,
@@ -163,7 +166,17 @@ impl Disk for Folder {
     }
 }
 
+fn check_system() -> io::Result<()> {
+    let advice = "this system has no folders: in a browser, open the saves with `savestone-web`";
+    if cfg!(any(unix, windows)) {
+        Ok(())
+    } else {
+        Err(io::Error::new(ErrorKind::Unsupported, advice))
+    }
+}
+
 fn open_file(path: &Path) -> io::Result<Box<dyn DiskFile>> {
+    check_system()?;
     // Opening a named pipe would wait for a writer for ever.
     if !fs::metadata(path).map_err(|error| unless_away(path, error))?.is_file() {
         return Err(io::Error::new(ErrorKind::InvalidInput, "not a regular file"));

@@ -1,8 +1,9 @@
 //! Reading a bundle as the folder that it is an archive of.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -26,15 +27,25 @@ impl World {
     }
 }
 
+/// The bundle with these bytes, as a disk.
+pub(crate) fn in_memory(bytes: Vec<u8>) -> Result<impl Disk, StoreError> {
+    let len = bytes.len() as u64;
+    Bundle::of(Box::new(Cursor::new(bytes)), len)
+}
+
+trait Archive: Read + Seek + Debug + Send {}
+
+impl<T: Read + Seek + Debug + Send> Archive for T {}
+
 #[derive(Debug)]
 struct Bundle {
-    archive: Arc<Mutex<File>>,
+    archive: Arc<Mutex<Box<dyn Archive>>>,
     files: BTreeMap<String, Range<u64>>,
 }
 
 #[derive(Debug)]
 struct Member {
-    archive: Arc<Mutex<File>>,
+    archive: Arc<Mutex<Box<dyn Archive>>>,
     range: Range<u64>,
 }
 
@@ -46,6 +57,10 @@ impl Bundle {
         }
         let file = File::open(path).map_err(StoreError::opening)?;
         let len = file.metadata().map_err(StoreError::unreadable)?.len();
+        Self::of(Box::new(file), len)
+    }
+
+    fn of(file: Box<dyn Archive>, len: u64) -> Result<Self, StoreError> {
         let (mut archive, mut files) = (tar::Archive::new(file), BTreeMap::new());
         let entries = archive.entries_with_seek().map_err(StoreError::unreadable)?;
         // Raw entries are only passed over, so a header that lies sets no memory aside.
@@ -116,6 +131,6 @@ impl DiskFile for Member {
         let rest = self.len().checked_sub(offset).ok_or(ErrorKind::UnexpectedEof)?;
         let mut archive = self.archive.lock();
         archive.seek(SeekFrom::Start(self.range.start + offset))?;
-        archive.by_ref().take(rest).read_exact(into)
+        (&mut *archive).take(rest).read_exact(into)
     }
 }

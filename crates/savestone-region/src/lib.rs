@@ -2,6 +2,7 @@
 
 mod bundle;
 mod error;
+mod exported;
 mod graph;
 mod key;
 mod kinds;
@@ -26,6 +27,7 @@ pub use report::{Committed, Fork, GenerationInfo, Notice, OpenReport, Recovered}
 pub use saved_games::InSlots;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Record, Rules};
+pub use savestone_slots::ExportedFile;
 pub use savestone_store::{
     Damage, Details, Error as StoreError, ForkCause, Header, Limits, Lineage, Pending, Spelling,
     Writer,

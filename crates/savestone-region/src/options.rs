@@ -8,7 +8,7 @@ use savestone_disk::{Disk, Lock, Memory};
 use savestone_record::{Fault, FaultKind, NoRules};
 use savestone_store::versions::check_not_ahead;
 use savestone_store::world_file::FilesInUse;
-use savestone_store::{Limits, Worker, Writer};
+use savestone_store::{Limits, Queue, Worker, Writer};
 
 use crate::graph::Graph;
 use crate::kinds::Kinds;
@@ -116,6 +116,11 @@ impl<Home> Options<Home> {
             part_bytes: self.part_bytes,
             on_progress: self.on_progress.clone(),
         }
+    }
+
+    /// The same settings, for the world on another disk.
+    pub(crate) fn moved_to(&self, disk: impl Disk) -> Options {
+        Options { files_in_use: disk.memory().get(), disk: Arc::new(disk), ..self.plain() }
     }
 
     /// The settings alone, as an open world or a view has them.
@@ -310,7 +315,7 @@ impl Options {
     fn world(&self, lock: Lock, scan: Scan, graph: Graph) -> Result<World, StoreError> {
         let home = Home::InPlace(Box::new(writer::InPlace::new(self, lock, &scan)?));
         let shared = Shared::new(Arc::new(self.clone()), scan.state, graph, home);
-        Ok(World::new(shared, Worker::default()))
+        Ok(World::new(shared, Worker::on(Queue::on(self.disk.clone(), &self.disk.memory()))))
     }
 
     pub(crate) fn viewing(&self, state: State) -> View {

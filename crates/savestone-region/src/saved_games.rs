@@ -15,7 +15,7 @@ use crate::{Damage, Details, Error, Header, Options, Pending, StoreError, View, 
 
 /// Marks the [`Options`] of [`World::in_slots`].
 #[derive(Clone, Debug)]
-pub struct InSlots(WorldSlots);
+pub struct InSlots(pub(crate) WorldSlots);
 
 impl World {
     /// The worlds that are saved games in `slots`. They share the folder, the limits, the build

@@ -126,7 +126,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
 }
 
 impl<R> Slots<R> {
-    /// The oldest background failure whose [`Pending`] was dropped unseen. Never blocks.
+    /// The oldest background failure whose [`Pending`] was dropped unseen. In a browser it is also
+    /// the failure of a blocking call that had already returned `Ok`. Never blocks.
     pub fn take_failure(&self) -> Option<Error> {
         self.worker.take_failure()
     }
@@ -136,11 +137,21 @@ impl<R> Slots<R> {
         self.worker.wait();
     }
 
-    /// Waits for all background work, as a game does before it exits.
+    /// Waits for all background work, as a game does before it exits. A browser cannot wait for its
+    /// storage, so there this gives only the failures that are already known.
     ///
     /// # Errors
     /// The oldest failure whose [`Pending`] was dropped unseen.
     pub fn flush(&self) -> Result<(), Error> {
         self.worker.flush()
+    }
+
+    /// [`flush`](Self::flush) without blocking. The future ends once every earlier change is
+    /// durable, in a browser too.
+    ///
+    /// # Errors
+    /// As [`take_failure`](Self::take_failure).
+    pub fn flush_async(&self) -> impl Future<Output = Result<(), Error>> + Send + use<R> {
+        self.worker.flush_async()
     }
 }

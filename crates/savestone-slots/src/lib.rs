@@ -3,6 +3,7 @@
 mod autosave;
 mod background;
 mod delete;
+mod exported;
 mod folder;
 mod forks;
 mod import;
@@ -23,6 +24,7 @@ mod world_files;
 mod world_slots;
 mod writing;
 
+pub use exported::ExportedFile;
 pub use folder::save_folder;
 pub use forks::{Fork, Place};
 pub use list::{Listed, Stored};
@@ -39,10 +41,11 @@ pub use savestone_store::{
 pub use slots::Slots;
 pub use standing::Standing;
 
-/// What `savestone-region` needs to keep saved games that are worlds. It may change in any release.
+/// What `savestone-region` and `savestone-web` need of slots. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::load::Source;
+    pub use crate::name::check as check_name;
     pub use crate::replace::Replacing;
     pub use crate::save::Target;
     pub use crate::world_slots::{Survey, WorldSlots};

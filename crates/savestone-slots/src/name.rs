@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::{Error, SaveId};
 
 /// Leaves room in a 255-byte file name for decomposed accents and for our suffixes.
@@ -11,7 +9,10 @@ const MAX_NAME_BYTES: usize = 100;
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
 
 /// Checks a name to give to a slot or a series.
-pub(crate) fn check(name: &str) -> Result<(), Error> {
+///
+/// # Errors
+/// [`Error::BadName`].
+pub fn check(name: &str) -> Result<(), Error> {
     let problem = if name.is_empty() {
         "it is empty"
     } else if name.len() > MAX_NAME_BYTES {
@@ -65,7 +66,7 @@ pub(crate) fn of_format_1_autosave(slot: &str) -> Option<(&str, u64)> {
 
 /// The name with each accent joined to its letter, as keyboards give it. HFS+ lists them apart.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { name.into() } else { name.nfc().collect() }
+    if name.is_ascii() { name.into() } else { nfc(name).into() }
 }
 
 /// Whether some file system takes the two for one name.
@@ -79,5 +80,33 @@ pub(crate) fn collide(a: &str, b: &str) -> bool {
 
 /// The name as a file system that ignores case and the spelling of accents sees it.
 pub fn folded_name(name: &str) -> String {
-    name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfd().collect()
+    let folded = nfd(name)
+        .chars()
+        .flat_map(char::to_uppercase)
+        .flat_map(char::to_lowercase)
+        .collect::<String>();
+    nfd(&folded)
+}
+
+cfg_select! {
+    all(target_family = "wasm", feature = "js") => {
+        fn nfc(text: &str) -> String {
+            js_sys::JsString::from(text).normalize("NFC").into()
+        }
+
+        fn nfd(text: &str) -> String {
+            js_sys::JsString::from(text).normalize("NFD").into()
+        }
+    }
+    _ => {
+        use unicode_normalization::UnicodeNormalization;
+
+        fn nfc(text: &str) -> String {
+            text.nfc().collect()
+        }
+
+        fn nfd(text: &str) -> String {
+            text.nfd().collect()
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use savestone_record::{Fault, Record, Rules};
 use savestone_store::pack::FullLabel;
 use savestone_store::world_file::WorldReference;
-use savestone_store::{Document, Payload, Versions, parallel, pipeline};
+use savestone_store::{Document, LateFailure, Payload, Versions, parallel, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::Slot;
@@ -45,6 +45,10 @@ impl<R> Slots<R> {
     /// Saves `state` in `slot`. When this returns `Ok`, the save survives a power cut and will
     /// load. The slot's previous save becomes its backup. Saves that this one does not follow, such
     /// as another playthrough's, stay in the slot's [`history`](Self::history).
+    ///
+    /// A browser cannot wait for its storage, so there `Ok` means that the save is on its way.
+    /// [`flush_async`](Self::flush_async) tells when it has arrived. If it fails instead, it is
+    /// undone, and [`take_failure`](Self::take_failure) or the next save says so.
     ///
     /// A name is 1 to 100 bytes in any script. One that some system would refuse or misread, such
     /// as `a/b`, `CON` or `x.`, is refused on all of them.
@@ -144,9 +148,10 @@ impl Store {
         let prove = || pipeline::prove(codec, state, &payload, rules);
         let early_proof = parallel::is_in_the_games_pool().then(prove);
         let content = Content { kind: T::KIND, versions, payload: &payload, world: None };
-        self.writing(|writing| {
+        let saved = self.writing(|writing| {
             writing.save(target, content, details, || early_proof.unwrap_or_else(prove))
-        })
+        })?;
+        self.memory.get::<LateFailure>().report().map(|()| saved)
     }
 
     pub(crate) fn check_request(&self, target: Target<'_>, details: &Details) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use savestone_disk::{Disk, Folder};
-use savestone_store::Worker;
+use savestone_store::{Queue, Worker};
 
 use crate::store::Store;
 use crate::{Error, Limits, NoRules, Spelling, Writer};
@@ -35,7 +35,9 @@ impl Slots {
 
     /// The slots on any [`Disk`], such as a console's save storage or a simulated one.
     pub fn on(disk: impl Disk) -> Self {
-        Self { store: Store::on(disk), rules: Arc::new(NoRules), worker: Worker::default() }
+        let store = Store::on(disk);
+        let worker = Worker::on(Queue::on(store.disk.clone(), &store.memory));
+        Self { store, rules: Arc::new(NoRules), worker }
     }
 }
 

@@ -129,7 +129,7 @@ impl WorldSlots {
         versions: Versions,
         details: &Details,
     ) -> Result<Saved, Error> {
-        self.store.writing(|writing| {
+        let saved = self.store.writing(|writing| {
             let is_there =
                 |file: &&SharedFile| writing.listing.world_files.contains(&(**file, world.owner));
             if let Some(file) = world.files.iter().find(|file| !is_there(file)) {
@@ -142,7 +142,8 @@ impl WorldSlots {
                 self.store.disk.remove(&name).ok();
             }
             Ok(saved)
-        })
+        })?;
+        self.queue.late_failure().report().map(|()| saved)
     }
 
     /// Keeps `json`, the changes to `world` that were refused for `fault`, in a rescue file of
@@ -165,6 +166,15 @@ impl WorldSlots {
             Err(Error::Refused { rescue, .. }) => rescue,
             _ => None,
         }
+    }
+
+    /// The name of a slot that has no file, for a save that has arrived in the file `file_name`.
+    ///
+    /// # Errors
+    /// When the folder cannot be read.
+    pub fn free_slot(&self, file_name: &str) -> Result<String, Error> {
+        self.queue.wait();
+        self.store.reading(|listing| Ok(listing.free_slot(file_name, Role::Save)))
     }
 
     /// The series of an autosave, and any other slot itself.

@@ -8,6 +8,7 @@ pub mod hint;
 mod limits;
 pub mod lineage;
 pub mod pack;
+#[cfg_attr(target_family = "wasm", path = "parallel/one_thread.rs")]
 pub mod parallel;
 mod payload;
 pub mod pipeline;
@@ -30,7 +31,7 @@ pub use report::{Fork, ForkCause, Recovered};
 pub use savestone_record::Spelling;
 pub use text::json_text;
 pub use versions::Versions;
-pub use worker::{Pending, Queue, Worker};
+pub use worker::{LateFailure, Pending, Queue, Worker};
 
 /// The lock that a writer of a folder holds. The file is never renamed or removed.
 pub const LOCK_FILE: &str = ".savestone-lock";

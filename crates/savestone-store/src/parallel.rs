@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::worker::STACK_BYTES;
+
 /// Less work than this, in bytes of JSON, stays on the calling thread.
 const WORTH_SPLITTING_BYTES: usize = 128 << 10;
 /// A save should not take a large machine's every core from the game.
 const MAX_THREADS: usize = 4;
-/// Ample for the default depth limit in a build without optimisation.
-pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 thread_local! {
     static IS_OUR_THREAD: Cell<bool> = const { Cell::new(false) };

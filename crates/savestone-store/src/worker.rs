@@ -1,21 +1,28 @@
-//! One background thread that does a store's work in the order in which it was asked for.
+//! One background thread that does a store's work in the order in which it was asked for. In a
+//! browser there is no thread, and each job runs when it is handed in.
 
+mod late_failure;
 mod pending;
 
 use std::any::Any;
 use std::collections::VecDeque;
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
+use std::{fmt, io};
 
+use savestone_disk::{Disk, Memory};
+
+pub use self::late_failure::LateFailure;
 pub use self::pending::Pending;
 use self::pending::{Reply, Unclaimed, Watched};
-use crate::{Error, parallel};
+use crate::Error;
 
 /// Each waiting save holds a copy of the game's state. With this many, the next call waits for the
 /// disk.
 const MAX_WAITING_SAVES: usize = 4;
+/// Ample for the default depth limit in a build without optimisation.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// A queue of jobs and the thread that runs them, which starts with the first job. Dropping the
 /// worker finishes every job that it has accepted.
@@ -32,6 +39,14 @@ pub struct Queue(Arc<Thread>);
 struct Thread {
     handle: OnceLock<Option<JoinHandle<()>>>,
     jobs: Arc<Watched<Jobs>>,
+    durability: Durability,
+}
+
+/// Where to learn whether what a job wrote is durable.
+#[derive(Clone, Default)]
+struct Durability {
+    disk: Option<Arc<dyn Disk>>,
+    late_failure: Arc<LateFailure>,
 }
 
 #[derive(Default)]
@@ -46,8 +61,13 @@ struct Job {
     target: Option<String>,
     /// The `Vec<Reply<T, E>>` of the saves that this one has replaced, and last its own.
     replies: Box<dyn Any + Send>,
-    run: Box<dyn FnOnce(Box<dyn Any + Send>) + Send>,
+    run: Box<Run>,
 }
+
+/// Does a job's work, sends its replies, and gives what confirms them.
+type Run = dyn FnOnce(Box<dyn Any + Send>) -> Box<Confirm> + Send;
+/// [`Reply::confirm`], for all the replies of a job.
+type Confirm = dyn FnOnce(Option<&io::Error>) -> bool + Send;
 
 impl<E: fmt::Display> Default for Worker<E> {
     fn default() -> Self {
@@ -88,6 +108,40 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         self.queue.push(Job::new(Some(target), replies, job, move |it| Some(for_replaced(it))));
         pending
     }
+
+    /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the
+    /// [`LateFailure`].
+    pub fn take_failure(&self) -> Option<E> {
+        let durability = &self.queue.0.durability;
+        durability.watch();
+        first_failure(&self.unclaimed, &durability.late_failure)
+    }
+
+    /// [`wait`](Self::wait), and then [`take_failure`](Self::take_failure).
+    ///
+    /// # Errors
+    /// That failure.
+    pub fn flush(&self) -> Result<(), E> {
+        self.wait();
+        self.take_failure().map_or(Ok(()), Err)
+    }
+
+    /// [`flush`](Self::flush) without blocking, which ends once all earlier work is durable.
+    ///
+    /// # Errors
+    /// As `flush`.
+    pub fn flush_async(&self) -> impl Future<Output = Result<(), E>> + Send + use<E> {
+        let (turn, unclaimed) = (self.submit(|| Ok(())), self.unclaimed.clone());
+        let late_failure = self.queue.0.durability.late_failure.clone();
+        async move {
+            turn.await?;
+            first_failure(&unclaimed, &late_failure).map_or(Ok(()), Err)
+        }
+    }
+}
+
+fn first_failure<E: From<Error>>(unclaimed: &Unclaimed<E>, late: &LateFailure) -> Option<E> {
+    unclaimed.take().or_else(|| late.take().map(E::from))
 }
 
 impl<E: fmt::Display> Worker<E> {
@@ -105,20 +159,6 @@ impl<E: fmt::Display> Worker<E> {
     pub fn wait(&self) {
         self.queue.wait();
     }
-
-    /// The oldest failure whose [`Pending`] was dropped without being looked at.
-    pub fn take_failure(&self) -> Option<E> {
-        self.unclaimed.take()
-    }
-
-    /// [`wait`](Self::wait), and then [`take_failure`](Self::take_failure).
-    ///
-    /// # Errors
-    /// That failure.
-    pub fn flush(&self) -> Result<(), E> {
-        self.wait();
-        self.take_failure().map_or(Ok(()), Err)
-    }
 }
 
 impl<E: fmt::Display> Drop for Worker<E> {
@@ -128,6 +168,17 @@ impl<E: fmt::Display> Drop for Worker<E> {
 }
 
 impl Queue {
+    /// A queue for work on `disk`, whose results are given once that disk has made them durable.
+    pub fn on(disk: Arc<dyn Disk>, memory: &Memory) -> Self {
+        let durability = Durability { disk: Some(disk), late_failure: memory.get() };
+        Self(Arc::new(Thread { handle: OnceLock::new(), jobs: Arc::default(), durability }))
+    }
+
+    /// That of its disk.
+    pub fn late_failure(&self) -> &Arc<LateFailure> {
+        &self.0.durability.late_failure
+    }
+
     /// [`Worker::submit`], for a job whose failure matters only to whoever holds its handle.
     pub fn submit<T: Send + 'static, E: fmt::Display + From<Error> + Send + 'static>(
         &self,
@@ -139,18 +190,44 @@ impl Queue {
     }
 
     fn push(&self, job: Job) {
-        match self.0.handle.get_or_init(|| start_thread(self.0.jobs.clone())) {
-            Some(_) => self.0.jobs.change(|queue| queue.waiting.push_back(job)),
+        let Thread { handle, jobs, durability } = &*self.0;
+        match handle.get_or_init(|| start_thread(jobs.clone(), durability.clone())) {
+            Some(_) => jobs.change(|queue| queue.waiting.push_back(job)),
             // On a system without threads the game waits, and still saves.
-            None => (job.run)(job.replies),
+            None => durability.run(job),
         }
     }
 
     /// Waits until every accepted job has finished. A job that calls this has its turn already.
+    ///
+    /// Each blocking call starts with this, so it is also where the [`LateFailure`] of the blocking
+    /// calls before it is looked for.
     pub fn wait(&self) {
         if !self.0.is_current() {
             drop(self.0.jobs.wait_while(|jobs| jobs.is_running || !jobs.waiting.is_empty()));
+            self.0.durability.watch();
         }
+    }
+}
+
+impl Durability {
+    fn watch(&self) {
+        self.disk.iter().for_each(|disk| self.late_failure.watch(&**disk));
+    }
+
+    fn run(&self, job: Job) {
+        // A job answers only for its own changes, so that a load does not fail with an earlier save.
+        self.watch();
+        let confirm = (job.run)(job.replies);
+        let Some(disk) = &self.disk else {
+            confirm(None);
+            return;
+        };
+        let late_failure = self.late_failure.clone();
+        disk.when_durable(Box::new(move |stored| {
+            let is_told = confirm(stored.as_ref().err());
+            stored.err().filter(|_| !is_told).into_iter().for_each(|it| late_failure.note(it));
+        }));
     }
 }
 
@@ -205,19 +282,16 @@ impl Job {
         work: impl FnOnce() -> Result<T, E> + Send + 'static,
         for_replaced: impl Fn(&Result<T, E>) -> Option<Result<T, E>> + Send + 'static,
     ) -> Self {
-        let run = move |replies: Box<dyn Any + Send>| {
+        let run = move |replies: Box<dyn Any + Send>| -> Box<Confirm> {
             let result = catch_unwind(AssertUnwindSafe(work))
                 .unwrap_or_else(|panic| Err(panicked(&*panic).into()));
-            let mut replies: Vec<Reply<T, E>> = replies.downcast().map_or(Vec::new(), |it| *it);
-            let own = replies.pop();
-            for (reply, result) in
-                replies.into_iter().zip(std::iter::from_fn(|| for_replaced(&result)))
-            {
-                reply.send(result);
-            }
-            if let Some(own) = own {
+            let replies: Vec<Reply<T, E>> = replies.downcast().map_or(Vec::new(), |it| *it);
+            if let Some((own, replaced)) = replies.split_last() {
+                let results = std::iter::from_fn(|| for_replaced(&result));
+                replaced.iter().zip(results).for_each(|(reply, result)| reply.send(result));
                 own.send(result);
             }
+            Box::new(|lost| replies.into_iter().fold(false, |told, it| it.confirm(lost) | told))
         };
         Self { target, replies: Box::new(replies), run: Box::new(run) }
     }
@@ -229,7 +303,11 @@ fn panicked(payload: &(dyn Any + Send)) -> Error {
     Error::Panicked(message.unwrap_or("no message").to_owned())
 }
 
-fn start_thread(queue: Arc<Watched<Jobs>>) -> Option<JoinHandle<()>> {
+fn start_thread(queue: Arc<Watched<Jobs>>, durability: Durability) -> Option<JoinHandle<()>> {
+    // Trying would fail too, but this leaves the thread's code out of the build.
+    if cfg!(target_family = "wasm") {
+        return None;
+    }
     let next = move || {
         queue.change(|queue| queue.is_running = false);
         drop(queue.wait_while(|queue| queue.waiting.is_empty() && !queue.is_closed));
@@ -240,6 +318,8 @@ fn start_thread(queue: Arc<Watched<Jobs>>) -> Option<JoinHandle<()>> {
             (job.is_some() || !queue.is_closed).then_some(job)
         })
     };
-    let builder = thread::Builder::new().name("savestone".into()).stack_size(parallel::STACK_BYTES);
-    builder.spawn(|| std::iter::from_fn(next).flatten().for_each(|job| (job.run)(job.replies))).ok()
+    let builder = thread::Builder::new().name("savestone".into()).stack_size(STACK_BYTES);
+    builder
+        .spawn(move || std::iter::from_fn(next).flatten().for_each(|job| durability.run(job)))
+        .ok()
 }

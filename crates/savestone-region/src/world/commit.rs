@@ -26,7 +26,11 @@ impl World {
     /// failed. None is ever dropped, and none lands without those before it.
     pub fn commit_in_background(&mut self) -> Pending<Committed, Error> {
         let (ticket, shared) = (*self.hand_over(), self.shared.clone());
-        self.worker.submit(move || shared.commit(Work::Changes, ticket))
+        let late_failure = self.worker.queue().late_failure().clone();
+        self.worker.submit(move || {
+            let committed = shared.commit(Work::Changes, ticket)?;
+            Ok(late_failure.report().map(|()| committed)?)
+        })
     }
 
     /// The chunks that are stored at an earlier version than this build's. Each steps up when it is
@@ -74,17 +78,28 @@ impl World {
         self.release();
     }
 
-    /// The oldest background failure whose [`Pending`] was dropped unseen. Never blocks.
+    /// The oldest background failure whose [`Pending`] was dropped unseen. In a browser it is also
+    /// the failure of a blocking call that had already returned `Ok`. Never blocks.
     pub fn take_failure(&self) -> Option<Error> {
         self.worker.take_failure()
     }
 
-    /// Waits for all background commits, as a game does before it exits.
+    /// Waits for all background commits, as a game does before it exits. A browser cannot wait for
+    /// its storage, so there this gives only the failures that are already known.
     ///
     /// # Errors
     /// The oldest failure whose [`Pending`] was dropped unseen.
     pub fn flush(&self) -> Result<(), Error> {
         self.worker.flush()
+    }
+
+    /// [`flush`](Self::flush) without blocking. The future ends once every earlier commit and save is
+    /// durable, in a browser too.
+    ///
+    /// # Errors
+    /// As [`take_failure`](Self::take_failure).
+    pub fn flush_async(&self) -> impl Future<Output = Result<(), Error>> + Send + use<> {
+        self.worker.flush_async()
     }
 
     /// The first half of a commit, which encodes, proves and compresses. It is here so that the
@@ -104,7 +119,7 @@ impl World {
         let ticket = *self.hand_over();
         let committed = self.shared.commit(work, ticket);
         self.release();
-        committed
+        committed.and_then(|it| Ok(self.worker.queue().late_failure().report().map(|()| it)?))
     }
 
     pub(super) fn hand_over(&mut self) -> Request {

@@ -1,7 +1,9 @@
 //! One file to send.
 
 use savestone_disk::SimDisk;
-use savestone_region::{Details, Error, StoreError, View, World};
+use savestone_migrate::record;
+use savestone_region::{Details, Error, ExportedFile, StoreError, View, World};
+use savestone_slots::Slots;
 
 use crate::game::{Tile, at, commit, fill_with_prose, games, noise, open, tiles};
 
@@ -59,4 +61,58 @@ fn a_cut_bundle_is_whole_or_an_error_and_never_an_empty_world() {
         }
     }
     assert!(matches!(opened(&[b'x'; 2000]), Err(Error::Store(StoreError::Damaged(_)))));
+}
+
+#[test]
+fn an_exported_game_is_imported_beside_the_stored_one() {
+    let games = games(&SimDisk::new());
+    let mut world = games.new_game();
+    let mut save = |text: &str| {
+        world.put(at("a"), Tile(text.into())).unwrap();
+        world.save_as("quick", &Details::default()).unwrap();
+        tiles(&world.view())
+    };
+    let (earlier, file) = (save("a hut"), games.export_file("quick").unwrap());
+    let later = save("a castle");
+
+    assert_eq!(file.name, "quick.tar");
+    assert_eq!(games.import_file(&file).unwrap().slot, "quick (2)");
+    assert_eq!(
+        ["quick (2)", "quick"].map(|it| tiles(&games.view(it).unwrap().0)),
+        [earlier, later]
+    );
+}
+
+#[test]
+fn a_file_that_is_no_world_of_this_game_is_named_and_changes_nothing() {
+    #[record(kind = "planet")]
+    #[derive(serde::Serialize, serde::Deserialize, Clone)]
+    struct Planet(u8);
+    #[record(kind = "tile")]
+    #[derive(serde::Serialize, serde::Deserialize, Clone)]
+    struct NumberedTile(u8);
+
+    fn exported<T: savestone_region::Chunk>(chunk: T) -> Vec<u8> {
+        let slots = Slots::on(SimDisk::new());
+        let games = World::in_slots(&slots).kind::<T>();
+        let mut world = games.new_game();
+        world.put(at("a"), chunk).unwrap();
+        world.save_as("quick", &Details::default()).unwrap();
+        assert!(matches!(slots.export_file("quick"), Err(StoreError::WrongWorld(_))));
+        games.export_file("quick").unwrap().bytes
+    }
+
+    let disk = SimDisk::new();
+    for (bytes, cause) in [
+        (Vec::new(), "the file is empty"),
+        (b"a letter".to_vec(), "does not start like a save"),
+        (exported(Tile("a hut".into()))[..700].to_vec(), "cut short"),
+        (exported(Planet(3)), "another game's world"),
+        (exported(NumberedTile(3)), "chunk `a`: the save is invalid"),
+    ] {
+        let error =
+            games(&disk).import_file(&ExportedFile { name: "a.tar".into(), bytes }).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    assert!(disk.files().is_empty());
 }

@@ -6,6 +6,7 @@ mod autosaves;
 mod background;
 mod damage;
 mod disk_trouble;
+mod exported;
 mod format_1;
 mod game;
 mod history;

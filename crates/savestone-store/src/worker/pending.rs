@@ -1,14 +1,17 @@
 //! The handle of a background job, and where its result goes.
 
 use std::collections::VecDeque;
-use std::fmt;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use std::{fmt, io};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::Error;
 
-/// Work that is going on in the background.
+/// Work that is going on in the background. [`poll`](Self::poll) it each frame, or `.await` it with
+/// any executor. Either gives the result once what the work wrote is durable.
 ///
 /// Dropping the handle does not stop the work. A failure then waits in the store that gave out the
 /// handle, for its `take_failure` or `flush`.
@@ -19,35 +22,46 @@ pub struct Pending<T, E = Error> {
 }
 
 enum Outcome<T, E> {
-    Waiting,
+    /// The work has not been done.
+    Waiting(Option<Waker>),
+    /// The work has been done, and the disk has yet to say that it is durable.
+    Unconfirmed(Result<T, E>, Option<Waker>),
     Ready(Result<T, E>),
-    /// The result has been given out, or the handle has been dropped.
-    Closed,
+    /// The result has been given out.
+    Given,
+    /// The handle has been dropped without a look at the result.
+    Abandoned,
 }
 
 impl<T, E> Outcome<T, E> {
-    fn close(&mut self) -> Option<Result<T, E>> {
-        match std::mem::replace(self, Self::Closed) {
-            Self::Ready(result) => Some(result),
-            Self::Waiting | Self::Closed => None,
+    fn close(&mut self, end: Self) -> Option<Result<T, E>> {
+        match std::mem::replace(self, end) {
+            Self::Unconfirmed(result, _) | Self::Ready(result) => Some(result),
+            Self::Waiting(_) | Self::Given | Self::Abandoned => None,
         }
+    }
+
+    #[expect(clippy::expect_used, reason = "a mistake in the calling code, not in any input")]
+    fn give(&mut self) -> Result<T, E> {
+        self.close(Self::Given).expect("`poll` has already given this result")
     }
 }
 
 impl<T, E> Pending<T, E> {
     pub(super) fn new(unclaimed: &Arc<Unclaimed<E>>) -> (Self, Reply<T, E>) {
-        let outcome = Arc::new(Watched::new(Outcome::Waiting));
+        let outcome = Arc::new(Watched::new(Outcome::Waiting(None)));
         let reply = Reply { outcome: outcome.clone(), unclaimed: unclaimed.clone() };
         (Self { outcome, unclaimed: unclaimed.clone() }, reply)
     }
 
-    /// The result, once, when the work has finished. Never blocks.
+    /// The result, once, when the work has finished and is durable. Never blocks.
     pub fn poll(&mut self) -> Option<Result<T, E>> {
         let mut outcome = self.outcome.value.lock();
-        if let Outcome::Ready(_) = *outcome { outcome.close() } else { None }
+        matches!(*outcome, Outcome::Ready(_)).then(|| outcome.give())
     }
 
-    /// Blocks until the work has finished.
+    /// Blocks until the work has finished, and gives what the blocking call would have. So in a
+    /// browser, where nothing can block, this returns before the work is durable.
     ///
     /// # Errors
     /// The work's own.
@@ -55,16 +69,32 @@ impl<T, E> Pending<T, E> {
     /// # Panics
     /// If [`poll`](Self::poll) has already given the result.
     pub fn wait(self) -> Result<T, E> {
-        let result = self.outcome.wait_while(|it| matches!(it, Outcome::Waiting)).close();
-        #[expect(clippy::expect_used, reason = "a mistake in the calling code, not in any input")]
-        result.expect("`poll` has already given this result")
+        self.outcome.wait_while(|it| matches!(it, Outcome::Waiting(_))).give()
+    }
+}
+
+impl<T, E> Future for Pending<T, E> {
+    type Output = Result<T, E>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T, E>> {
+        match &mut *self.outcome.value.lock() {
+            Outcome::Waiting(waker) | Outcome::Unconfirmed(_, waker) => {
+                *waker = Some(context.waker().clone());
+                Poll::Pending
+            }
+            outcome => Poll::Ready(outcome.give()),
+        }
     }
 }
 
 impl<T, E> Drop for Pending<T, E> {
     fn drop(&mut self) {
-        let unseen = self.outcome.value.lock().close();
-        self.unclaimed.failures.lock().extend(unseen.and_then(Result::err));
+        let mut outcome = self.outcome.value.lock();
+        if !matches!(*outcome, Outcome::Given) {
+            let unseen = outcome.close(Outcome::Abandoned);
+            drop(outcome);
+            unseen.and_then(Result::err).into_iter().for_each(|it| self.unclaimed.add(it));
+        }
     }
 }
 
@@ -80,16 +110,45 @@ pub(super) struct Reply<T, E> {
     unclaimed: Arc<Unclaimed<E>>,
 }
 
-impl<T, E> Reply<T, E> {
+impl<T, E: From<Error>> Reply<T, E> {
     pub(super) fn is_awaited(&self) -> bool {
-        matches!(*self.outcome.value.lock(), Outcome::Waiting)
+        matches!(*self.outcome.value.lock(), Outcome::Waiting(_))
     }
 
-    pub(super) fn send(self, result: Result<T, E>) {
-        self.outcome.change(|outcome| match outcome {
-            Outcome::Waiting => *outcome = Outcome::Ready(result),
-            _ => self.unclaimed.failures.lock().extend(result.err()),
+    /// Hands over the result of the work. [`confirm`](Self::confirm) has to follow.
+    pub(super) fn send(&self, result: Result<T, E>) {
+        let unseen = self.outcome.change(|outcome| {
+            let Outcome::Waiting(waker) = outcome else { return Some(result) };
+            *outcome = Outcome::Unconfirmed(result, waker.take());
+            None
         });
+        unseen.and_then(Result::err).into_iter().for_each(|it| self.unclaimed.add(it));
+    }
+
+    /// Releases the result, or puts `lost` in its place if the disk has undone the work. Says whether
+    /// the game will hear of that, which it does not if it has taken the result already.
+    pub(super) fn confirm(self, lost: Option<&io::Error>) -> bool {
+        let failure =
+            lost.map(|it| E::from(Error::unwritable(io::Error::new(it.kind(), it.to_string()))));
+        let mut outcome = self.outcome.value.lock();
+        match std::mem::replace(&mut *outcome, Outcome::Given) {
+            Outcome::Unconfirmed(result, waker) => {
+                let (result, replaced) = match failure {
+                    Some(failure) => (Err(failure), Some(result)),
+                    None => (result, None),
+                };
+                *outcome = Outcome::Ready(result);
+                // Dropping a result and waking a task both run the game's code.
+                drop((outcome, replaced));
+                waker.into_iter().for_each(Waker::wake);
+                true
+            }
+            Outcome::Abandoned => {
+                failure.into_iter().for_each(|it| self.unclaimed.add(it));
+                true
+            }
+            _ => false,
+        }
     }
 }
 
@@ -100,6 +159,10 @@ pub(super) struct Unclaimed<E> {
 }
 
 impl<E> Unclaimed<E> {
+    fn add(&self, failure: E) {
+        self.failures.lock().push_back(failure);
+    }
+
     pub(super) fn take(&self) -> Option<E> {
         self.failures.lock().pop_front()
     }

@@ -1,8 +1,10 @@
 //! The background worker, apart from any store.
 
 use std::fmt;
-use std::sync::Arc;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Poll, Wake, Waker};
 
 use savestone_store::{Error, Worker};
 
@@ -54,4 +56,25 @@ fn a_panic_with_any_payload_becomes_an_error() {
     .map(|pending| pending.wait().unwrap_err().to_string());
     let expected = ["plain", "formatted 7", "no message"];
     assert_eq!(messages, expected.map(|it| format!("the background work panicked: {it}")));
+}
+
+#[test]
+fn a_handle_is_a_future_that_wakes_its_task() {
+    struct Task(mpsc::Sender<()>);
+    impl Wake for Task {
+        fn wake(self: Arc<Self>) {
+            self.0.send(()).unwrap();
+        }
+    }
+
+    let (worker, (go, gate), (wake, woken)) =
+        (<Worker>::default(), mpsc::channel(), mpsc::channel());
+    let mut pending = worker.submit(move || Ok(gate.recv().unwrap()));
+    let waker = Waker::from(Arc::new(Task(wake)));
+    let mut poll = || Future::poll(Pin::new(&mut pending), &mut Context::from_waker(&waker));
+    assert!(poll().is_pending());
+    go.send(7).unwrap();
+    worker.wait();
+    woken.try_recv().unwrap();
+    assert!(matches!(poll(), Poll::Ready(Ok(7))));
 }

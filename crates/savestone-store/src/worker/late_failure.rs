@@ -1,0 +1,42 @@
+//! A failure that comes after its call has returned `Ok`. Only a disk whose `sync` cannot wait has
+//! those, as in a browser.
+
+use std::io;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use savestone_disk::Disk;
+
+use crate::Error;
+
+/// The oldest late failure of one folder that the game has not been told of. It lives in the disk's
+/// `Memory`, so whichever handle on the folder is asked next gives it.
+#[derive(Debug, Default)]
+pub struct LateFailure(Mutex<Option<io::Error>>);
+
+impl LateFailure {
+    /// Tells a game that never asks for failures, by way of its next save. Call this once that save
+    /// has been made, so that the earlier failure does not cost it as well.
+    ///
+    /// # Errors
+    /// [`Error::NotDurable`], once for each late failure.
+    pub fn report(&self) -> Result<(), Error> {
+        let Some(cause) = self.0.lock().take() else { return Ok(()) };
+        let message = format!("an earlier change was not stored, since {cause}");
+        Err(Error::NotDurable(io::Error::new(cause.kind(), message)))
+    }
+
+    /// Answers for the changes to `disk` that no background job does.
+    pub(super) fn watch(self: &Arc<Self>, disk: &dyn Disk) {
+        let this = self.clone();
+        disk.when_durable(Box::new(move |stored| stored.unwrap_or_else(|it| this.note(it))));
+    }
+
+    pub(super) fn note(&self, cause: io::Error) {
+        self.0.lock().get_or_insert(cause);
+    }
+
+    pub(super) fn take(&self) -> Option<Error> {
+        self.0.lock().take().map(Error::unwritable)
+    }
+}
