@@ -5,7 +5,7 @@
 
 mod backlog;
 mod files;
-#[cfg(all(test, not(target_family = "wasm")))]
+#[cfg(test)]
 mod tests;
 
 use std::collections::BTreeSet;

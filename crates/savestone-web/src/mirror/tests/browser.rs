@@ -109,14 +109,8 @@ impl Browser {
         let stored = self.reloaded();
         let backlog = self.disk.0.backlog.lock();
         let mut visible = backlog.visible().clone();
-        assert!(
-            stored
-                .disk
-                .list()
-                .unwrap()
-                .iter()
-                .all(|it| visible.contains_key(it.name.to_str().unwrap()))
-        );
+        let names = stored.disk.list().unwrap();
+        assert!(names.iter().all(|it| visible.contains_key(it.name.to_str().unwrap())));
         visible.retain(|_, contents| !contents.is_hint);
         for (name, contents) in visible {
             assert!(stored.disk.contents(&name).unwrap().bytes == contents.bytes, "{name} differs");

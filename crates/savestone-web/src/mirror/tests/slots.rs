@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use savestone_disk::check_contract;
+use savestone_disk::{Disk, check_contract};
 use savestone_migrate::record;
 use savestone_slots::{Details, Error, Pending, Saved, Slots};
 
@@ -96,12 +96,13 @@ fn a_save_that_fits_is_not_lost_with_a_later_one_that_does_not() {
 
 #[test]
 fn a_failure_that_no_handle_shows_reaches_the_game_once_however_it_asks() {
+    type Ask = fn(&mut Browser, &Slots) -> Result<(), Error>;
     let saves: [fn(&Slots); 3] = [
         |slots| _ = slots.save("slot", &hero(2, LARGE)).unwrap(),
         |slots| _ = start_saving(slots, "slot", hero(2, LARGE)).wait().unwrap(),
         |slots| drop(start_saving(slots, "slot", hero(2, LARGE))),
     ];
-    let ways_to_ask: [fn(&mut Browser, &Slots) -> Result<(), Error>; 2] = [
+    let ways_to_ask: [Ask; 2] = [
         |browser, slots| browser.run(slots.flush_async()),
         |browser, slots| {
             browser.settle();
@@ -165,11 +166,10 @@ fn an_autosave_that_writes_nothing_fails_with_the_one_that_holds_its_state() {
 #[test]
 fn on_a_full_store_a_delete_makes_room_for_a_save_in_the_same_frame() {
     let (mut browser, slots) = played(LARGE);
-    browser.leave_room(Some(0));
     // With its stamp missing, the delete writes a hint, which the store has no room for.
-    let names = savestone_disk::Disk::list(&browser.disk).unwrap();
+    let names = browser.disk.list().unwrap();
     let stamp = names.iter().filter_map(|it| it.name.to_str()).find(|it| it.contains("stamp"));
-    savestone_disk::Disk::remove(&browser.disk, stamp.unwrap()).unwrap();
+    browser.disk.remove(stamp.unwrap()).unwrap();
     browser.settle();
     browser.leave_room(Some(0));
 
