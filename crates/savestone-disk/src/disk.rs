@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -58,7 +59,8 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// Makes every earlier creation, rename and removal durable.
     ///
     /// # Errors
-    /// When the system cannot promise that. The changes stay visible.
+    /// When the system cannot promise that. The changes stay visible, except after
+    /// [`Refusal::LockLost`](crate::Refusal::LockLost), which undoes them.
     fn sync(&self) -> io::Result<()>;
 
     /// Calls `then` once all that has been [`sync`](Self::sync)ed is durable, or has failed and been
@@ -115,6 +117,21 @@ pub trait Disk: Debug + Send + Sync + 'static {
         let _ = name;
         Ok(None)
     }
+
+    /// Whether a crash never keeps a change without all those before it, as where each
+    /// [`sync`](Self::sync) is one transaction. Savestone then syncs once for each save, and leaves
+    /// out the syncs that only put its steps in order. By default it is `false`.
+    fn keeps_order(&self) -> bool {
+        false
+    }
+
+    /// Tells a distant disk that both ends of the file `name` will be read soon, so that it can fetch
+    /// many files side by side. It must not wait. It returns whether they are at hand already, as by
+    /// default they are.
+    fn read_ahead(&self, name: &str) -> bool {
+        let _ = name;
+        true
+    }
 }
 
 /// What [`Disk::when_durable`] calls.
@@ -135,6 +152,12 @@ pub trait DiskFile: Debug + Send + Sync {
     /// # Errors
     /// [`io::ErrorKind::UnexpectedEof`] if the file ends first.
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()>;
+
+    /// [`Disk::read_ahead`], for the bytes in `range`.
+    fn read_ahead(&self, range: Range<u64>) -> bool {
+        let _ = range;
+        true
+    }
 }
 
 /// Something in a folder, which need not be ours.

@@ -72,6 +72,15 @@ impl Drop for Staged<'_> {
     }
 }
 
+/// Makes sure that no later change outlasts a crash without the earlier ones. That takes a
+/// [`Disk::sync`], unless the disk [keeps order](Disk::keeps_order) anyway.
+///
+/// # Errors
+/// As [`Disk::sync`].
+pub fn barrier(disk: &dyn Disk) -> io::Result<()> {
+    if disk.keeps_order() { Ok(()) } else { disk.sync() }
+}
+
 /// Whether `name` is one that [`stage`] gives to a temporary.
 pub fn is_temporary(name: &str) -> bool {
     staged_name(name).is_some()

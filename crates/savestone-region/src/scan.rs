@@ -6,6 +6,7 @@ mod sides;
 
 use std::collections::BTreeSet;
 
+use savestone_disk::Disk;
 use savestone_store::{Recovered, Writer};
 
 pub(crate) use self::generations::{Description, Generations, complete};
@@ -37,8 +38,7 @@ impl Scan {
         let disk = &*options.disk;
         let mut rescans = 0..MAX_RESCANS;
         loop {
-            // The pointer is written after its generation, so it is read before the names.
-            let (pointer, listing) = (Pointer::read(disk)?, Listing::of(disk)?);
+            let (pointer, listing) = pointer_and_listing(disk)?;
             let mut scan = Self {
                 pointer,
                 generations: Generations::of(disk, &listing),
@@ -169,4 +169,13 @@ impl Scan {
         self.notices.extend(self.state.notices());
         Ok(self)
     }
+}
+
+/// The pointer is written after its generation, so it is read before the names.
+fn pointer_and_listing(disk: &dyn Disk) -> Result<(Pointer, Listing), StoreError> {
+    if disk.keeps_order() {
+        // There the two are stored together, and a listing is what brings a reader up to date.
+        return Listing::of(disk).and_then(|listing| Ok((Pointer::read(disk)?, listing)));
+    }
+    Ok((Pointer::read(disk)?, Listing::of(disk)?))
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use savestone_store::pack::Dictionary;
-use savestone_store::world_file::FilesInUse;
+use savestone_store::world_file::{FilesInUse, read_indexes_ahead};
 use savestone_store::{Damage, Details, Limits, Part};
 use savestone_store::{Payload, Spelling};
 
@@ -113,6 +113,7 @@ impl State {
         let (disk, own) = (&*options.disk, |error| (last, error));
         let (opened, manifest, _) = Opened::with_manifest(disk, last).map_err(own)?;
         options.limits.check_chunk_count(manifest.key_count).map_err(own)?;
+        read_indexes_ahead(disk, manifest.files.iter().map(|file| file.id.name()));
         let others = manifest.files.iter().rev().map(|listed| {
             let opened = Opened::new(disk, listed.id).map_err(|error| (listed.id, error))?;
             listed.check_length(&opened.handle).map_err(|damage| (listed.id, damage.into()))?;

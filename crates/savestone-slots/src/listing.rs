@@ -66,6 +66,8 @@ impl<'s> Listing<'s> {
         for entry in store.disk.list().map_err(Error::unreadable)? {
             let Ok(name) = entry.name.into_string() else { continue };
             if let Some((slot, suffix)) = Suffix::parse(&name).filter(|_| entry.is_file) {
+                // Nearly every use of a listing reads all of its headers.
+                store.disk.read_ahead(&name);
                 let slot =
                     listing.slots.entry(slot.to_owned()).or_insert_with(|| Slot::empty(slot));
                 slot.files.push(StoredFile::new(store, name, suffix));

@@ -10,7 +10,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use savestone_disk::{Disk, Staged, duplicate, rename};
+use savestone_disk::{Disk, Staged, barrier, duplicate, rename};
 use savestone_store::pack::FullLabel;
 use savestone_store::retention::{Policy, Rule, Save};
 use savestone_store::versions::{check_not_ahead, check_readable};
@@ -168,7 +168,7 @@ impl Plan {
         let Destination { disk, name, link_target } = destination;
         let swap = || {
             if self.must_keep_the_old {
-                disk.sync()?;
+                barrier(*disk)?;
             }
             staged.publish()
         };

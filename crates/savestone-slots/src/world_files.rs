@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use savestone_disk::{remove, staged_name};
+use savestone_disk::{barrier, remove, staged_name};
 use savestone_store::pack::FullLabel;
 use savestone_store::world_file::{
     FilesInUse, Holdings, Inventory, SharedFile, WorldFile, WorldReference, remove_all,
@@ -143,7 +143,7 @@ impl Writing<'_> {
         let mut doomed: Vec<_> = garbage.iter().map(|file| file.name(writer)).collect();
         if !doomed.is_empty() {
             // Otherwise a power cut could bring back a slot without its files.
-            disk.sync().map_err(Error::unwritable)?;
+            barrier(disk).map_err(Error::unwritable)?;
         }
         // With no commit under way, a temporary has been left by a crash.
         let is_leftover = |name: &&String| {

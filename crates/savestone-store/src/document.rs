@@ -95,6 +95,7 @@ impl<'f> StoredDocument<'f> {
         {
             return Err(MALFORMED.into());
         }
+        file.read_ahead(header.body());
         let content_bytes = frames.iter().map(|frame| u64::from(frame.content_bytes)).sum();
         let place = |frame: Frame| {
             let start = offset;

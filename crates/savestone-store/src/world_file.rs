@@ -2,9 +2,11 @@
 
 mod in_use;
 mod inventory;
+mod read_ahead;
 mod reference;
 
 use std::io::{self, ErrorKind};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,6 +15,7 @@ use savestone_disk::{Disk, DiskFile, Staged, stage};
 
 pub use self::in_use::FilesInUse;
 pub use self::inventory::{Holdings, Inventory};
+pub use self::read_ahead::read_indexes_ahead;
 pub use self::reference::{SharedFile, WorldReference};
 use crate::pack::parity::{self, Checked};
 use crate::pack::{Index, read_range};
@@ -306,6 +309,13 @@ impl DiskFile for WorldFile {
             Source::Closed { disk, name } => {
                 savestone_disk::open(&**disk, name)?.read_at(offset, into)
             }
+        }
+    }
+
+    fn read_ahead(&self, range: Range<u64>) -> bool {
+        match &*self.source.read() {
+            Source::Open(file) => file.read_ahead(range),
+            Source::InMemory(_) | Source::Closed { .. } => true,
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
 use savestone_store::retention::Save;
+use savestone_store::world_file::read_indexes_ahead;
 use savestone_store::{Header, Lineage, Versions};
 
 use super::Listing;
@@ -46,6 +47,7 @@ impl Description {
 
 impl Generations {
     pub(crate) fn of(disk: &dyn Disk, listing: &Listing) -> Self {
+        read_indexes_ahead(disk, listing.packs.iter().map(|file| file.name()));
         let mut generations = Self::default();
         generations.update(disk, listing);
         generations

@@ -54,11 +54,12 @@ impl Pointer {
         line(&generation.to_string())
     }
 
-    /// Points at `generation` for good. With none, it writes [`Pointer::New`].
-    pub(crate) fn write_durably(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
+    /// Points at `generation` in a way that no later change can outlast. With none, it writes
+    /// [`Pointer::New`].
+    pub(crate) fn write_firmly(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
         let text = generation.map_or_else(|| line(NO_GENERATION), Self::text);
         savestone_disk::stage(disk, NAME, &[text.as_bytes()])?.publish()?;
-        disk.sync()
+        savestone_disk::barrier(disk)
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::btree_map::Entry as Slot;
 use std::collections::{BTreeMap, BTreeSet};
 
+use savestone_disk::DiskFile;
 use savestone_store::pack::Level;
 use savestone_store::parallel;
 use savestone_store::world_file::SharedFile;
@@ -24,6 +25,9 @@ const WORTH_MERGING: usize = 8;
 /// A world's files may take this many quarters of what is in use. More costs space, and less costs
 /// copying: at seven, a steady stream of changes is written about one and a half times.
 const MAX_QUARTERS: u64 = 7;
+/// On a distant disk, moves wait for their file to arrive until the world is this far over its limits.
+const OVERDUE_FILES: usize = MAX_FILES + 8;
+const OVERDUE_QUARTERS: u64 = 12;
 const SLACK_BYTES: u64 = 256 << 10;
 /// A commit moves up to this much, or twice its own size.
 const LEAST_BUDGET_BYTES: u64 = 4 << 20;
@@ -40,7 +44,14 @@ pub(super) fn add_moves(
     items: &mut Items,
 ) {
     let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
-    for (number, mut allowance) in allowances(view, lasting, usage, new_bytes) {
+    let mut allowances = allowances(view, lasting, usage, new_bytes);
+    // A commit does not wait for a distant file: it sends for it, and a later one moves its chunks.
+    let is_overdue = !allowances.is_empty() && is_overdue(view, usage);
+    allowances.retain(|number, _| {
+        let pack = &view.state.files[number].file.handle;
+        pack.read_ahead(0..pack.len()) || is_overdue
+    });
+    for (number, mut allowance) in allowances {
         // What cannot be read now stays where it is, and so does its file.
         let keys = view.state.files[&number].file.keys().unwrap_or_default();
         for key in keys {
@@ -55,6 +66,16 @@ pub(super) fn add_moves(
             }
         }
     }
+}
+
+/// Whether moves can be put off no longer, as when each run of a server makes only one commit.
+fn is_overdue(view: &View, usage: &Usage) -> bool {
+    let files = usage.iter().filter(|(_, live)| **live > 0);
+    let files: Vec<_> =
+        files.map(|(number, live)| (&view.state.files[number].file, *live)).collect();
+    let stored: u64 = files.iter().map(|(file, _)| file.reference.bytes).sum();
+    let in_use: u64 = files.iter().map(|(file, live)| share_of(file, *live)).sum();
+    files.len() >= OVERDUE_FILES || stored > in_use * OVERDUE_QUARTERS / 4 + SLACK_BYTES
 }
 
 /// How many bytes to move out of which files.

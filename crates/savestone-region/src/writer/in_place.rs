@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use savestone_disk::{Lock, Memory};
+use savestone_disk::{Disk, Lock, Memory, barrier};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
 
@@ -77,7 +77,7 @@ impl InPlace {
         // A number is used once, even if its commit fails: the file might have been published anyway.
         self.last_sequence = self.last_sequence.max(listing.highest_sequence()).saturating_add(1);
         if let Some(generation) = head.generation().filter(|_| !self.is_head_durable) {
-            head.options.disk.sync().map_err(StoreError::unwritable)?;
+            barrier(&*head.options.disk).map_err(StoreError::unwritable)?;
             Pointer::point_at(&*head.options.disk, generation).ok();
         }
         Ok(self.last_sequence)
@@ -99,25 +99,42 @@ impl InPlace {
         history
     }
 
-    pub(super) fn note_published(&mut self, new: Generation, its: &Manifest, history: History) {
-        (self.history, self.is_head_durable) = (history, false);
+    /// Makes the generation that has just been published durable. If that fails, it is in place all
+    /// the same and the failure is returned, unless another writer has taken over and so undone it.
+    pub(super) fn sync_published(
+        &mut self,
+        disk: &dyn Disk,
+        new: Generation,
+        its: &Manifest,
+        history: History,
+    ) -> Result<Option<StoreError>, StoreError> {
+        if disk.keeps_order() {
+            // The pointer cannot get ahead of its generation, so it goes in the same sync.
+            Pointer::point_at(disk, new).ok();
+        }
+        let failure = match disk.sync().map_err(StoreError::not_durable) {
+            Err(StoreError::LockLost) => return Err(StoreError::LockLost),
+            synced => synced.err(),
+        };
+        (self.history, self.is_head_durable) = (history, failure.is_none());
         self.collector.remember(new, its);
+        Ok(failure)
     }
 
-    /// Makes the open generation durable. If it has just been `published`, it is then pointed at,
-    /// and the folder is pruned. Says whether pruning is paused.
+    /// Points at the generation that has just been `published` and prunes the folder, if it is
+    /// durable. Says whether pruning is paused.
     pub(super) fn finish(
         &mut self,
         view: &View,
         published: Option<&Published>,
     ) -> Result<bool, StoreError> {
         let (options, disk, manifest) = (&view.options, &*view.options.disk, &view.state.manifest);
-        // Even with nothing new: an earlier commit may be in place without being durable.
-        disk.sync().map_err(StoreError::not_durable)?;
-        let Some(Published { generation, succession, listing, .. }) = published else {
+        let Some(Published { generation, succession, listing, failed_sync, .. }) = published else {
+            // An earlier commit may be in place without being durable.
+            disk.sync().map_err(StoreError::not_durable)?;
             return Ok(self.collector.is_holding_back());
         };
-        self.is_head_durable = true;
+        failed_sync.clone().map_or(Ok(()), Err)?;
         // The commit stands without its pointer. But a disk that has just failed is not pruned.
         if Pointer::point_at(disk, *generation).is_ok()
             && let Some(new) = Description::of(manifest)
@@ -201,7 +218,7 @@ impl Shared {
         }
         let committed = committer.commit_as_it_is(self, Succession::Forgetting(writer))?;
         // Left at one of theirs, the pointer would tell of a generation that has gone missing.
-        Pointer::write_durably(disk, committed.generation).map_err(StoreError::not_durable)?;
+        Pointer::write_firmly(disk, committed.generation).map_err(StoreError::not_durable)?;
         let removed = theirs.iter().try_for_each(|file| savestone_disk::remove(disk, &file.name()));
         removed.and_then(|()| disk.sync()).map_err(StoreError::not_durable)?;
         Ok(committed)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use savestone_disk::barrier;
 use savestone_record::Fault;
 use savestone_slots::__private::{Target, WorldSlots};
 use savestone_slots::Saved;
@@ -110,7 +111,7 @@ impl Committer {
         let view = shared.view();
         let owner = view.generation().ok_or(StoreError::NotFound)?.writer();
         // The slot must not outlast a power cut without its files.
-        view.options.disk.sync().map_err(StoreError::unwritable)?;
+        barrier(&*view.options.disk).map_err(StoreError::unwritable)?;
         Ok(view.reference(owner))
     }
 
@@ -165,7 +166,7 @@ impl View {
                     staged.and_then(|it| it.publish()).map_err(StoreError::unwritable)?;
                 }
             }
-            disk.sync().map_err(StoreError::unwritable)?;
+            barrier(&*disk).map_err(StoreError::unwritable)?;
             slots.save(target, world, versions, &details)
         };
         Ok(copy().inspect_err(|_| {

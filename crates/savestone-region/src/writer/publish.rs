@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use savestone_disk::Disk;
+use savestone_disk::{Disk, barrier};
 
 use super::draft::Draft;
 use super::history::Succession;
@@ -23,6 +23,8 @@ pub(super) struct Published {
     pub(super) succession: Succession,
     /// The folder as it was just before.
     pub(super) listing: Listing,
+    /// Why it may not be durable, if it is a world's that is saved in place.
+    pub(super) failed_sync: Option<StoreError>,
 }
 
 impl Committer {
@@ -78,14 +80,15 @@ impl Committer {
                 .map(|file| file.named_for(owner))
         };
 
-        let own = match &mut self.home {
+        let (own, failed_sync) = match &mut self.home {
             Home::InPlace(home) => {
                 let history = home.describe(&mut manifest, succession, &head, &base.state);
                 let own = last_file(&manifest)?;
                 write_in_order(disk, &head.state, &files, has_new_names, &own)
                     .map_err(StoreError::unwritable)?;
-                home.note_published(own.reference.id.stem(), &manifest, history);
-                own
+                let failed_sync =
+                    home.sync_published(disk, own.reference.id.stem(), &manifest, history)?;
+                (own, failed_sync)
             }
             Home::InSlots(home) => {
                 manifest = manifest.without_history();
@@ -97,7 +100,7 @@ impl Committer {
                 }
                 let old = head.state.packs().map(|file| file.reference.id);
                 home.release(old.filter(|id| !carried.iter().any(|(_, it)| it.id == *id)));
-                own
+                (own, None)
             }
         };
         let generation = own.reference.id.stem();
@@ -106,7 +109,7 @@ impl Committer {
         drop(head);
         shared.show(base, &carried, files, generation, manifest);
         shared.save_handles(&around);
-        Ok(Published { generation, file_bytes, succession, listing: around.listing })
+        Ok(Published { generation, file_bytes, succession, listing: around.listing, failed_sync })
     }
 
     /// Ends a commit, which has `published` a generation unless nothing had changed.
@@ -162,7 +165,7 @@ impl Shared {
     }
 }
 
-/// Publishing the manifest's file is the commit, so it comes last, once all that it needs is durable.
+/// Publishing the manifest's file is the commit, so it comes last, and cannot outlast what it needs.
 fn write_in_order(
     disk: &dyn Disk,
     head: &State,
@@ -174,10 +177,10 @@ fn write_in_order(
     let staged_manifest = own.stage(disk)?;
     if has_new_names || !staged_parts.is_empty() {
         if head.generation.is_none() {
-            Pointer::write_durably(disk, None)?;
+            Pointer::write_firmly(disk, None)?;
         }
         staged_parts.into_iter().try_for_each(|part| part.publish())?;
-        disk.sync()?;
+        barrier(disk)?;
     }
     staged_manifest.publish()
 }

@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+mod address;
+mod bucket;
+mod cache;
+mod error;
+mod file;
+mod index;
+mod objects;
+mod runtime;
+mod session;
+
+pub use bucket::Bucket;
+pub use object_store;
+
+/// The manual's examples run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/buckets.md")]
+struct Manual;
