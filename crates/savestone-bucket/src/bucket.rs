@@ -98,8 +98,8 @@ impl Bucket {
     }
 
     /// Keeps every other writer out until the lock is dropped. Slots otherwise lock only while they
-    /// save, so take this before loading what no other server may play on from. It also makes each
-    /// save quicker. A world from `World::on` needs no reservation.
+    /// save, so a server would learn only then that another has played on. It also halves the round
+    /// trips of each save. A world from `World::on` needs no reservation.
     ///
     /// # Errors
     /// [`io::ErrorKind::WouldBlock`] if another writer is at work, and the bucket's errors.
@@ -189,6 +189,10 @@ impl Disk for Bucket {
     }
 
     fn keeps_order(&self) -> bool {
+        true
+    }
+
+    fn is_shared(&self) -> bool {
         true
     }
 

@@ -125,6 +125,13 @@ pub trait Disk: Debug + Send + Sync + 'static {
         false
     }
 
+    /// Whether several servers take turns at this very folder, under one [`identity`](Self::identity).
+    /// A slot then refuses a save from a game that another has played on and saved there meanwhile.
+    /// By default it is `false`.
+    fn is_shared(&self) -> bool {
+        false
+    }
+
     /// Tells a distant disk that both ends of the file `name` will be read soon, so that it can fetch
     /// many files side by side. It must not wait. It returns whether they are at hand already, as by
     /// default they are.

@@ -43,7 +43,11 @@ impl Listing<'_> {
         kind: &str,
     ) -> (Vec<Fork>, Ancestry) {
         let (loaded, present) = (&loaded.lineage, self.lineages(Some(kind)));
-        let mut ancestry = Ancestry::continuing(loaded, &present).loaded_from(loaded.id);
+        let highest_stamp =
+            self.headers().map(|it| it.lineage.id.stamp).fold(loaded.id.stamp, u64::max);
+        let mut ancestry = Ancestry::continuing(loaded, &present)
+            .loaded_from(loaded.id)
+            .having_seen(highest_stamp);
         // A pasted copy of one game may hide another's saves. The newest of them is worth a question.
         let was_current =
             slot.current().and_then(|it| it.header().ok()).is_some_and(|it| it.lineage == *loaded);

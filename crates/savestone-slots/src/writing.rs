@@ -5,6 +5,7 @@ use savestone_disk::Lock;
 use savestone_store::lineage::Ancestry;
 
 use crate::listing::Listing;
+use crate::save::Target;
 use crate::store::{Session, Store};
 use crate::{Error, Lineage, Writer, last_stamp, name};
 
@@ -61,6 +62,33 @@ impl<'s> Writing<'s> {
             last_stamp::write(disk, last);
         }
         self.session.last_stamp = self.session.last_stamp.max(recalled);
+        Ok(())
+    }
+
+    /// On a shared disk, refuses to save where another server has saved the same game meanwhile. The
+    /// servers are one writer, so that save would pass for this play's own past, and be pushed out.
+    pub(crate) fn check_not_overtaken(
+        &self,
+        target: Target<'_>,
+        ancestry: &mut Ancestry,
+    ) -> Result<(), Error> {
+        if !self.store.disk.is_shared() {
+            return Ok(());
+        }
+        ancestry.note_rivals(self.listing.headers().map(|header| &header.lineage));
+        let files: Vec<_> = match target {
+            Target::Slot(slot, _) => {
+                self.listing.spelt(slot).iter().flat_map(|it| &it.files).collect()
+            }
+            Target::Series(series) => self.listing.series(series).map(|(_, file)| file).collect(),
+        };
+        for file in files.into_iter().filter(|file| file.suffix.is_save()) {
+            match file.header() {
+                Ok(header) if ancestry.is_rival(&header.lineage) => return Err(Error::LockLost),
+                Err(error) if error.is_out_of_reach() => return Err(error),
+                _ => {}
+            }
+        }
         Ok(())
     }
 

@@ -85,7 +85,7 @@ fn a_reader_that_stays_open_sees_each_commit() {
 
 #[test]
 fn a_read_only_bucket_writes_nothing() {
-    let (mock, mut reads) = (Mock::default(), Vec::new());
+    let mock = Mock::default();
     let link = mock.link();
     let reader = link.bucket().read_only();
     assert!(Slots::on(reader.clone()).list().unwrap().is_empty());
@@ -98,7 +98,7 @@ fn a_read_only_bucket_writes_nothing() {
     let refused = Slots::on(reader.clone()).save("hero", &Field::small(2));
     assert!(matches!(refused, Err(Error::Unwritable(_))), "{refused:?}");
     assert_eq!(reader.remove("hero.sav").unwrap_err().kind(), ErrorKind::ReadOnlyFilesystem);
-    reads.extend(link.take_log());
+    let reads = link.take_log();
     assert!(
         reads.iter().all(|it| matches!(it, Request::ReadIndex | Request::ReadBlob)),
         "{reads:?}"

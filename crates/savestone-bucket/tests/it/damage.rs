@@ -1,11 +1,14 @@
 //! Objects that someone else has changed.
 
+use std::fs;
+use std::io::ErrorKind;
+
 use savestone_disk::Disk;
-use savestone_region::StoreError;
+use savestone_region::{StoreError, World};
 use savestone_slots::Slots;
 
 use crate::game::{Field, open, options, play, store_error, turn_of};
-use crate::mock::{INDEX, Mock};
+use crate::mock::{INDEX, LEASE, Mock};
 
 fn played() -> Mock {
     let mock = Mock::default();
@@ -47,14 +50,23 @@ fn a_damaged_index_is_never_an_empty_world() {
 }
 
 #[test]
-fn nor_is_a_missing_one() {
+fn a_missing_index_is_never_an_empty_world() {
     let mock = played();
     mock.delete(INDEX);
     assert_refused(&mock, "`savestone-index` is missing");
 }
 
 #[test]
-fn nor_a_folder_that_was_copied_in_file_by_file() {
+fn without_its_index_a_world_is_recovered_as_the_manual_says() {
+    let (mock, folder) = (played(), tempfile::tempdir().unwrap());
+    for key in mock.blobs() {
+        fs::write(folder.path().join(key.split_once('_').unwrap().1), mock.get(&key)).unwrap();
+    }
+    assert_eq!(turn_of(&World::at(&folder).kind::<Field>().view().unwrap().0), 2);
+}
+
+#[test]
+fn a_folder_that_was_copied_in_by_another_tool_is_never_an_empty_world() {
     let mock = Mock::default();
     mock.put("saves/hero.sav", b"a save");
     assert_refused(&mock, "a prefix of their own");
@@ -96,8 +108,8 @@ fn the_first_format_of_the_index_opens() {
         file.read_at(0, &mut bytes).map(|()| bytes).unwrap()
     };
     assert_eq!([read("存档.sav"), read("hint")], [*b"a file", *b"a hint"]);
-    assert_eq!(bucket.lock("lock").unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
-    mock.pass(10 * crate::mock::LEASE);
+    assert_eq!(bucket.lock("lock").unwrap_err().kind(), ErrorKind::WouldBlock);
+    mock.pass(10 * LEASE);
     drop(bucket.lock("lock").unwrap());
     assert_eq!(mock.blobs().len(), 1);
 }

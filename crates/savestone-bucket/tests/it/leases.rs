@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use savestone_disk::Disk;
 use savestone_region::StoreError;
-use savestone_slots::Slots;
+use savestone_slots::{Details, Saved, Slots, Standing};
 
 use crate::game::{Field, key, open, options, play, saved_turn, store_error, stored_turn, turn_of};
 use crate::mock::{Fault, LEASE, Mock, Request};
@@ -151,18 +151,40 @@ fn a_reservation_keeps_other_servers_out_of_slots_between_saves() {
 }
 
 #[test]
-fn two_servers_that_save_from_one_parent_without_a_reservation_lose_nothing() {
-    let mock = Mock::default();
-    Slots::on(mock.bucket()).save("hero", &Field::small(1)).unwrap();
-    let servers = [mock.bucket(), mock.bucket()].map(Slots::on);
-    servers.iter().for_each(|slots| drop(slots.load::<Field>("hero").unwrap()));
-    servers[0].save("hero", &Field::small(2)).unwrap();
-    (3..9).for_each(|turn| drop(servers[1].save("hero", &Field::small(turn)).unwrap()));
+fn of_two_servers_that_loaded_one_save_only_the_first_saves_over_it() {
+    type Save = fn(&Slots, u64) -> Result<Saved, StoreError>;
+    let ways: [Save; 2] = [
+        |slots, turn| slots.save("hero", &Field::small(turn)),
+        |slots, turn| slots.autosave("auto", &Field::small(turn), &Details::default()),
+    ];
+    for save in ways {
+        let mock = Mock::default();
+        let latest = |slots: &Slots| slots.load_latest::<Field>().unwrap().0.turn;
+        save(&Slots::on(mock.bucket()), 1).unwrap();
+        let [first, second] = [mock.bucket(), mock.bucket()].map(Slots::on);
+        assert_eq!((latest(&first), latest(&second)), (1, 1));
+        save(&first, 2).unwrap();
 
+        second.list().unwrap();
+        assert!(matches!(save(&second, 100), Err(StoreError::LockLost)));
+        assert_eq!(latest(&second), 2);
+        save(&second, 3).unwrap();
+        assert!(matches!(save(&first, 100), Err(StoreError::LockLost)));
+        // Its state is not lost: it can go under another name, which still does not free this one.
+        first.save("aside", &Field::small(100)).unwrap();
+        assert!(matches!(save(&first, 101), Err(StoreError::LockLost)));
+        save(&second, 4).unwrap();
+    }
+}
+
+#[test]
+fn going_back_to_an_earlier_save_is_not_taken_for_a_second_server() {
+    let mock = Mock::default();
     let slots = Slots::on(mock.bucket());
-    let turn = |standing| slots.load_from::<Field>("hero", standing).unwrap().0.turn;
-    let kept = Vec::from_iter(slots.history("hero").unwrap().iter().map(|it| turn(it.standing)));
-    assert!(kept.contains(&2) && kept.contains(&8), "{kept:?}");
+    (1..=2).for_each(|turn| drop(slots.save("hero", &Field::small(turn)).unwrap()));
+    let slots = Slots::on(mock.bucket());
+    slots.load_from::<Field>("hero", Standing::Backup).unwrap();
+    slots.save("hero", &Field::small(3)).unwrap();
 }
 
 #[test]

@@ -23,6 +23,9 @@ pub struct Ancestry {
     pauses: BTreeSet<Span>,
     /// Each writer's last save among those that the load left behind. The next save clears it.
     left_behind: BTreeMap<Writer, u64>,
+    /// The highest stamp in the folder when the game was last loaded or saved, if that is known.
+    seen_up_to: Option<u64>,
+    rivals: BTreeSet<SaveId>,
 }
 
 impl Ancestry {
@@ -36,6 +39,7 @@ impl Ancestry {
     pub fn continuing(save: &Lineage, present: &[&Lineage]) -> Self {
         let mut ancestry = Self::default();
         ancestry.advance(save);
+        ancestry.seen_up_to = None;
         for other in present {
             // Format 1 does not say whether a later save is of the same game.
             let is_later_in_format_1 = save.is_format_1() && other.is_format_1();
@@ -55,6 +59,28 @@ impl Ancestry {
     #[must_use]
     pub fn loaded_from(self, save: SaveId) -> Self {
         Self { loaded_from: Some(save), ..self }
+    }
+
+    /// Notes that no save in the folder had a stamp above `stamp` when the game was loaded.
+    #[must_use]
+    pub fn having_seen(self, stamp: u64) -> Self {
+        Self { seen_up_to: Some(stamp), ..self }
+    }
+
+    /// Notes which of the saves `present` another play of this game has made since this one was
+    /// loaded. Call it before each save, which would otherwise hide them behind its own stamp.
+    pub fn note_rivals<'a>(&mut self, present: impl Iterator<Item = &'a Lineage>) {
+        let is_new = |it: &Lineage| {
+            self.playthrough == Some(it.playthrough)
+                && self.seen_up_to.is_some_and(|seen| it.id.stamp > seen)
+        };
+        self.rivals =
+            present.filter(|it| is_new(it) || self.is_rival(it)).map(|it| it.id).collect();
+    }
+
+    /// Whether `save` is one that [`note_rivals`](Self::note_rivals) has found.
+    pub fn is_rival(&self, save: &Lineage) -> bool {
+        self.rivals.contains(&save.id)
     }
 
     /// Notes that the player has turned away from `side`, so that no later save follows it.
@@ -110,6 +136,7 @@ impl Ancestry {
         self.acknowledged.clone_from(&save.acknowledged);
         self.pauses = save.pauses.iter().copied().collect();
         self.left_behind.clear();
+        self.seen_up_to = Some(save.id.stamp);
     }
 
     /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses. If it
