@@ -1,6 +1,7 @@
 //! Savestone beside its peers, in one run, on the same types and with the same durability.
 
 mod autosave;
+mod bucket;
 mod chunks;
 mod codec;
 mod commands;
@@ -86,6 +87,7 @@ fn run(part: Part, table: &mut Table, plan: &Plan) -> Result<()> {
         }
         Part::Chunks => chunks::run(table, plan)?,
         Part::SavedGames => saved_games::run(table, plan)?,
+        Part::Bucket => bucket::run(table)?,
         Part::Real => plan.real.iter().try_for_each(|folder| real::run(table, folder))?,
         Part::Commands => {
             for_states!(commands: Village Voxels Bodies);
