@@ -108,7 +108,7 @@ impl Bucket {
     }
 
     fn at(store: Arc<dyn ObjectStore>, prefix: Path) -> Self {
-        let (objects, cache) = (Objects { store, prefix }, SHARED_CACHE.clone());
+        let (objects, cache) = (Objects::new(store, prefix), SHARED_CACHE.clone());
         Self::new(Settings { objects, cache, lease: DEFAULT_LEASE, is_read_only: false })
     }
 

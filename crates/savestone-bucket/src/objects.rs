@@ -28,11 +28,12 @@ const FILES: &str = "savestone-files";
 const CLOCK: &str = "savestone-clock";
 
 /// Each takes a connection. This is enough to fetch both ends of all of a world's files at once.
-static READS: Semaphore = Semaphore::const_new(256);
+const MAX_READS_AT_ONCE: usize = 256;
 
 #[derive(Clone)]
 pub(crate) struct Objects {
-    pub(crate) store: Arc<dyn ObjectStore>,
+    store: Arc<dyn ObjectStore>,
+    reads: Arc<Semaphore>,
     pub(crate) prefix: Path,
 }
 
@@ -45,6 +46,10 @@ pub(crate) struct Fetched {
 }
 
 impl Objects {
+    pub(crate) fn new(store: Arc<dyn ObjectStore>, prefix: Path) -> Self {
+        Self { store, reads: Semaphore::new(MAX_READS_AT_ONCE).into(), prefix }
+    }
+
     /// The index, or `None` if nothing has ever been stored here.
     pub(crate) async fn index(&self) -> io::Result<Option<Fetched>> {
         if let Some(fetched) = self.index_if_there().await? {
@@ -134,7 +139,7 @@ impl Objects {
         blob: &Blob,
         range: Range<u64>,
     ) -> io::Result<Option<Bytes>> {
-        let (path, _permit) = (self.blob_path(blob), READS.acquire().await);
+        let (path, _permit) = (self.blob_path(blob), self.reads.acquire().await);
         let options = GetOptions { range: Some(range.clone().into()), ..GetOptions::default() };
         match async { self.store.get_opts(&path, options).await?.bytes().await }.await {
             Ok(bytes) => Ok(Some(bytes)),

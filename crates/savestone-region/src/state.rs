@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use savestone_disk::DiskFile;
 use savestone_store::pack::Dictionary;
 use savestone_store::world_file::{FilesInUse, read_indexes_ahead};
 use savestone_store::{Damage, Details, Limits, Part};
@@ -267,6 +268,11 @@ pub(crate) struct Located<'s> {
 }
 
 impl Located<'_> {
+    /// Sends for the chunk if it is on a distant disk, and says whether it is at hand.
+    pub(crate) fn read_ahead(&self) -> bool {
+        self.file.handle.read_ahead(self.file.range_of(self.chunk))
+    }
+
     pub(crate) fn is_intact(&self) -> bool {
         self.file.read_intact(self.chunk).is_ok()
     }

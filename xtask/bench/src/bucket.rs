@@ -1,9 +1,9 @@
 //! A world in an object store whose every request takes 20 ms more.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use anyhow::{Context, Result};
@@ -23,6 +23,8 @@ use crate::terrain::{CHUNKS, Data, Terrain, random_commit};
 use crate::timing::{median, time};
 
 const LATENCY: Duration = Duration::from_millis(20);
+/// So long that no background renewal or sweep is counted among a job's round trips.
+const LEASE: Duration = Duration::from_secs(3600);
 const CACHE_BYTES: u64 = 256 << 20;
 /// Enough for compaction to have reached its steady state.
 const COMMITS: usize = 200;
@@ -37,7 +39,7 @@ pub fn run(table: &mut Table) -> Result<()> {
     // Each has a cache of its own, as a server has that has just started.
     let options = |prefix: &str| -> Result<Options> {
         let bucket = Bucket::on(store.clone(), prefix)?.with_cache_bytes(CACHE_BYTES);
-        Ok(World::on(bucket).kind::<Terrain>())
+        Ok(World::on(bucket.with_lease(LEASE)).kind::<Terrain>())
     };
     let mut world = options("large")?.open()?.0;
     data.put(&mut world, &Data::first_commit(CHUNKS))?;
@@ -47,7 +49,7 @@ pub fn run(table: &mut Table) -> Result<()> {
     let mut world = options("large")?.open()?.0;
     let commits = (0..COMMITS).map(|_| {
         data.put(&mut world, &random_commit(&mut random, CHUNKS / 100, CHUNKS))?;
-        store.lap(|| Ok(world.commit()?))
+        store.lap(|| store.holding_reads(|| Ok(world.commit()?)))
     });
     report(table, "commit 1% of 100,000 chunks", commits.collect::<Result<_>>()?, 2);
     drop(world);
@@ -96,7 +98,7 @@ fn report(table: &mut Table, job: &str, laps: Vec<(Duration, usize)>, allowed: u
     let (times, trips): (Vec<_>, Vec<_>) = laps.into_iter().unzip();
     let most = trips.into_iter().max().unwrap_or(0);
     let target = Some((format!("at most {allowed}"), most <= allowed));
-    table.row([job, &shown(median(times)), "", "", &format!("{most} round trips")], target);
+    table.row([job, &shown(median(times)), "", "", &format!("round trips: {most}")], target);
 }
 
 /// A store in memory that answers late, and tells how many requests have had to wait for one another.
@@ -105,14 +107,24 @@ struct Distant {
     objects: InMemory,
     /// The length of the longest chain of answered requests, each sent after the one before was answered.
     chain: AtomicUsize,
+    is_holding_reads: AtomicBool,
 }
 
 impl Distant {
     fn lap<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(Duration, usize)> {
         // What the last lap left running in the background ends first.
-        thread::sleep(2 * LATENCY);
+        thread::sleep(3 * LATENCY);
         let before = self.chain.load(SeqCst);
         Ok((time(work)?, self.chain.load(SeqCst) - before))
+    }
+
+    /// A commit sends for files that a later one will compact. So that only the reads which it waits
+    /// for count as its round trips, none is answered until it has ended or has waited a second.
+    fn holding_reads<T>(&self, commit: impl FnOnce() -> T) -> T {
+        self.is_holding_reads.store(true, SeqCst);
+        let committed = commit();
+        self.is_holding_reads.store(false, SeqCst);
+        committed
     }
 
     async fn late<T>(&self, request: impl Future<Output = T>) -> T {
@@ -136,6 +148,10 @@ impl ObjectStore for Distant {
     }
 
     async fn get_opts(&self, path: &Path, options: GetOptions) -> store::Result<GetResult> {
+        let sent = Instant::now();
+        while self.is_holding_reads.load(SeqCst) && sent.elapsed() < Duration::from_secs(1) {
+            tokio::time::sleep(LATENCY).await;
+        }
         self.late(self.objects.get_opts(path, options)).await
     }
 

@@ -149,10 +149,17 @@ impl Session {
 async fn keep(session: Weak<Session>, holding: Uuid) {
     let current = || session.upgrade().filter(|it| it.state.lock().check_holding(holding).is_ok());
     let Some(period) = current().map(|it| it.settings.lease / RENEWALS_PER_LEASE) else { return };
+    let mut pause = period;
     loop {
-        tokio::time::sleep(period).await;
+        tokio::time::sleep(pause).await;
         let Some(session) = current() else { return };
-        session.renew(holding).await.ok();
+        // Each commit renews the lease too, so a busy world never waits behind a renewal.
+        let silent_for = session.state.lock().written_at.map_or(period, |it| it.elapsed());
+        pause = period.saturating_sub(silent_for);
+        if pause.is_zero() {
+            session.renew(holding).await.ok();
+            pause = period;
+        }
         // A long sweep must not hold up the next renewal.
         runtime::spawn(async move { drop(session.sweep_if_due(holding).await) });
     }

@@ -58,6 +58,8 @@ pub(crate) struct State {
     /// `None` until an index has been seen.
     version: Option<UpdateVersion>,
     seen_at: Option<Instant>,
+    /// When this session sent its last write of the index that succeeded.
+    written_at: Option<Instant>,
     /// A time on the store's clock, and a moment here at which it had passed.
     store_time: Option<(u64, Instant)>,
     /// What is not stored yet. `None` is a removal.
@@ -232,12 +234,14 @@ impl Session {
                 edit(&mut index, &state)?;
                 (index, state.version.clone())
             };
+            let sent_at = Instant::now();
             *writes += 1;
             index.note(WriteId { session: self.id, number: *writes });
             let error = match self.settings.objects.write_index(index.to_bytes()?, replacing).await
             {
                 Ok(version) => {
                     self.take_in(index, Some(version));
+                    self.state.lock().written_at = Some(sent_at);
                     return Ok(());
                 }
                 Err(error) => error,

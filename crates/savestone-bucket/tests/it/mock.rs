@@ -46,12 +46,16 @@ pub(crate) enum Request {
     ReadBlob,
     WriteBlob,
     Other,
+    /// No request: it marks in the log that one was waited for in vain.
+    TimedOut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fault {
     /// The request never arrives.
     Dropped,
+    /// It is not answered, unless the test waits for it so long that it has failed.
+    Stuck,
     /// It is carried out, and the answer times out.
     AnswerLost,
     /// It is carried out, and then sent again, as `object_store` does after a 5xx.
@@ -185,11 +189,17 @@ impl Link {
         if let Some(round) = round
             && tokio::time::timeout(PATIENCE, round.wait()).await.is_err()
         {
-            // One entry too many fails the test, even if the code under test tries again.
-            self.log.lock().push(Request::Other);
+            self.log.lock().push(Request::TimedOut);
             self.rounds.lock().clear();
         }
-        match self.script.lock().as_mut().and_then(|script| script(request)) {
+        let fault = self.script.lock().as_mut().and_then(|script| script(request));
+        match fault {
+            Some(Fault::Stuck) => {
+                tokio::time::sleep(PATIENCE).await;
+                self.log.lock().push(Request::TimedOut);
+                self.mend();
+                Ok(None)
+            }
             Some(Fault::Dropped) => Err(timeout()),
             fault => Ok(fault),
         }

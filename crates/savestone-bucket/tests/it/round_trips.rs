@@ -7,7 +7,7 @@ use savestone_region::{Details, World};
 use savestone_slots::Slots;
 
 use crate::game::{Field, fill, key, open, options, play};
-use crate::mock::{Mock, Request};
+use crate::mock::{Fault, Mock, Request};
 
 #[test]
 fn a_commit_takes_two_even_in_many_files() {
@@ -19,6 +19,41 @@ fn a_commit_takes_two_even_in_many_files() {
     }
     fill(&mut world, 0, 2..7, 80_000);
     link.in_rounds(&[5, 1], || world.commit().unwrap());
+}
+
+#[test]
+fn a_commit_waits_for_no_distant_file_to_compare_or_to_compact() {
+    let (mock, turn_at) = (Mock::default(), |place| u64::from(place % 5 != 0));
+    let mut world = open(&mock.bucket());
+    fill(&mut world, 0, 0..50, 20_000);
+    world.commit().unwrap();
+    drop(world);
+
+    let link = mock.link();
+    let mut world = open(&link.bucket());
+    link.follow(|request| (request == Request::ReadBlob).then_some(Fault::Stuck));
+    // One chunk is put as it is stored, and the first file is left mostly waste.
+    fill(&mut world, 0, 25..26, 20_000);
+    for place in (0..50).filter(|place| turn_at(*place) == 1) {
+        world.put(key(place), Field::of(1, place, 10_000)).unwrap();
+    }
+    world.commit().unwrap();
+    assert!(!link.take_log().contains(&Request::TimedOut));
+
+    let (view, _) = options(&mock.bucket()).view().unwrap();
+    for place in 0..50 {
+        assert_eq!(view.read::<Field>(&key(place)).unwrap().unwrap().turn, turn_at(place));
+    }
+}
+
+#[test]
+fn pruning_reads_no_file_that_the_writer_has_had_open() {
+    let link = Mock::default().link();
+    let bucket = link.bucket().with_cache_bytes(0);
+    let mut world = options(&bucket).part_bytes(1).open().unwrap().0;
+    (0..10).for_each(|turn| play(&mut world, turn).unwrap());
+    assert!(!link.take_log().contains(&Request::ReadBlob));
+    assert!(bucket.list().unwrap().len() < 10);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! One file of a world, open for reading.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use savestone_disk::{Disk, DiskFile};
@@ -174,9 +175,12 @@ impl PackFile {
         chunk: &StoredChunk,
         check: impl Fn(Vec<u8>) -> Result<T, StoreError>,
     ) -> Result<T, StoreError> {
+        self.handle.healing(|| check(read_range(&*self.handle, self.range_of(chunk))?))
+    }
+
+    pub(crate) fn range_of(&self, chunk: &StoredChunk) -> Range<u64> {
         let start = self.body_offset + u64::from(chunk.offset);
-        let range = start..start + u64::from(chunk.frame.stored_bytes);
-        self.handle.healing(|| check(read_range(&*self.handle, range.clone())?))
+        start..start + u64::from(chunk.frame.stored_bytes)
     }
 
     /// A chunk's stored bytes, which have passed their checksum.

@@ -16,6 +16,9 @@ use crate::{Generation, StoreError};
 pub(super) struct Collector {
     /// The files that each kept generation needs, as far as that has been read.
     needs: BTreeMap<Generation, Vec<FileId>>,
+    /// The files of the generations that this writer has had open. It need not read those again to
+    /// know that it understands them.
+    once_open: foldhash::HashSet<FileId>,
     /// Set while a kept generation's needs are unknown. It can need any file up to this number.
     unknown_needs_up_to: Option<u64>,
 }
@@ -58,6 +61,7 @@ impl Collector {
 
     /// Saves reading the manifest of a generation that is open anyway.
     pub(super) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
+        self.once_open.extend(manifest.files.iter().map(|file| file.id));
         self.needs.insert(generation, manifest.needs(generation));
     }
 
@@ -95,8 +99,9 @@ impl Collector {
                 && !needed.contains(file)
                 && Some(file.stem().sequence()) > self.unknown_needs_up_to
                 && !in_use.needs_on_disk(&file.name())
-                && folder.understands(**file)
+                && (self.once_open.contains(file) || folder.understands(**file))
         });
         remove_all(disk, &Vec::from_iter(garbage.map(|file| file.name())));
+        self.once_open.retain(|file| listing.contains(*file) || needed.contains(file));
     }
 }

@@ -72,10 +72,11 @@ impl Compressor {
         let mut stored: Vec<_> =
             alike.map(|(key, it)| (key, it.frame.content_bytes as usize)).collect();
         stored.sort_unstable();
+        let picked = spread(stored, room).filter_map(|key| Some((key, view.state.locate(key)?)));
+        let picked: Vec<_> = picked.inspect(|(_, chunk)| _ = chunk.read_ahead()).collect();
         // A chunk that cannot be read is just no sample.
-        samples.extend(spread(stored, room).filter_map(|key| {
-            Some(sample(view.payload_at(key, view.state.locate(key)?).ok()?.bytes()))
-        }));
+        let payloads = picked.into_iter().filter_map(|(key, it)| view.payload_at(key, it).ok());
+        samples.extend(payloads.map(|payload| sample(payload.bytes())));
 
         let sampled: usize = samples.iter().map(Vec::len).sum();
         if samples.len() >= FEWEST_SAMPLES

@@ -216,6 +216,8 @@ fn unless_stored(
         (stored.chunk.digest, &stored.chunk.links) == (new.digest, &new.links)
             && stored.profile.kind == new.kind
             // The game's good copy must not be dropped in favour of one that has rotted.
+            // Writing it again is quicker than waiting for a distant disk to show that it is intact.
+            && stored.read_ahead()
             && stored.is_intact()
     });
     Ok((!is_stored).then_some(new))
