@@ -1,9 +1,9 @@
 //! A store in memory that fails as it is told to, and whose clock can be put forward.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
+use std::{fmt, iter};
 
 use async_trait::async_trait;
 use futures_util::stream::BoxStream;
@@ -174,8 +174,8 @@ impl Link {
     /// request is answered until all of its round have been sent.
     #[track_caller]
     pub(crate) fn in_rounds<T>(&self, sizes: &[usize], work: impl FnOnce() -> T) -> T {
-        let rounds = sizes.iter().rev().flat_map(|&size| vec![Arc::new(Barrier::new(size)); size]);
-        *self.rounds.lock() = rounds.collect();
+        let round = |&size: &usize| iter::repeat_n(Arc::new(Barrier::new(size)), size);
+        *self.rounds.lock() = sizes.iter().rev().flat_map(round).collect();
         self.take_log();
         let result = work();
         let log = self.take_log();
