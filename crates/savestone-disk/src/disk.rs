@@ -66,6 +66,9 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// Calls `then` once all that has been [`sync`](Self::sync)ed is durable, or has failed and been
     /// undone. It is for a place where `sync` cannot wait, as in a browser, and there it also
     /// decides when background work counts as finished. By default it calls `then` at once.
+    ///
+    /// Calls are answered in their order. Each answers for the changes and syncs since the call
+    /// before it, and gets an error only if one of those has been undone, however long ago.
     fn when_durable(&self, then: WhenDurable) {
         then(Ok(()));
     }
@@ -87,9 +90,11 @@ pub trait Disk: Debug + Send + Sync + 'static {
         Ok(crate::folder::identity::machine().to_owned())
     }
 
-    /// The time at which a save is made now.
+    /// The time at which a save is made now. By default it is the system's. In a browser, where Rust's
+    /// library has no clock, it is the start of 1970: saves then keep their order, but have no date.
     fn now(&self) -> SystemTime {
-        SystemTime::now()
+        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        if has_clock { SystemTime::now() } else { SystemTime::UNIX_EPOCH }
     }
 
     /// What this process remembers about the folder. Give the same for each handle on one folder,
@@ -139,6 +144,23 @@ pub trait Disk: Debug + Send + Sync + 'static {
         let _ = name;
         true
     }
+
+    /// The file in which `content` leaves the game when a player exports a save. A sealed disk seals
+    /// it. By default it is the content itself.
+    ///
+    /// # Errors
+    /// When that file cannot be made.
+    fn wrap_export(&self, content: Vec<u8>) -> io::Result<Vec<u8>> {
+        Ok(content)
+    }
+
+    /// Undoes [`wrap_export`](Self::wrap_export), for a file that a player imports.
+    ///
+    /// # Errors
+    /// When this disk would not read such a file.
+    fn unwrap_import(&self, file: Vec<u8>) -> io::Result<Vec<u8>> {
+        Ok(file)
+    }
 }
 
 /// What [`Disk::when_durable`] calls.
@@ -164,6 +186,12 @@ pub trait DiskFile: Debug + Send + Sync {
     fn read_ahead(&self, range: Range<u64>) -> bool {
         let _ = range;
         true
+    }
+
+    /// Whether the disk has found the stored file damaged, and reads give what it has healed. A
+    /// world then writes the file again. By default a disk heals nothing.
+    fn is_healed(&self) -> bool {
+        false
     }
 }
 

@@ -131,7 +131,8 @@ pub fn remove(disk: &dyn Disk, name: &str) -> io::Result<()> {
 }
 
 pub(crate) fn patiently<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    for pause_ms in PAUSES_MS {
+    // A browser cannot sleep.
+    for pause_ms in PAUSES_MS.into_iter().filter(|_| !cfg!(target_family = "wasm")) {
         match attempt() {
             Err(error) if is_held(&error) => thread::sleep(Duration::from_millis(pause_ms)),
             result => return result,

@@ -1,17 +1,15 @@
 //! Reading a bundle as the folder that it is an archive of.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fmt::Debug;
-use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use savestone_disk::{Disk, DiskFile, Entry, Lock};
+use savestone_disk::{Disk, DiskFile, Entry, Folder, Lock, SimDisk};
 
-use crate::{Damage, Error, Options, StoreError, World};
+use crate::{Damage, Error, Header, Options, StoreError, World};
 
 /// Far more than a world has.
 const MAX_FILES: usize = 1 << 16;
@@ -23,50 +21,56 @@ impl World {
     /// # Errors
     /// When the file is missing, cannot be read, or is no bundle.
     pub fn in_bundle(path: impl AsRef<Path>) -> Result<Options, Error> {
-        Ok(Self::on(Bundle::open(path.as_ref())?))
+        Ok(Self::on(Bundle::open(Folder::open_path(path.as_ref()))?))
+    }
+
+    /// [`in_bundle`](Self::in_bundle), for the file `name` on any disk, such as a sealed one.
+    ///
+    /// # Errors
+    /// As [`in_bundle`](Self::in_bundle).
+    pub fn in_bundle_on(disk: &dyn Disk, name: &str) -> Result<Options, Error> {
+        Ok(Self::on(Bundle::open(savestone_disk::open(disk, name))?))
     }
 }
 
 /// The bundle with these bytes, as a disk.
 pub(crate) fn in_memory(bytes: Vec<u8>) -> Result<impl Disk, StoreError> {
-    let len = bytes.len() as u64;
-    Bundle::of(Box::new(Cursor::new(bytes)), len)
+    const NAME: &str = "bundle";
+    let scratch = SimDisk::new();
+    scratch.put(NAME, bytes);
+    Bundle::open(scratch.open(NAME))
 }
-
-trait Archive: Read + Seek + Debug + Send {}
-
-impl<T: Read + Seek + Debug + Send> Archive for T {}
 
 #[derive(Debug)]
 struct Bundle {
-    archive: Arc<Mutex<Box<dyn Archive>>>,
+    archive: Arc<dyn DiskFile>,
     files: BTreeMap<String, Range<u64>>,
 }
 
 #[derive(Debug)]
 struct Member {
-    archive: Arc<Mutex<Box<dyn Archive>>>,
+    archive: Arc<dyn DiskFile>,
     range: Range<u64>,
 }
 
 impl Bundle {
-    fn open(path: &Path) -> Result<Self, StoreError> {
-        // Opening a pipe would wait for ever.
-        if !path.metadata().map_err(StoreError::opening)?.is_file() {
-            return Err(Damage::NotAPack.into());
+    fn open(opened: io::Result<Box<dyn DiskFile>>) -> Result<Self, StoreError> {
+        let file: Arc<dyn DiskFile> = match opened {
+            // It is a folder or a pipe.
+            Err(error) if error.kind() == ErrorKind::InvalidInput => Err(Damage::NotAPack.into()),
+            opened => opened.map(Arc::from).map_err(StoreError::opening),
+        }?;
+        if let Err(StoreError::WrongKey) = Header::read_at_any_length(&*file) {
+            return Err(StoreError::WrongKey);
         }
-        let file = File::open(path).map_err(StoreError::opening)?;
-        let len = file.metadata().map_err(StoreError::unreadable)?.len();
-        Self::of(Box::new(file), len)
-    }
-
-    fn of(file: Box<dyn Archive>, len: u64) -> Result<Self, StoreError> {
-        let (mut archive, mut files) = (tar::Archive::new(file), BTreeMap::new());
+        let (len, failure) = (file.len(), Cell::new(None));
+        let mut archive = tar::Archive::new(Reader { file: &*file, offset: 0, failure: &failure });
+        let mut files = BTreeMap::new();
         let entries = archive.entries_with_seek().map_err(StoreError::unreadable)?;
         // Raw entries are only passed over, so a header that lies sets no memory aside.
         for entry in entries.raw(true).take(MAX_FILES) {
-            let entry = entry.map_err(|error| match error.raw_os_error() {
-                Some(_) => StoreError::Unreadable(error),
+            let entry = entry.map_err(|_| match failure.take() {
+                Some(error) => StoreError::unreadable(error),
                 None if files.is_empty() => Damage::NotAPack.into(),
                 None => Damage::CutShort.into(),
             })?;
@@ -79,7 +83,42 @@ impl Bundle {
         if files.is_empty() {
             return Err(Damage::Empty.into());
         }
-        Ok(Self { archive: Arc::new(Mutex::new(archive.into_inner())), files })
+        Ok(Self { archive: file, files })
+    }
+}
+
+/// A file as the stream that `tar` wants.
+struct Reader<'f> {
+    file: &'f dyn DiskFile,
+    offset: u64,
+    /// The disk's own error, which has to be told from what `tar` finds wrong with the archive.
+    failure: &'f Cell<Option<io::Error>>,
+}
+
+impl Read for Reader<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let left = self.file.len().saturating_sub(self.offset);
+        let len = into.len().min(left.try_into().unwrap_or(usize::MAX));
+        if len > 0
+            && let Err(error) = self.file.read_at(self.offset, &mut into[..len])
+        {
+            self.failure.set(Some(error));
+            return Err(ErrorKind::Other.into());
+        }
+        self.offset += len as u64;
+        Ok(len)
+    }
+}
+
+impl Seek for Reader<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let offset = match to {
+            SeekFrom::Start(offset) => Some(offset),
+            SeekFrom::Current(step) => self.offset.checked_add_signed(step),
+            SeekFrom::End(step) => self.file.len().checked_add_signed(step),
+        };
+        self.offset = offset.ok_or(ErrorKind::InvalidInput)?;
+        Ok(self.offset)
     }
 }
 
@@ -128,9 +167,13 @@ impl DiskFile for Member {
     }
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        let rest = self.len().checked_sub(offset).ok_or(ErrorKind::UnexpectedEof)?;
-        let mut archive = self.archive.lock();
-        archive.seek(SeekFrom::Start(self.range.start + offset))?;
-        (&mut *archive).take(rest).read_exact(into)
+        if offset.saturating_add(into.len() as u64) > self.len() {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+        self.archive.read_at(self.range.start + offset, into)
+    }
+
+    fn is_healed(&self) -> bool {
+        self.archive.is_healed()
     }
 }

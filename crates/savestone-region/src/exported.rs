@@ -12,6 +12,7 @@ impl Options<InSlots> {
     pub fn export_file(&self, slot: &str) -> Result<ExportedFile, Error> {
         let ((view, report), mut bytes) = (self.view(slot)?, Vec::new());
         view.bundle(&mut bytes)?;
+        let bytes = self.disk.wrap_export(bytes).map_err(StoreError::unwritable)?;
         Ok(ExportedFile { name: format!("{}.tar", report.slot), bytes })
     }
 
@@ -22,7 +23,8 @@ impl Options<InSlots> {
     /// When the file is no bundle, is cut short, or holds another or a later world.
     /// [`Error::Chunk`] for the first chunk that does not load. Then the disk's errors.
     pub fn import_file(&self, file: &ExportedFile) -> Result<Saved, Error> {
-        let (view, _) = self.moved_to(bundle::in_memory(file.bytes.clone())?).view()?;
+        let bytes = self.disk.unwrap_import(file.bytes.clone()).map_err(StoreError::unreadable)?;
+        let (view, _) = self.moved_to(bundle::in_memory(bytes)?).view()?;
         let kinds = view.state.manifest.versions.keys();
         // Some unknown kinds are a mod's, and are carried along.
         if kinds.len() > 0 && view.options.unknown_kinds(&view.state).count() == kinds.len() {

@@ -120,6 +120,26 @@ impl Disk for Sealed {
         }
     }
 
+    fn keeps_order(&self) -> bool {
+        self.inner.keeps_order()
+    }
+
+    fn is_shared(&self) -> bool {
+        self.inner.is_shared()
+    }
+
+    fn read_ahead(&self, name: &str) -> bool {
+        self.inner.read_ahead(name)
+    }
+
+    fn wrap_export(&self, content: Vec<u8>) -> io::Result<Vec<u8>> {
+        self.inner.wrap_export(self.sealing(&[&content])?)
+    }
+
+    fn unwrap_import(&self, file: Vec<u8>) -> io::Result<Vec<u8>> {
+        self.unseal(self.inner.unwrap_import(file)?).map_err(io::Error::other)
+    }
+
     fn link_target(&self, name: &str) -> io::Result<Option<(Box<dyn Disk>, String)>> {
         let Some((inner, name)) = self.inner.link_target(name)? else { return Ok(None) };
         Ok(Some((Box::new(Self { inner: inner.into(), ..self.clone() }), name)))

@@ -106,6 +106,10 @@ impl DiskFile for Stored {
         }
         Ok(())
     }
+
+    fn read_ahead(&self, range: Range<u64>) -> bool {
+        part_of(&self.start, &range).is_some() || self.file.read_ahead(range)
+    }
 }
 
 /// A sealed file with its key. As a [`DiskFile`] it is the content.
@@ -228,6 +232,11 @@ impl DiskFile for SealedFile {
             Some(stored) if self.unseal_into(offset, &mut stored.to_vec(), into) => Ok(()),
             _ => Err(damaged(Damage::BrokenSeal)),
         }
+    }
+
+    fn read_ahead(&self, range: Range<u64>) -> bool {
+        let content = range.start.min(self.len())..range.end.min(self.len());
+        content.is_empty() || self.stored.read_ahead(self.header.locate(content))
     }
 
     fn is_healed(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Sealing a file that is sent and not saved, such as a world's bundle.
 
 use std::io;
+use std::sync::Arc;
 
 use savestone_disk::{Disk, SimDisk};
 use savestone_store::Error;
@@ -34,10 +35,19 @@ impl SealKey {
     /// [`Error::WrongKey`] if it has another key or is a plain save, and [`Error::Damaged`] if it is
     /// anything else but what this key sealed.
     pub fn unseal(&self, file: &[u8]) -> Result<Vec<u8>, Error> {
+        Sealed::new(SimDisk::new(), self.clone()).unseal(file.to_vec())
+    }
+}
+
+impl Sealed {
+    /// What this disk would read from a file with these bytes.
+    pub(crate) fn unseal(&self, file: Vec<u8>) -> Result<Vec<u8>, Error> {
         const NAME: &str = "file";
-        let disk = SimDisk::new();
-        disk.put(NAME, file);
-        let file = Sealed::new(disk, self.clone()).open(NAME).map_err(Error::opening)?;
+        let scratch = SimDisk::new();
+        scratch.put(NAME, file);
+        let mut disk = self.clone();
+        disk.inner = Arc::new(scratch);
+        let file = disk.open(NAME).map_err(Error::opening)?;
         read_range(&*file, 0..file.len())
     }
 }

@@ -43,6 +43,7 @@ impl<R> Slots<R> {
             let too_large = |_| Error::unreadable(std::io::ErrorKind::OutOfMemory.into());
             let mut bytes = vec![0; file.len().try_into().map_err(too_large)?];
             file.read_at(0, &mut bytes).map_err(Error::unreadable)?;
+            let bytes = store.disk.wrap_export(bytes).map_err(Error::unwritable)?;
             Ok(ExportedFile { name: Suffix::Current.file_name(&listing.name_of(slot)), bytes })
         })
     }
@@ -74,7 +75,8 @@ impl<R> Slots<R> {
         R: Rules<T>,
     {
         let (store, scratch) = (self.in_order(), SimDisk::new());
-        scratch.put(UNNAMED_SLOT, &file.bytes[..]);
+        let bytes = store.disk.unwrap_import(file.bytes.clone()).map_err(Error::unreadable)?;
+        scratch.put(UNNAMED_SLOT, &bytes[..]);
         let save = SaveFile::on(&scratch, UNNAMED_SLOT)?.with_limits(store.limits);
         let header = save.header();
         if header.world.is_some() || !matches!(header.role, Role::Save | Role::Autosave) {
@@ -83,7 +85,7 @@ impl<R> Slots<R> {
         save.load_with::<T>(&*self.rules)?;
         store.writing(|writing| {
             let (disk, slot) = (&*store.disk, writing.listing.free_slot(&file.name, header.role));
-            let staged = stage(disk, &Suffix::Current.file_name(&slot), &[&file.bytes]);
+            let staged = stage(disk, &Suffix::Current.file_name(&slot), &[&bytes]);
             staged.and_then(|it| it.publish()).map_err(Error::unwritable)?;
             disk.sync().map_err(Error::not_durable)?;
             Ok(Saved { slot, sequence: header.sequence, playthrough: header.lineage.playthrough })

@@ -8,7 +8,7 @@ use savestone_disk::{Disk, Memory};
 use savestone_record::{Fault, FaultKind};
 use savestone_store::Payload;
 use savestone_store::versions::check_readable;
-use savestone_store::world_file::{SharedFile, WorldReference};
+use savestone_store::world_file::{SharedFile, WorldReference, read_indexes_ahead};
 use savestone_store::{Queue, Versions};
 
 use crate::load::{Found, Source};
@@ -94,6 +94,10 @@ impl WorldSlots {
         self.queue.wait();
         let read = |file: SaveFile| {
             let file = file.healed()?;
+            if let Some(world) = &file.header().world {
+                let names = world.files.iter().map(|it| it.name(world.owner));
+                read_indexes_ahead(&*self.store.disk, names);
+            }
             open(&file).map(|body| (file.into_header(), body))
         };
         let Found { body, file_name, report, ancestry } = self.store.find(source, KIND, read)?;

@@ -62,7 +62,10 @@ impl WorldFile {
     pub(crate) fn of(file: Box<dyn DiskFile>) -> Result<Self, Error> {
         let len = file.len();
         if len > SMALL_FILE_BYTES {
-            let footer = read_range(&*file, len - parity::FOOTER_BYTES as u64..len)?;
+            let footer = match read_range(&*file, len - parity::FOOTER_BYTES as u64..len) {
+                Err(Error::Damaged(_)) => return Self::with_holes(file),
+                footer => footer?,
+            };
             if let Some(pack_bytes) = parity::pack_bytes(&footer, len) {
                 return Ok(Self::new(Source::Open(file), pack_bytes, true));
             }
@@ -80,7 +83,10 @@ impl WorldFile {
                 return Ok(Self::new(Source::Open(file), len, false));
             }
         }
-        let mut bytes = read_range(&*file, 0..len)?;
+        let mut bytes = match read_range(&*file, 0..len) {
+            Err(Error::Damaged(_)) => return Self::with_holes(file),
+            bytes => bytes?,
+        };
         let (pack_bytes, has_parity) = match check(&bytes) {
             Checked::Healed(pack) => {
                 let healed = Self::in_memory(pack, true);
@@ -96,7 +102,31 @@ impl WorldFile {
             return Ok(Self::new(Source::Open(file), pack_bytes as u64, has_parity));
         }
         bytes.truncate(pack_bytes);
-        Ok(Self::in_memory(bytes, has_parity))
+        let small = Self::in_memory(bytes, has_parity);
+        small.note_healing_by(&*file);
+        Ok(small)
+    }
+
+    /// A file of which the disk refuses some part as damaged, as a sealed one does. The rest may read.
+    fn with_holes(file: Box<dyn DiskFile>) -> Result<Self, Error> {
+        let len = file.len();
+        let footer = len.saturating_sub(parity::FOOTER_BYTES as u64)..len;
+        let pack_bytes = match Header::read_at_any_length(&*file) {
+            Err(Error::Damaged(_)) => {
+                read_range(&*file, footer).map(|it| parity::pack_bytes(&it, len))
+            }
+            header => header.map(|it| Some(it.file_bytes.min(len))),
+        };
+        let holed = Self::new(Source::Open(file), pack_bytes?.unwrap_or(len), true);
+        holed.is_beyond_healing.store(true, Ordering::Relaxed);
+        Ok(holed)
+    }
+
+    /// A sealed disk heals a file before we see it, and the file has to be mended all the same.
+    fn note_healing_by(&self, file: &dyn DiskFile) {
+        if file.is_healed() {
+            self.is_healed.store(true, Ordering::Relaxed);
+        }
     }
 
     /// The file `name`, which has just been published with this `pack`.
@@ -156,7 +186,11 @@ impl WorldFile {
         if !self.has_parity() || self.is_beyond_healing.load(Ordering::Relaxed) {
             return Ok(false);
         }
-        let whole = |file: &dyn DiskFile| read_range(file, 0..file.len());
+        let whole = |file: &dyn DiskFile| match read_range(file, 0..file.len()) {
+            // No bytes have no parity, so the file counts as beyond healing.
+            Err(Error::Damaged(_)) => Ok(Vec::new()),
+            bytes => bytes.inspect(|_| self.note_healing_by(file)),
+        };
         let bytes = match &*self.source.read() {
             Source::InMemory(_) => return Ok(self.is_healed()),
             Source::Open(file) => whole(&**file)?,
@@ -304,7 +338,9 @@ impl DiskFile for WorldFile {
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
         match &*self.source.read() {
-            Source::Open(file) => file.read_at(offset, into),
+            Source::Open(file) => {
+                file.read_at(offset, into).map(|()| self.note_healing_by(&**file))
+            }
             Source::InMemory(pack) => InMemory(pack).read_at(offset, into),
             Source::Closed { disk, name } => {
                 savestone_disk::open(&**disk, name)?.read_at(offset, into)

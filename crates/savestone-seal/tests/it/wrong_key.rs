@@ -165,3 +165,21 @@ fn a_sealed_bundle_opens_only_with_its_key() {
     let bundle = World::in_bundle_on(&sealed(&disk, 1), "report").unwrap().kind::<Town>();
     assert_eq!(towns_read(&bundle.view().unwrap().0, 3), 3);
 }
+
+#[test]
+fn an_exported_save_is_sealed_and_a_plain_one_is_not_imported() {
+    let [plain, ours, theirs] = [None, Some(1), Some(2)].map(|key| slots(&played(key), key));
+    let file = ours.export_file("quick").unwrap();
+    refused(plain.import_file::<Hero>(&file));
+    refused(theirs.import_file::<Hero>(&file));
+    refused(ours.import_file::<Hero>(&plain.export_file("quick").unwrap()));
+    let slot = ours.import_file::<Hero>(&file).unwrap().slot;
+    assert_eq!(ours.load::<Hero>(&slot).unwrap().0.gold, 2);
+
+    let [plain, ours] = [plain, ours].map(|slots| World::in_slots(&slots).kind::<Town>());
+    let file = ours.export_file("sandbox").unwrap();
+    refused(plain.import_file(&file));
+    assert!(ours.import_file(&plain.export_file("sandbox").unwrap()).is_err());
+    let slot = ours.import_file(&file).unwrap().slot;
+    assert_eq!(towns_read(&ours.view(&slot).unwrap().0, 1), 1);
+}
