@@ -1,4 +1,4 @@
-//! `cargo xtask bucket`: the tests of `savestone-bucket` that need an S3 server.
+//! `cargo xtask bucket`: the tests of `savestone-bucket` and of the command that need an S3 server.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -35,8 +35,11 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let mut server = Minio::start(&args.minio, home.path())?;
     let cargo = |task: &str| {
         let mut command = Command::new(env!("CARGO"));
-        let packages = if args.workspace { "--workspace" } else { "--package=savestone-bucket" };
-        command.args([task, "--quiet", packages]);
+        let packages: &[_] = match args.workspace {
+            true => &["--workspace"],
+            false => &["--package=savestone-bucket", "--package=savestone-cli"],
+        };
+        command.args([task, "--quiet", "--features=savestone-cli/bucket"]).args(packages);
         command
     };
     let built = cargo("build").args(["--example", "world_server"]).status()?;

@@ -12,8 +12,3 @@ mod session;
 
 pub use bucket::Bucket;
 pub use object_store;
-
-/// The manual's examples run as doctests.
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/buckets.md")]
-struct Manual;

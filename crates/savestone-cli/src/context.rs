@@ -13,13 +13,23 @@ use savestone_seal::{SealKey, Sealed};
 use savestone_slots::{Error, Limits, SaveFile, Slots};
 
 use crate::failure::{About, Failure, Status};
+use crate::url;
 
 /// The build label of whatever the command writes.
 pub(crate) const BUILD: &str = concat!("savestone ", env!("CARGO_PKG_VERSION"));
 
 /// The disk that keeps the files of `folder`, which need not exist.
 fn storage_at(folder: &Path) -> Result<Box<dyn Storage>, Failure> {
-    Ok(Box::new(Folder::new(folder)))
+    match url::of(folder) {
+        #[cfg(feature = "bucket")]
+        Some(url) => Ok(Box::new(url::bucket(url)?)),
+        #[cfg(not(feature = "bucket"))]
+        Some(_) => Err(Failure::new(
+            Status::WrongCall,
+            "this build takes no URL: install it with `--features bucket`",
+        )),
+        None => Ok(Box::new(Folder::new(folder))),
+    }
 }
 
 /// What the global options say about how saves are opened.
@@ -130,8 +140,12 @@ pub(crate) fn kind_of(path: &Path) -> Result<Kind, Failure> {
     if name.to_str().is_some_and(|name| around.open(name).is_ok()) {
         return Ok(Kind::File);
     }
-    if !entries_of(path).unwrap_or_default().is_empty() {
-        return Ok(Kind::Folder);
+    let missing = || Failure::new(Status::Unreadable, "there is no such file or folder");
+    match entries_of(path) {
+        Ok(entries) if !entries.is_empty() => return Ok(Kind::Folder),
+        // A bucket has no empty folders.
+        entries if url::of(path).is_some() => return entries.and(Err(missing())),
+        _ => {}
     }
     // It is an empty folder, or it cannot be read. Whoever opens it will say why.
     match around.list()?.into_iter().find(|entry| entry.name == name) {
@@ -140,7 +154,7 @@ pub(crate) fn kind_of(path: &Path) -> Result<Kind, Failure> {
             Err(error) if error.kind() == ErrorKind::NotADirectory => Ok(Kind::File),
             _ => Ok(Kind::Folder),
         },
-        None => Err(Failure::new(Status::Unreadable, "there is no such file or folder")),
+        None => Err(missing()),
     }
 }
 

@@ -28,6 +28,7 @@ mod context;
 mod failure;
 mod input;
 mod output;
+mod url;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -102,9 +103,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let mut out = Output::new();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        url::refuse_credentials(std::env::args_os())?;
+        let (cli, mut out) = (Cli::parse(), Output::new());
         let result = run(&cli, &mut out);
         out.finish().and(result)
     });

@@ -11,7 +11,3 @@ pub use disk::Sealed;
 pub use key::{BadKey, SealKey};
 pub use reseal::Resealed;
 pub use savestone_disk::Folder;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/sealing.md")]
-struct Manual;

@@ -46,7 +46,3 @@ pub fn open_then(game: &str, start: impl FnOnce(Result<Storage, Error>) + 'stati
 pub async fn persist() -> bool {
     system::persist().await
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/web.md")]
-struct Manual;

@@ -19,9 +19,18 @@ pub use savestone_record::{Digest, check, decode, diff, digest, encode};
 #[cfg(feature = "worlds")]
 #[doc(inline)]
 pub use savestone_region as world;
+#[cfg(feature = "bucket")]
+#[doc(inline)]
+pub use savestone_bucket as bucket;
+#[cfg(feature = "seal")]
+#[doc(inline)]
+pub use savestone_seal as seal;
 // The `__private` above hides the one that this would bring.
 #[doc(inline)]
 pub use savestone_slots::*;
 #[cfg(feature = "testkit")]
 #[doc(inline)]
 pub use savestone_testkit as testkit;
+#[cfg(feature = "web")]
+#[doc(inline)]
+pub use savestone_web as web;

@@ -102,10 +102,7 @@ impl Desk {
     /// Checks the exit status, and returns all that was printed.
     #[track_caller]
     pub(crate) fn run(&self, arguments: &str, status: i32) -> String {
-        let output = self.command(arguments).output().unwrap();
-        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(status), "savestone {arguments}\n{printed}");
-        printed.replace(r".\", "./")
+        printed(self.command(arguments), status)
     }
 
     #[track_caller]
@@ -114,4 +111,13 @@ impl Desk {
         // Any notes from standard error come after the one line of JSON.
         serde_json::from_str(printed.lines().next().unwrap()).unwrap()
     }
+}
+
+/// Runs `command`, checks its exit status, and returns all that it has printed.
+#[track_caller]
+pub(crate) fn printed(mut command: Command, status: i32) -> String {
+    let output = command.output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{:?}\n{printed}", command.get_args());
+    printed.replace(r".\", "./")
 }

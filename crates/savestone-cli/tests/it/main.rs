@@ -10,6 +10,8 @@ mod reading;
 mod recover;
 mod saved_games;
 mod sealed;
+#[cfg(feature = "bucket")]
+mod server;
 mod shell;
 mod world;
 mod world_files;

@@ -78,3 +78,24 @@ fn every_command_has_an_example_and_completes() {
         assert!(command.split(' ').all(|word| completions.contains(word)));
     }
 }
+
+#[test]
+fn a_credential_in_a_url_is_refused_and_never_printed() {
+    let desk = Desk::new();
+    for url in ["s3://me:SECRET@b/p", "s3://me:SEC/RET@b/p", "s3://SECRET@b", "s3://b/p?k=SECRET"] {
+        // The second call is a wrong one, whose argument would be quoted back.
+        for command in ["list", "list saves"] {
+            let printed = desk.run(&format!("{command} {url}"), 2);
+            assert!(printed.contains("environment") && !printed.contains("SEC"), "{printed}");
+        }
+    }
+}
+
+#[test]
+#[cfg(not(feature = "bucket"))]
+fn a_url_is_never_taken_for_a_folder() {
+    let desk = Desk::new();
+    desk.write("hero.json", "{}");
+    assert!(desk.run("import hero.json s3://b/p/hero.sav", 2).contains("--features bucket"));
+    assert_eq!(Vec::from_iter(desk.tree("").into_keys()), ["hero.json"]);
+}
