@@ -8,6 +8,7 @@ mod game;
 mod leases;
 mod mock;
 mod round_trips;
+mod sealed;
 #[cfg(feature = "s3")]
 mod server;
 mod settings;
