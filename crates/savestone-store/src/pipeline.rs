@@ -41,7 +41,7 @@ pub fn load_repaired<T: Record>(
     repair: impl FnOnce(&mut T) -> Result<(), Fault>,
 ) -> Result<Decoded<T>, Fault> {
     let mut state: T = payload.decode(codec)?;
-    // A record with one version has just shown that it is at that version.
+    // If the type has only one version, the decode has already checked that the payload is at it.
     let stored_version = if T::VERSION == 1 { 1 } else { payload.stored_version(codec)? };
     repair(&mut state)
         .and_then(|()| rules.normalise(&mut state, stored_version))

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use savestone_disk::Disk;
+
 use crate::game::{Hero, files, names};
 use crate::life::{Run, WAYS, Way};
 
@@ -82,5 +84,28 @@ fn one_machine_that_pauses_and_reloads_sees_no_fork_and_its_files_stay_few_and_s
         }
         assert!(names(&run.disk).len() <= 4, "{:?}", names(&run.disk));
         assert!(files(&run.disk).values().all(|bytes| bytes.len() < 1200));
+    }
+}
+
+#[test]
+fn two_instances_that_take_turns_within_a_minute_each_keep_their_last_save() {
+    // Each instance has a disk of its own here, since one disk is one process.
+    let share = |from: &Run, to: &Run| {
+        files(&to.disk).keys().for_each(|name| to.disk.remove(name).unwrap());
+        files(&from.disk).into_iter().for_each(|(name, bytes)| to.disk.put(&name, bytes));
+    };
+    for way in WAYS {
+        let base = Run::first(way).at_hour(1).play(1..=5);
+        let [first, second] = [(); 2].map(|()| base.relaunch().at_hour(1).resumed(5));
+        for turn in 1..=30 {
+            first.save(&Hero { day: 100 + turn });
+            share(&first, &second);
+            second.save(&Hero { day: 200 + turn });
+            share(&second, &first);
+            second.assert_keeps(&[100 + turn, 200 + turn]);
+        }
+        let second = second.play(231..=260);
+        second.assert_keeps(&[130, 260]);
+        assert!(names(&second.disk).len() <= 10, "{:?}", names(&second.disk));
     }
 }

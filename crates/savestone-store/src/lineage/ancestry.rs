@@ -139,8 +139,9 @@ impl Ancestry {
         self.seen_up_to = Some(save.id.stamp);
     }
 
-    /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses. If it
-    /// had missed `loaded` it is a twin's, and is left to fall in the next pause.
+    /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses.
+    /// If the game that made `other` never saw `loaded`, it ran on a twin. `other` is then not noted,
+    /// so it lies in the next save's pause, and is kept.
     fn leave_behind(&mut self, other: &Lineage, loaded: &Lineage) {
         if other.has_missed(loaded) {
             return;

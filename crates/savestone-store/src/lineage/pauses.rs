@@ -7,7 +7,7 @@
 
 use super::{Lineage, SaveId, Span};
 
-/// A shorter pause leaves no time to play elsewhere, and is not worth its bytes.
+/// A shorter pause leaves no time to play elsewhere, so it is recorded only if a save lies in it.
 const MIN_PAUSE_MICROS: u64 = 60_000_000;
 const MAX_PAUSES: usize = 16;
 
@@ -25,14 +25,19 @@ impl Lineage {
     /// outlasts an hour of autosaves. Those in which one of the saves `present` was made go last.
     pub(super) fn add_pause(&mut self, last_seen: u64, present: &[&Self]) {
         let SaveId { stamp, writer } = self.id;
-        if stamp.saturating_sub(last_seen) >= MIN_PAUSE_MICROS {
-            self.pauses.push(Span { writer, after: last_seen, last: stamp - 1 });
+        let playthrough = self.playthrough;
+        let holds_a_save = |pause: &Span| {
+            present.iter().any(|it| it.playthrough == playthrough && pause.contains(it.id))
+        };
+        let pause = Span { writer, after: last_seen, last: stamp.saturating_sub(1) };
+        // A save that is already there comes from a second instance of the game.
+        if stamp.saturating_sub(last_seen) >= MIN_PAUSE_MICROS || holds_a_save(&pause) {
+            self.pauses.push(pause);
         }
         self.pauses.sort_by_cached_key(|pause| {
-            let holds = |it: &&Self| it.playthrough == self.playthrough && pause.contains(it.id);
             let length = pause.last.saturating_sub(pause.after);
             let age = stamp.saturating_sub(pause.last);
-            (!present.iter().any(holds), age / length.max(1), age)
+            (!holds_a_save(pause), age / length.max(1), age)
         });
         self.pauses.truncate(MAX_PAUSES);
         self.pauses.sort_unstable();
