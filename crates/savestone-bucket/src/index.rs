@@ -115,7 +115,7 @@ impl Content {
 
 impl Blob {
     pub(crate) fn new(name: &str, len: u64) -> Self {
-        let name = savestone_disk::staged_name(name).unwrap_or(name);
+        let name = savestone_disk::__private::staged_name(name).unwrap_or(name);
         let plain = |it: char| if it.is_ascii_alphanumeric() || it == '.' { it } else { '-' };
         let label = name.chars().map(plain).take(MAX_LABEL_BYTES).collect();
         Self { id: Uuid::new_v4(), label, len }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use savestone_record::{Difference, Json};
 use savestone_region::Key;
-use savestone_store::parallel;
+use savestone_store::__private::parallel;
 use serde::Serialize;
 use serde_json::value::RawValue;
 

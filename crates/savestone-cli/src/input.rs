@@ -26,7 +26,7 @@ pub(crate) fn read_text(path: &Path, limits: Limits) -> Result<String, Failure> 
         let mut bytes = Vec::new();
         source.take(limits.max_save_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
         limits.check_save_bytes(bytes.len() as u64)?;
-        Ok(savestone_store::json_text(&bytes)?.into_owned())
+        Ok(savestone_store::__private::json_text(&bytes)?.into_owned())
     };
     read().about(path)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use savestone_record::Digest;
 use savestone_slots::Error;
-use savestone_store::parallel;
+use savestone_store::__private::parallel;
 use serde::Serialize;
 
 use crate::contents;

@@ -29,6 +29,7 @@ pub fn diff<'a>(before: Json<'a>, after: Json<'a>) -> Vec<Difference<'a>> {
 
 impl<'a> Json<'a> {
     /// Hands what [`diff`] lists to `found`, one at a time, for states that may differ everywhere.
+    #[doc(hidden)]
     pub fn each_difference(self, after: Self, mut found: impl FnMut(Difference<'a>)) {
         Level { path: &Path::default(), found: &mut found }.compare(self, after);
     }

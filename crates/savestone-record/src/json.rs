@@ -34,6 +34,7 @@ impl<'a> Json<'a> {
     ///
     /// # Errors
     /// As [`parse`](Self::parse).
+    #[doc(hidden)]
     pub fn parse_to_depth(text: &'a str, max_depth: u32) -> Result<Self, Fault> {
         Self::walk(text, max_depth, &mut (), (), |(), (), _, _| (), |(), (), _| ())
     }
@@ -91,6 +92,7 @@ impl<'a> Json<'a> {
     }
 
     /// Hands [`pretty`](Self::pretty)'s text to `sink` in pieces, and never holds all of it.
+    #[doc(hidden)]
     pub fn write_pretty(self, mut sink: impl FnMut(&str)) {
         pretty::write(self, &mut sink);
     }

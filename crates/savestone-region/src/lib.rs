@@ -36,5 +36,9 @@ pub use stored::Generation;
 pub use verify::Problem;
 pub use view::{Loaded, Stub, View};
 pub use world::World;
+
+/// What the benchmark needs of this crate. It may change in any release.
 #[doc(hidden)]
-pub use writer::Prepared;
+pub mod __private {
+    pub use crate::writer::Prepared;
+}

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use savestone_disk::{Disk, Lock, Memory};
 use savestone_record::{Fault, FaultKind, NoRules};
+use savestone_store::__private::{FilesInUse, Queue};
 use savestone_store::versions::check_not_ahead;
-use savestone_store::world_file::FilesInUse;
-use savestone_store::{Limits, Queue, Worker, Writer};
+use savestone_store::{Limits, Worker, Writer};
 
 use crate::graph::Graph;
 use crate::kinds::Kinds;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use savestone_disk::DiskFile;
+use savestone_store::__private::{FilesInUse, read_indexes_ahead};
 use savestone_store::pack::Dictionary;
-use savestone_store::world_file::{FilesInUse, read_indexes_ahead};
 use savestone_store::{Damage, Details, Limits, Part};
 use savestone_store::{Payload, Spelling};
 

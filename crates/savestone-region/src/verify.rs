@@ -3,8 +3,9 @@
 use std::fmt;
 
 use savestone_record::Digest;
+use savestone_store::__private::parallel;
 use savestone_store::pack::Index;
-use savestone_store::{Damage, Part, parallel};
+use savestone_store::{Damage, Part};
 
 use crate::scan::Listing;
 use crate::stored::{Catalog, Opened, PackFile};

@@ -5,8 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use savestone_record::{Digest, Fault};
+use savestone_store::__private::parallel;
 use savestone_store::versions::check_readable;
-use savestone_store::{Details, Payload, Spelling, parallel};
+use savestone_store::{Details, Payload, Spelling};
 
 use crate::scan::Listing;
 use crate::state::{Located, State};

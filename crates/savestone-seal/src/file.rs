@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use savestone_disk::DiskFile;
-use savestone_store::pack::parity::{self, Checked};
-use savestone_store::pack::{has_trace_of_a_pack, sealed};
+use savestone_store::__private::parity::{self, Checked};
+use savestone_store::__private::{has_trace_of_a_pack, sealed};
 use savestone_store::{Damage, Error};
 
 use crate::key::{FileKey, SealKey};

@@ -11,8 +11,7 @@
 use std::io;
 use std::ops::Range;
 
-use savestone_store::pack::{parity, sealed};
-use savestone_store::parallel;
+use savestone_store::__private::{parallel, parity, sealed};
 
 use crate::key::{FileKey, KeyId, SealKey, TAG_BYTES};
 

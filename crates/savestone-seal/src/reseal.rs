@@ -6,7 +6,8 @@
 use std::io;
 
 use savestone_disk::{Disk, is_temporary, remove, stage};
-use savestone_store::{Error, LOCK_FILE, Remains, SaveFile};
+use savestone_store::__private::{LOCK_FILE, Remains};
+use savestone_store::{Error, SaveFile};
 
 use crate::Sealed;
 use crate::file::{Found, Stored};

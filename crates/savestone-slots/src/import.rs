@@ -5,9 +5,10 @@ use std::path::Path;
 
 use savestone_disk::Folder;
 use savestone_record::{Fault, FaultKind, Record, Rules, stored_version};
+use savestone_store::__private::json_text;
 use savestone_store::lineage::Ancestry;
 use savestone_store::pack::FullLabel;
-use savestone_store::{Document, Payload, json_text, pipeline};
+use savestone_store::{Document, Payload, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::{Slot, StoredFile};

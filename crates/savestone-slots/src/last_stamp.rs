@@ -4,7 +4,7 @@
 //! behind, its next save would get a stamp that the other takes for its own past.
 
 use savestone_disk::Disk;
-use savestone_store::hint;
+use savestone_store::__private::hint;
 
 use crate::{SaveId, Writer};
 

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use savestone_store::Remains;
-use savestone_store::lineage::short_hash;
+use savestone_store::__private::{Remains, short_hash};
 
 use crate::listing::Listing;
 use crate::slot::{Head, Slot, StoredFile};

@@ -29,8 +29,6 @@ pub use folder::save_folder;
 pub use forks::{Fork, Place};
 pub use list::{Listed, Stored};
 pub use load::{LoadReport, Migrated, Recovered};
-#[doc(hidden)]
-pub use name::{folded_name, is_device_name};
 pub use save::Saved;
 pub use savestone_disk::Disk;
 pub use savestone_record::{Fault, FaultKind, NoRules, Opaque, Record, Rules, Snapshot};
@@ -41,11 +39,11 @@ pub use savestone_store::{
 pub use slots::Slots;
 pub use standing::Standing;
 
-/// What `savestone-region` and `savestone-web` need of slots. It may change in any release.
+/// What the other Savestone crates need of slots. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::load::Source;
-    pub use crate::name::check as check_name;
+    pub use crate::name::{check as check_name, folded_name, is_device_name};
     pub use crate::replace::Replacing;
     pub use crate::save::Target;
     pub use crate::world_slots::{Survey, WorldSlots};

@@ -10,11 +10,12 @@
 use std::borrow::Cow;
 use std::io;
 
-use savestone_disk::{Disk, Staged, barrier, duplicate, rename};
+use savestone_disk::__private::barrier;
+use savestone_disk::{Disk, Staged, duplicate, rename};
+use savestone_store::__private::freeing_elsewhere;
 use savestone_store::pack::FullLabel;
 use savestone_store::retention::{Policy, Rule, Save};
 use savestone_store::versions::{check_not_ahead, check_readable};
-use savestone_store::world_file::freeing_elsewhere;
 use savestone_store::{Document, Versions};
 
 use crate::listing::Listing;

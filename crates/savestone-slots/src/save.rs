@@ -1,9 +1,10 @@
 //! Saving: the new file is durable and proved loadable before any stored one moves.
 
 use savestone_record::{Fault, Record, Rules};
+use savestone_store::__private::{LateFailure, parallel};
 use savestone_store::pack::FullLabel;
 use savestone_store::world_file::WorldReference;
-use savestone_store::{Document, LateFailure, Payload, Versions, parallel, pipeline};
+use savestone_store::{Document, Payload, Versions, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::Slot;

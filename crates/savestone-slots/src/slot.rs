@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use savestone_store::Remains;
+use savestone_store::__private::Remains;
 
 use crate::standing::Suffix;
 use crate::store::Store;

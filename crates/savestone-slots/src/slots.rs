@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use savestone_disk::{Disk, Folder};
-use savestone_store::{Queue, Worker};
+use savestone_store::__private::Queue;
+use savestone_store::Worker;
 
 use crate::store::Store;
 use crate::{Error, Limits, NoRules, Spelling, Writer};

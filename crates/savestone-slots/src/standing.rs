@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use savestone_store::lineage::short_hash;
+use savestone_store::__private::short_hash;
 
 use crate::SaveId;
 

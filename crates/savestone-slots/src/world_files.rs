@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use savestone_disk::{barrier, remove, staged_name};
+use savestone_disk::__private::{barrier, staged_name};
+use savestone_disk::remove;
+use savestone_store::__private::{FilesInUse, hint, remove_all};
+use savestone_store::Document;
 use savestone_store::pack::FullLabel;
-use savestone_store::world_file::{
-    FilesInUse, Holdings, Inventory, SharedFile, WorldFile, WorldReference, remove_all,
-};
-use savestone_store::{Document, hint};
+use savestone_store::world_file::{Holdings, Inventory, SharedFile, WorldFile, WorldReference};
 
 use crate::listing::Listing;
 use crate::slot::StoredFile;

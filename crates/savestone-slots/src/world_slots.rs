@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use savestone_disk::{Disk, Memory};
 use savestone_record::{Fault, FaultKind};
+use savestone_store::__private::{Queue, read_indexes_ahead};
 use savestone_store::Payload;
+use savestone_store::Versions;
 use savestone_store::versions::check_readable;
-use savestone_store::world_file::{SharedFile, WorldReference, read_indexes_ahead};
-use savestone_store::{Queue, Versions};
+use savestone_store::world_file::{SharedFile, WorldReference};
 
 use crate::load::{Found, Source};
 use crate::replace::Replacing;

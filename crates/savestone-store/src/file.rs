@@ -8,6 +8,7 @@ use savestone_disk::{Disk, DiskFile, Folder};
 use savestone_record::{Fault, NoRules, Record, Rules};
 
 use crate::document::{StoredDocument, header_from_index};
+use crate::pack::trace::has_trace_of_a_pack;
 use crate::pipeline::{self, Decoded};
 use crate::world_file::WorldFile;
 use crate::{Damage, Details, Error, Header, Limits, Payload, pack};
@@ -44,7 +45,7 @@ impl Remains {
         let file = savestone_disk::open(disk, name).map_err(Error::opening)?;
         match Header::read_at_any_length(&*file) {
             Ok(header) => Ok(Self::Header(Box::new(header))),
-            Err(Error::Damaged(_)) if pack::has_trace_of_a_pack(&*file)? => Ok(Self::Trace),
+            Err(Error::Damaged(_)) if has_trace_of_a_pack(&*file)? => Ok(Self::Trace),
             Err(Error::Damaged(_)) => Ok(Self::Foreign),
             Err(error) => Err(error),
         }

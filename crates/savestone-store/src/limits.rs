@@ -57,6 +57,7 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
+    #[doc(hidden)]
     pub fn check_save_bytes(&self, bytes: u64) -> Result<(), Error> {
         check("max_save_bytes", self.max_save_bytes, bytes)
     }
@@ -65,6 +66,7 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
+    #[doc(hidden)]
     pub fn check_chunk_bytes(&self, bytes: u64) -> Result<(), Error> {
         check("max_chunk_bytes", self.max_chunk_bytes.min(MAX_PART_BYTES), bytes)
     }
@@ -73,6 +75,7 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
+    #[doc(hidden)]
     pub fn check_chunk_count(&self, count: u64) -> Result<(), Error> {
         check("max_chunks", self.max_chunks, count)
     }
@@ -81,6 +84,7 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
+    #[doc(hidden)]
     pub fn check_details(&self, details: &crate::Details) -> Result<(), Error> {
         let summary = details.summary.as_ref().map_or(0, |summary| summary.json().text().len());
         let bytes = details.title.len() + summary + details.thumbnail.len();

@@ -1,7 +1,7 @@
 //! Which save follows from which. Slots, worlds and the Bevy plugin all go by this.
 
 mod ancestry;
-mod ids;
+pub(crate) mod ids;
 mod pauses;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 
 pub use self::ancestry::Ancestry;
-pub use self::ids::{Playthrough, SaveId, Writer, short_hash};
+pub use self::ids::{Playthrough, SaveId, Writer};
 
 /// Where a save comes from. Every save and every generation has this in its header.
 // The order of the fields is the stored format.

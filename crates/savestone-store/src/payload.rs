@@ -59,7 +59,8 @@ impl Payload {
         }
     }
 
-    /// About how long its JSON is, by which [`parallel`](crate::parallel) judges work.
+    /// About how long its JSON is, which decides whether work on it is worth a second thread.
+    #[doc(hidden)]
     pub fn work_bytes(&self) -> usize {
         match self {
             Self::Json(json) => json.len(),

@@ -7,7 +7,7 @@ use savestone_record::{Fault, FaultKind};
 /// The text of a JSON file as people's tools save it: UTF-8, or UTF-16 with a byte order mark.
 ///
 /// ```
-/// assert_eq!(savestone_store::json_text(b"\xff\xfe[\0]\0")?, "[]");
+/// assert_eq!(savestone_store::__private::json_text(b"\xff\xfe[\0]\0")?, "[]");
 /// # Ok::<(), savestone_record::Fault>(())
 /// ```
 ///

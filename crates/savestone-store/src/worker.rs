@@ -109,8 +109,8 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         pending
     }
 
-    /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the
-    /// [`LateFailure`].
+    /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the failure
+    /// of a blocking call that had already returned `Ok`, as can happen in a browser.
     pub fn take_failure(&self) -> Option<E> {
         let durability = &self.queue.0.durability;
         durability.watch();
@@ -146,16 +146,18 @@ fn first_failure<E: From<Error>>(unclaimed: &Unclaimed<E>, late: &LateFailure) -
 
 impl<E: fmt::Display> Worker<E> {
     /// A worker that takes turns with the others on `queue`, and whose failures are its own.
+    #[doc(hidden)]
     pub fn on(queue: Queue) -> Self {
         Self { queue, unclaimed: Arc::default() }
     }
 
     /// Its queue.
+    #[doc(hidden)]
     pub fn queue(&self) -> &Queue {
         &self.queue
     }
 
-    /// See [`Queue::wait`].
+    /// Waits until every accepted job has finished. Called from inside a job, it returns at once.
     pub fn wait(&self) {
         self.queue.wait();
     }

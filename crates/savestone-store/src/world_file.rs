@@ -1,8 +1,8 @@
 //! One file of a world, open for reading. It heals itself from its parity, and outlasts its removal.
 
-mod in_use;
+pub(crate) mod in_use;
 mod inventory;
-mod read_ahead;
+pub(crate) mod read_ahead;
 mod reference;
 
 use std::io::{self, ErrorKind};
@@ -13,18 +13,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::RwLock;
 use savestone_disk::{Disk, DiskFile, Staged, stage};
 
-pub use self::in_use::FilesInUse;
 pub use self::inventory::{Holdings, Inventory};
-pub use self::read_ahead::read_indexes_ahead;
 pub use self::reference::{SharedFile, WorldReference};
 use crate::pack::parity::{self, Checked};
 use crate::pack::{Index, read_range};
-use crate::{Error, Header, parallel};
+use crate::{Error, Header};
 
 /// A file up to this size is held in memory, and so takes none of the process's file handles.
 const SMALL_FILE_BYTES: u64 = 64 << 10;
-/// With a world's own files, this leaves the game most of the 256 that macOS lets it have open.
-const MAX_HELD_OPEN: usize = 8;
 
 /// The pack in a file of a world. As a [`DiskFile`] it ends where the parity begins.
 #[derive(Debug)]
@@ -278,24 +274,6 @@ impl WorldFile {
     fn new(source: Source, pack_bytes: u64, has_parity: bool) -> Self {
         let (has_parity, (is_healed, is_beyond_healing)) = (has_parity.into(), Default::default());
         Self { source: RwLock::new(source), pack_bytes, has_parity, is_healed, is_beyond_healing }
-    }
-}
-
-/// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it, stays.
-pub fn remove_all(disk: &dyn Disk, names: &[String]) {
-    freeing_elsewhere(disk, names, || names.iter().for_each(|name| drop(disk.remove(name))));
-}
-
-/// Runs `remove`, which removes or replaces the files `names`, without waiting for their space.
-///
-/// Unix frees a file's blocks when it is last closed, which can take longer than a small save. So
-/// some of the files are held open meanwhile, and closed on another thread.
-pub fn freeing_elsewhere(disk: &dyn Disk, names: &[String], remove: impl FnOnce()) {
-    let held = names.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
-    let held: Vec<_> = held.filter_map(|name| disk.open(name).ok()).collect();
-    remove();
-    if !held.is_empty() {
-        parallel::drop_elsewhere(held);
     }
 }
 

@@ -3,6 +3,9 @@
 #[cfg(feature = "bevy")]
 #[doc(inline)]
 pub use savestone_bevy as bevy;
+#[cfg(feature = "bucket")]
+#[doc(inline)]
+pub use savestone_bucket as bucket;
 #[cfg(feature = "clocks")]
 #[doc(inline)]
 pub use savestone_clock as clock;
@@ -19,9 +22,6 @@ pub use savestone_record::{Digest, check, decode, diff, digest, encode};
 #[cfg(feature = "worlds")]
 #[doc(inline)]
 pub use savestone_region as world;
-#[cfg(feature = "bucket")]
-#[doc(inline)]
-pub use savestone_bucket as bucket;
 #[cfg(feature = "seal")]
 #[doc(inline)]
 pub use savestone_seal as seal;

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 use savestone_region::{Class, Error, Key};
-use savestone_slots::{folded_name, is_device_name};
+use savestone_slots::__private::{folded_name, is_device_name};
 
 const EMPTY: &str = "%empty";
 const MAX_NAME_BYTES: usize = 255;

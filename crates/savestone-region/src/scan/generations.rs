@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
+use savestone_store::__private::read_indexes_ahead;
 use savestone_store::retention::Save;
-use savestone_store::world_file::read_indexes_ahead;
 use savestone_store::{Header, Lineage, Versions};
 
 use super::Listing;

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use savestone_disk::Disk;
-use savestone_store::{LOCK_FILE, SaveId};
+use savestone_store::__private::LOCK_FILE;
+use savestone_store::SaveId;
 
 use crate::stored::{FileId, Name};
 use crate::{Generation, StoreError};

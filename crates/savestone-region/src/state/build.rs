@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry as Slot;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use savestone_store::parallel;
+use savestone_store::__private::parallel;
 
 use super::{ContentBytes, Entry, FileNo, FileTrouble, SHARDS, shard_of};
 use crate::Key;

@@ -59,7 +59,7 @@ impl Pointer {
     pub(crate) fn write_firmly(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
         let text = generation.map_or_else(|| line(NO_GENERATION), Self::text);
         savestone_disk::stage(disk, NAME, &[text.as_bytes()])?.publish()?;
-        savestone_disk::barrier(disk)
+        savestone_disk::__private::barrier(disk)
     }
 }
 

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
+use savestone_store::__private::{FilesInUse, remove_all};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
-use savestone_store::world_file::{FilesInUse, remove_all};
 
 use crate::scan::{Description, Generations, Listing};
 use crate::stored::{FileId, Manifest, Opened};

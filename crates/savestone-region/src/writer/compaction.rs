@@ -5,8 +5,8 @@ use std::collections::btree_map::Entry as Slot;
 use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_disk::DiskFile;
+use savestone_store::__private::parallel;
 use savestone_store::pack::Level;
-use savestone_store::parallel;
 use savestone_store::world_file::SharedFile;
 
 use super::dictionary::Compressor;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 use savestone_record::{Digest, Fault, stored_version};
+use savestone_store::__private::parallel;
 use savestone_store::pack::{self, Frame};
-use savestone_store::{Payload, Spelling, parallel};
+use savestone_store::{Payload, Spelling};
 
 use super::Change;
 use super::dictionary::Compressor;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use savestone_disk::barrier;
+use savestone_disk::__private::barrier;
 use savestone_record::Fault;
 use savestone_slots::__private::{Target, WorldSlots};
 use savestone_slots::Saved;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use savestone_disk::{Disk, barrier};
+use savestone_disk::__private::barrier;
+use savestone_disk::Disk;
 
 use super::draft::Draft;
 use super::history::Succession;

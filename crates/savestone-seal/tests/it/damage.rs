@@ -3,7 +3,7 @@
 use savestone_disk::{Disk, SimDisk};
 use savestone_region::{Notice, World};
 use savestone_slots::{Damage, Error, Slots, Standing};
-use savestone_store::pack::parity;
+use savestone_store::__private::parity;
 
 use crate::game::{
     HEADER_BYTES, Hero, STORED_SEGMENT_BYTES, Town, edited, found_world, key, largest_file, place,

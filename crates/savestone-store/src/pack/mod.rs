@@ -13,10 +13,9 @@ mod format_1;
 mod frame;
 mod header;
 mod label;
-#[doc(hidden)]
-pub mod parity;
-#[doc(hidden)]
-pub mod sealed;
+pub(crate) mod parity;
+pub(crate) mod sealed;
+pub(crate) mod trace;
 
 use savestone_disk::DiskFile;
 
@@ -144,22 +143,4 @@ pub fn read_range(file: &dyn DiskFile, range: std::ops::Range<u64>) -> Result<Ve
     let mut bytes = vec![0; len.and_then(|len| len.try_into().ok()).ok_or(Damage::CutShort)?];
     file.read_at(range.start, &mut bytes).map_err(Error::reading)?;
     Ok(bytes)
-}
-
-/// Whether a file that is no intact pack may once have been one: it is empty, starts with zeros as
-/// a power cut can leave it, or still has the start of a header.
-///
-/// # Errors
-/// When the file cannot be read.
-#[doc(hidden)]
-pub fn has_trace_of_a_pack(file: &dyn DiskFile) -> Result<bool, Error> {
-    const SECTOR_BYTES: u64 = 512;
-    let start = match read_range(file, 0..file.len().min(SECTOR_BYTES)) {
-        // A sealed disk hands on no damaged byte, and has looked for the trace itself.
-        Err(Error::Damaged(damage)) => return Ok(damage != Damage::NotAPack),
-        start => start?,
-    };
-    Ok(start.iter().all(|byte| *byte == 0)
-        || start.iter().zip(Tag::Header.magic()).all(|(byte, magic)| *byte == magic)
-        || start.windows(header::SIGNATURE.len()).any(|bytes| bytes == header::SIGNATURE))
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use savestone_disk::{Disk, SimDisk};
-use savestone_store::LOCK_FILE;
+use savestone_store::__private::LOCK_FILE;
 
 use crate::Outcome;
 
