@@ -3,6 +3,7 @@
 mod contract;
 mod disk;
 mod folder;
+mod in_memory;
 mod memory;
 mod publish;
 mod refusal;
@@ -19,5 +20,6 @@ pub use sim::{Counters, Operation, SimDisk, Trouble};
 /// What the other Savestone crates need of this one. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::in_memory::InMemory;
     pub use crate::publish::{barrier, staged_name};
 }

@@ -14,6 +14,7 @@ use self::medium::{Contents, Medium};
 use self::monitor::Monitor;
 pub use self::monitor::{Counters, Operation, Trouble};
 use crate::disk::check_name;
+use crate::in_memory::InMemory;
 use crate::{Disk, DiskFile, Entry, Lock, Memory};
 
 /// A disk in memory that promises no more than [`Disk`] does, and misbehaves on request.
@@ -280,10 +281,7 @@ impl DiskFile for SimFile {
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
         let mut state = self.disk.begin(Operation::Read(self.name.clone()))?;
-        let rest = usize::try_from(offset).ok().and_then(|start| self.contents.bytes.get(start..));
-        into.copy_from_slice(
-            rest.and_then(|rest| rest.get(..into.len())).ok_or(ErrorKind::UnexpectedEof)?,
-        );
+        InMemory(&self.contents.bytes).read_at(offset, into)?;
         state.monitor.counters.bytes_read += into.len() as u64;
         Ok(())
     }

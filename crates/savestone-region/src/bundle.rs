@@ -7,7 +7,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use savestone_disk::{Disk, DiskFile, Entry, Folder, Lock, SimDisk};
+use savestone_disk::__private::InMemory;
+use savestone_disk::{Disk, DiskFile, Entry, Folder, Lock};
 
 use crate::{Damage, Error, Header, Options, StoreError, World};
 
@@ -35,10 +36,7 @@ impl World {
 
 /// The bundle with these bytes, as a disk.
 pub(crate) fn in_memory(bytes: Vec<u8>) -> Result<impl Disk, StoreError> {
-    const NAME: &str = "bundle";
-    let scratch = SimDisk::new();
-    scratch.put(NAME, bytes);
-    Bundle::open(scratch.open(NAME))
+    Bundle::open(Ok(Box::new(InMemory(bytes))))
 }
 
 #[derive(Debug)]

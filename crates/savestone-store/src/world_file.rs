@@ -5,12 +5,13 @@ mod inventory;
 pub(crate) mod read_ahead;
 mod reference;
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
+use savestone_disk::__private::InMemory;
 use savestone_disk::{Disk, DiskFile, Staged, stage};
 
 pub use self::inventory::{Holdings, Inventory};
@@ -289,23 +290,6 @@ fn check(file: &[u8]) -> Checked {
             pack.map_or(Checked::NoParity, |pack| Checked::Healed(pack.to_vec()))
         }
         checked => checked,
-    }
-}
-
-#[derive(Debug)]
-struct InMemory<'a>(&'a [u8]);
-
-impl DiskFile for InMemory<'_> {
-    fn len(&self) -> u64 {
-        self.0.len() as u64
-    }
-
-    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        let rest = usize::try_from(offset).ok().and_then(|start| self.0.get(start..));
-        into.copy_from_slice(
-            rest.and_then(|rest| rest.get(..into.len())).ok_or(ErrorKind::UnexpectedEof)?,
-        );
-        Ok(())
     }
 }
 

@@ -4,9 +4,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::sync::Arc;
 
+use savestone_disk::__private::InMemory;
 use savestone_disk::DiskFile;
 
 /// Every file, by name. A clone shares their bytes.
@@ -73,10 +74,7 @@ impl DiskFile for Contents {
     }
 
     fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        let rest = usize::try_from(offset).ok().and_then(|start| self.bytes.get(start..));
-        let range = rest.and_then(|rest| rest.get(..into.len()));
-        into.copy_from_slice(range.ok_or(ErrorKind::UnexpectedEof)?);
-        Ok(())
+        InMemory(&self.bytes[..]).read_at(offset, into)
     }
 }
 
