@@ -7,6 +7,7 @@ mod graph;
 mod key;
 mod kinds;
 mod links;
+mod open;
 mod options;
 mod report;
 mod saved_games;
