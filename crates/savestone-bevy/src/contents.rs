@@ -21,7 +21,7 @@ pub(crate) struct Contents {
     pub(crate) sparse_order: Vec<StableId>,
     pub(crate) next_id: StableId,
     pub(crate) clocks: SavedClocks,
-    /// Of every part that the build had, whether or not the world held any of it.
+    /// The version of every part that the build had, whether or not the world held any of it.
     pub(crate) versions: Versions,
     /// The kinds that some entity lacks although another of its components requires them. It tells
     /// a component that the game has removed from one that only a later build requires.

@@ -11,7 +11,8 @@ pub(crate) struct Encoding {
     /// The first reason found why the save must not replace a good one.
     pub(crate) refusal: Option<Fault>,
     saved: EntityHashMap<StableId>,
-    /// Each gets an id of its own, or two of them as keys of a map would become one.
+    /// The ids of entities that are referred to and not saved. Each gets its own, or two of them as
+    /// keys of a map would become one.
     unsaved: EntityHashMap<StableId>,
     last_unsaved_id: StableId,
     remapped: usize,

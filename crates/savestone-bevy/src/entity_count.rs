@@ -2,7 +2,7 @@
 //!
 //! serde writes an `Entity` as a bare number, and only the type of a field or item shows what it is.
 
-// Any error type but `Fault`, by which a record would take the counter for the encoder.
+// The error type must not be `Fault`, or a record would take this counter for the encoder.
 use std::fmt::Error;
 
 use bevy_ecs::entity::Entity;

@@ -23,11 +23,13 @@ use crate::{autosave, clocks, opening};
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LoadingScreen;
 
-/// After `First`, where Bevy ages its messages, so that an outcome lasts as long as any other.
+/// The schedule that writes the outcomes. It runs after `First`, where Bevy ages its messages, so
+/// that an outcome lasts as long as any other message.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct FrameStart;
 
-/// After `Last`, so that every command is applied and any system's `AppExit` is seen.
+/// The schedule that starts the requests. It runs after `Last`, so that every command is applied
+/// and any system's `AppExit` is seen.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct FrameEnd;
 

@@ -6,7 +6,8 @@ use savestone_record::{Fault, Opaque, decode, hook};
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-/// An [`Opaque`] would be made canonical as it is read, which costs more than decoding it does.
+/// One part's JSON. It is not an [`Opaque`], since that is made canonical as it is read, which
+/// costs more than decoding it does.
 pub(crate) enum PartJson {
     Encoded(Opaque),
     /// Not checked until it is decoded, as staging does with every part.

@@ -54,7 +54,8 @@ impl Address {
         &self,
         settings: &[(String, String)],
     ) -> io::Result<(Arc<dyn ObjectStore>, Path)> {
-        // `object_store` would ignore it, and a misspelt endpoint would send the saves elsewhere.
+        // An unknown setting is refused. `object_store` would ignore it, and a misspelt endpoint
+        // would then send the saves elsewhere.
         if let Some(at) = settings.iter().position(|(name, _)| !self.is_setting(name)) {
             return Err(invalid(format!("the name of setting number {} is not known", at + 1)));
         }

@@ -103,7 +103,8 @@ impl OpenBlob {
         if needed.start == 0 || needed.end == count {
             return self.ends();
         }
-        // As many as have been read just before, so that a scan doubles its stride.
+        // As many blocks are fetched ahead as have been read just before, so that a scan doubles
+        // its stride.
         let before = (needed.start.saturating_sub(MAX_BLOCKS_AHEAD)..needed.start).rev();
         let run = before.take_while(|number| self.cache.contains((self.blob.id, *number))).count();
         (needed.end..count).take(run).collect()

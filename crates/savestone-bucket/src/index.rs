@@ -13,7 +13,8 @@ use uuid::Uuid;
 
 const MAGIC: &[u8] = b"savestone-index";
 const FORMAT: u8 = 1;
-/// A writer reads back its write within moments, unless it stalls just then.
+/// How many sessions' last writes the index remembers. A few are enough, since a writer reads back
+/// its write within moments, unless it stalls just then.
 const REMEMBERED_WRITERS: usize = 16;
 const MAX_LABEL_BYTES: usize = 100;
 /// Enough for some hundred thousand files. Each commit writes the index whole.

@@ -27,7 +27,8 @@ const INDEX: &str = "savestone-index";
 const FILES: &str = "savestone-files";
 const CLOCK: &str = "savestone-clock";
 
-/// Each takes a connection. This is enough to fetch both ends of all of a world's files at once.
+/// How many reads run at once, each on a connection of its own. This is enough to fetch both ends
+/// of all of a world's files.
 const MAX_READS_AT_ONCE: usize = 256;
 
 #[derive(Clone)]

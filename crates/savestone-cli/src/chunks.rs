@@ -46,7 +46,7 @@ pub(crate) fn changed_chunks(
         let after = after.json(&key).about(&sides[1].world)?;
         Ok((key, [before, after]))
     };
-    // A chunk has another digest in the other spelling.
+    // Digests also differ for the same chunk in two spellings, so the JSON is compared as well.
     let is_same = |chunk: &Result<Changed, Failure>| matches!(chunk, Ok((_, [a, b])) if a == b);
     keys.into_iter().map(read).filter(|chunk| !is_same(chunk)).collect()
 }

@@ -133,7 +133,8 @@ impl Report for Check {
 impl Files {
     /// Reads them all before any is written, so that one bad file stops the whole command.
     fn read(&self, limits: Limits) -> Result<Vec<(PathBuf, ClockDefinition)>, Failure> {
-        // By where they really are: a file that is named twice does not share its id with itself.
+        // Files are keyed by their real path, so that one which is named twice does not seem to
+        // share its id with itself.
         let mut files = BTreeMap::new();
         for root in &self.paths {
             for entry in walkdir::WalkDir::new(root).follow_links(true) {

@@ -67,8 +67,9 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// undone. It is for a place where `sync` cannot wait, as in a browser, and there it also
     /// decides when background work counts as finished. By default it calls `then` at once.
     ///
-    /// Calls are answered in their order. Each answers for the changes and syncs since the call
-    /// before it, and gets an error only if one of those has been undone, however long ago.
+    /// Callbacks run in the order in which they were given. Each covers the changes and syncs since
+    /// the previous call of this method, and gets an error only if one of those has been undone,
+    /// however long ago.
     fn when_durable(&self, then: WhenDurable) {
         then(Ok(()));
     }
@@ -97,9 +98,10 @@ pub trait Disk: Debug + Send + Sync + 'static {
         if has_clock { SystemTime::now() } else { SystemTime::UNIX_EPOCH }
     }
 
-    /// What this process remembers about the folder. Give the same for each handle on one folder,
-    /// so that a game which opens its saves afresh for each call stays in one playthrough. By
-    /// default each call gives an empty one, and the game should keep its saves open.
+    /// What this process remembers about the folder. Return the same [`Memory`] from every handle
+    /// on one folder, so that a game which opens its saves afresh for each call stays in one
+    /// playthrough. By default each call returns an empty one, and the game should keep its saves
+    /// open.
     fn memory(&self) -> Memory {
         Memory::default()
     }
@@ -123,23 +125,23 @@ pub trait Disk: Debug + Send + Sync + 'static {
         Ok(None)
     }
 
-    /// Whether a crash never keeps a change without all those before it, as where each
+    /// Whether a change survives a crash only if all earlier changes do, as on a disk where each
     /// [`sync`](Self::sync) is one transaction. Savestone then syncs once for each save, and leaves
     /// out the syncs that only put its steps in order. By default it is `false`.
     fn keeps_order(&self) -> bool {
         false
     }
 
-    /// Whether several servers take turns at this very folder, under one [`identity`](Self::identity).
-    /// A slot then refuses a save from a game that another has played on and saved there meanwhile.
-    /// By default it is `false`.
+    /// Whether several servers take turns at this same folder, under one
+    /// [`identity`](Self::identity). A slot then refuses a save if another server has saved the
+    /// same game there since this one loaded it. By default it is `false`.
     fn is_shared(&self) -> bool {
         false
     }
 
-    /// Tells a distant disk that both ends of the file `name` will be read soon, so that it can fetch
-    /// many files side by side. It must not wait. It returns whether they are at hand already, as by
-    /// default they are.
+    /// Tells a remote disk that both ends of the file `name` will be read soon, so that it can
+    /// fetch many files side by side. It must not wait. It returns whether those bytes can already
+    /// be read without a fetch, which by default is `true`.
     fn read_ahead(&self, name: &str) -> bool {
         let _ = name;
         true

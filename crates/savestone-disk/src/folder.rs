@@ -87,7 +87,8 @@ impl Disk for Folder {
     }
 
     fn write_hint(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        // ext4 starts to flush a file that is emptied and written again, so it is cut afterwards.
+        // ext4 starts to flush a file that is emptied and written again. So the hint is overwritten
+        // first, and cut to its new length afterwards.
         let mut file = self.open_to_write(name, OpenOptions::new().create(true).truncate(false))?;
         file.write_all(bytes)?;
         let len = bytes.len() as u64;
@@ -195,7 +196,7 @@ fn unless_away(path: &Path, error: io::Error) -> io::Error {
     error
 }
 
-/// One spelling of `path`, before and after its last folders are made.
+/// The canonical form of `path`, which is the same before and after its missing folders are made.
 fn real_path(path: &Path) -> PathBuf {
     let resolve = |base: &Path| {
         let mut real = fs::canonicalize(base).ok()?;
@@ -214,7 +215,8 @@ fn make_folder(path: &Path) -> io::Result<()> {
         Err(_) if path.is_dir() => {}
         result => result?,
     }
-    // Left in place, the folder would pass for a durable one at the next try.
+    // If the sync fails, the new folder is removed. Otherwise the next try would find it there, and
+    // take it for durable.
     system::sync_folder(parent).inspect_err(|_| drop(fs::remove_dir(path)))
 }
 

@@ -1,4 +1,4 @@
-//! The failures of a disk that a game answers in a way of their own.
+//! The two failures of a disk that a game handles differently from an ordinary I/O error.
 
 use std::{error, fmt, io};
 

@@ -12,7 +12,7 @@ use savestone_disk::{Disk, DiskFile, Entry, Folder, Lock};
 
 use crate::{Damage, Error, Header, Options, StoreError, World};
 
-/// Far more than a world has.
+/// The most files that are read from a bundle. It is far more than a world has.
 const MAX_FILES: usize = 1 << 16;
 
 impl World {
@@ -65,7 +65,8 @@ impl Bundle {
         let mut archive = tar::Archive::new(Reader { file: &*file, offset: 0, failure: &failure });
         let mut files = BTreeMap::new();
         let entries = archive.entries_with_seek().map_err(StoreError::unreadable)?;
-        // Raw entries are only passed over, so a header that lies sets no memory aside.
+        // In raw mode `tar` skips each entry's content, so a header with a false size cannot make
+        // it allocate.
         for entry in entries.raw(true).take(MAX_FILES) {
             let entry = entry.map_err(|_| match failure.take() {
                 Some(error) => StoreError::unreadable(error),

@@ -26,7 +26,8 @@ impl Options<InSlots> {
         let bytes = self.disk.unwrap_import(file.bytes.clone()).map_err(StoreError::unreadable)?;
         let (view, _) = self.moved_to(bundle::in_memory(bytes)?).view()?;
         let kinds = view.state.manifest.versions.keys();
-        // Some unknown kinds are a mod's, and are carried along.
+        // A few unknown kinds may be a mod's, and are carried along. If all are unknown, the world
+        // is another game's.
         if kinds.len() > 0 && view.options.unknown_kinds(&view.state).count() == kinds.len() {
             let fault = Fault::new(FaultKind::WrongScope, "it holds another game's world");
             return Err(StoreError::from(fault).into());

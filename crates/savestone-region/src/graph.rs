@@ -192,7 +192,9 @@ impl Graph {
         Err(broken(group, FaultKind::Invariant, message))
     }
 
-    /// If any two runs overlap then two neighbours do, and one of those has changed.
+    /// Checks that no id is owned twice, and that the cursor is above them all. If any two runs
+    /// overlap then two neighbouring runs do, so each changed run is compared only with its
+    /// neighbours.
     fn check_ids(&self, name: &str, key: &Key, runs: &[(u64, u64)]) -> Result<(), Broken> {
         let Some(space) = self.spaces.get(name) else { return Ok(()) };
         let name = name.escape_debug();

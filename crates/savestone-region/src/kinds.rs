@@ -95,7 +95,7 @@ impl<T: Chunk> Kind for Typed<T> {
 /// The types that a world was opened with.
 #[derive(Clone, Default)]
 pub(crate) struct Kinds {
-    /// There are few, so they are searched in turn.
+    /// A game has few kinds, so a list is searched instead of a map.
     declared: Vec<Arc<dyn Kind>>,
     parts: Option<Arc<dyn Fn() -> Versions + Send + Sync>>,
 }

@@ -144,7 +144,8 @@ impl Links {
             links.push(Link::Owns { space, runs: runs.collect() });
         }
         links.sort_unstable();
-        // Holding a group twice is a fault to be found. Saying anything else twice is not.
+        // A repeated `Holds` is kept, so that the check across chunks reports it. Any other
+        // repeated link is harmless.
         links.dedup_by(|a, b| a == b && !matches!(a, Link::Holds(_)));
         for key in links.iter().filter_map(Link::target) {
             key.check().map_err(|bad| Fault::new(FaultKind::DanglingReference, bad.to_string()))?;

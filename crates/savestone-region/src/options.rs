@@ -13,8 +13,8 @@ use crate::kinds::Kinds;
 use crate::{Chunk, ChunkRules, Spelling, StoreError};
 
 const DEFAULT_GENERATIONS_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
-/// The frames of one file, unless a single one is larger. Small files suit cloud saves, and can be
-/// emptied by a few commits.
+/// The most bytes of frames in one file, unless a single frame is larger. Small files suit cloud
+/// saves, and a few commits can empty one.
 pub(crate) const PART_BYTES: u64 = 32 << 20;
 
 /// A world that has not been opened yet: where it is, and what this build knows about it. It comes
@@ -85,7 +85,8 @@ impl<Home> Options<Home> {
         Self { on_progress: Arc::new(report), ..self }
     }
 
-    /// Splits commits into files of this size, so that a sweep reaches that with a few chunks.
+    /// Splits commits into files of this size, so that a crash test gets several files from a few
+    /// chunks.
     #[doc(hidden)]
     pub fn part_bytes(self, part_bytes: u64) -> Self {
         Self { part_bytes, ..self }

@@ -26,7 +26,7 @@ pub(crate) struct Scan {
     pub(crate) state: State,
     /// The generations that were passed over, or may have been.
     pub(crate) passed_over: Vec<Generation>,
-    /// What the game has to decide about, complete or not.
+    /// The other sides that the game has yet to pick or settle, whether or not they are complete.
     pub(crate) undecided: Vec<Side>,
     pub(crate) notices: Vec<Notice>,
     pub(crate) recovered: Option<Recovered<Generation>>,
@@ -59,7 +59,8 @@ impl Scan {
         }
     }
 
-    /// Only a missing or damaged file leads to an older generation.
+    /// Opens the newest generation that is complete. Only a missing or damaged file leads to an
+    /// older one, and any other error ends the search.
     fn open_newest(&mut self, options: &Options) -> Result<(), StoreError> {
         let (disk, mut bad_files) = (&*options.disk, BTreeSet::new());
         for generation in self.generations.newest_first(self.pointer.generation()) {
@@ -86,8 +87,8 @@ impl Scan {
         Ok(())
     }
 
-    /// A generation whose lineage cannot be had may be newer than the open one, unless its number
-    /// is lower.
+    /// Reports the generations whose lineage cannot be read. Such a generation may be newer than
+    /// the open one, unless its number is lower and its writer has a later one.
     fn note_the_unknown(&mut self) -> Result<(), StoreError> {
         let absent =
             self.pointer.generation().filter(|it| !self.listing.packs.contains(&it.file()));
@@ -108,8 +109,10 @@ impl Scan {
         Ok(())
     }
 
-    /// Numbers tell nothing between two writers: ten commits on one machine may well come after
-    /// eighty on another. Those in format 1 have no writer, and come before all others.
+    /// Whether `generation` may be its writer's latest progress, although its number is below the
+    /// open one's. Numbers cannot be compared between writers: ten commits on one machine may well
+    /// come after eighty on another. Generations in format 1 have no writer, and come before all
+    /// others.
     fn is_its_writers_last(&self, generation: Generation) -> bool {
         let is_later = |other: Generation| other.is_by(generation.writer()) && other > generation;
         self.state.manifest.lineage.as_ref().is_some_and(|head| {
@@ -171,10 +174,12 @@ impl Scan {
     }
 }
 
-/// The pointer is written after its generation, so it is read before the names.
+/// Reads `CURRENT` and lists the folder. The pointer is written after its generation, so reading it
+/// first makes sure that the listing includes that generation.
 fn pointer_and_listing(disk: &dyn Disk) -> Result<(Pointer, Listing), StoreError> {
     if disk.keeps_order() {
-        // There the two are stored together, and a listing is what brings a reader up to date.
+        // Such a disk stores the pointer together with its generation, and only a listing brings a
+        // reader up to date. So there the listing comes first.
         return Listing::of(disk).and_then(|listing| Ok((Pointer::read(disk)?, listing)));
     }
     Ok((Pointer::read(disk)?, Listing::of(disk)?))

@@ -20,7 +20,8 @@ use crate::stored::{
 };
 use crate::{Generation, Key, Notice, Options, StoreError};
 
-/// A commit copies only the shards that it changes, and only while a reader shares them.
+/// The index is split into this many maps. A commit copies only the shards that it changes, and
+/// only while a reader shares them.
 const SHARDS: usize = 256;
 
 /// A file's place in its generation: a higher one hides a lower one.
@@ -84,7 +85,8 @@ pub(crate) struct InUse {
 pub(crate) struct State {
     /// `None` before the first commit.
     pub(crate) generation: Option<Generation>,
-    /// Those of a saved game, which are in its slot. Any other world has them in its files.
+    /// The details of a saved game, which come from its slot. Any other world has them in its
+    /// files.
     pub(crate) details: Option<Arc<Details>>,
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
@@ -161,7 +163,8 @@ impl State {
     ) -> Result<Self, FileTrouble> {
         let mut state = Self::empty();
         let mut index = IndexBuilder::expecting(expected_keys);
-        // Numbers fall from the middle of their range, which leaves room for new files above.
+        // Files are numbered downwards from the middle of the range, which leaves room above for
+        // new files.
         for (number, opened) in (0..u32::MAX / 2).rev().map(FileNo).zip(newest_first) {
             index.add(number, opened?)?;
         }
@@ -268,7 +271,7 @@ pub(crate) struct Located<'s> {
 }
 
 impl Located<'_> {
-    /// Sends for the chunk if it is on a distant disk, and says whether it is at hand.
+    /// Starts to fetch the chunk if it is on a remote disk, and says whether it has arrived.
     pub(crate) fn read_ahead(&self) -> bool {
         self.file.handle.read_ahead(self.file.range_of(self.chunk))
     }

@@ -22,7 +22,8 @@ pub struct View {
     pub(crate) state: Arc<State>,
 }
 
-/// What is known of a chunk without reading it. There is no way from a stub to a write.
+/// What is known of a chunk without reading it. A stub cannot be written back in place of its
+/// chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stub {

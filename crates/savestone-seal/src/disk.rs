@@ -67,7 +67,8 @@ impl Disk for Sealed {
         match stored.identify()? {
             Found::Sealed(header) => self.with_its_key(stored, header)?.checked(),
             Found::PlainSave | Found::Unknown if self.accepts_plain => Ok(Box::new(stored)),
-            // As damage it would be passed over and set aside, and it may be the player's only save.
+            // A plain save is refused, and is not called damaged. A damaged file would be passed
+            // over and set aside, and this may be the player's only save.
             Found::PlainSave => Err(Refusal::WrongKey.into()),
             Found::Unknown => Ok(Box::new(stored.into_refused()?)),
         }

@@ -113,7 +113,7 @@ pub(crate) fn unseal<'b>(
 }
 
 impl Parity {
-    /// Content that has parity keeps its promise of healing when it is sealed.
+    /// Gives parity to a sealed file whose content has parity, so that it can still be healed.
     pub(crate) fn like(parts: &[&[u8]]) -> Self {
         if parts.last().is_some_and(|it| parity::is_footer(it)) {
             Self::With

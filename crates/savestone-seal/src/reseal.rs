@@ -65,7 +65,8 @@ impl Sealed {
             });
             outcome = outcome.and(done);
         }
-        // Even with nothing written: a call that was killed may have renamed files and not synced.
+        // The folder is synced even if nothing was written, since an earlier call may have been
+        // killed after renaming files and before its sync.
         outcome.and(disk.sync().map_err(Error::not_durable)).map(|()| resealed)
     }
 
@@ -111,7 +112,8 @@ fn is_hint(name: &str) -> bool {
         || [".savestone-stamp-", ".savestone-inventory-"].iter().any(|it| name.starts_with(it))
 }
 
-/// Replacing a link itself would leave the old bytes where it leads.
+/// Replaces the file `name`, or its target if it is a link. Replacing the link itself would leave
+/// the old bytes where it leads.
 fn replace(disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Result<()> {
     match disk.link_target(name)? {
         Some((disk, name)) => stage(&*disk, &name, &[bytes])?.publish().and_then(|()| disk.sync()),

@@ -61,7 +61,8 @@ impl<'s> Listing<'s> {
             };
             let is_member = file.suffix == Suffix::Current
                 && name::composed(named) == series
-                // Any slot's name may end in a number, so that alone shows nothing.
+                // An autosave in format 1 is named `<series>-<number>`. Any slot's name may look
+                // like that, so such a file counts only if its header confirms it.
                 && file.header().map_or(!is_format_1, is_as_named);
             is_member.then_some((slot, file))
         })
@@ -71,7 +72,8 @@ impl<'s> Listing<'s> {
     pub(crate) fn pushed_out(&self, store: &Store, series: &str, new: &FullLabel) -> Vec<String> {
         let understood = self.series(series).filter_map(|(_, file)| {
             let header = file.save_of_kind(new.kind.as_deref())?;
-            // A damaged autosave must not count among the three. Other lines need not be read.
+            // A damaged autosave must not count among those that are kept, so its body is checked.
+            // Autosaves that the new one does not follow are not counted, and need no check.
             let counts =
                 !new.lineage.follows(&header.lineage) || file.intact_header().is_ok_and(is_sound);
             counts.then_some((file, header))
@@ -113,7 +115,7 @@ pub(crate) struct UnchangedAutosave {
     slot: String,
     pub(crate) file_name: String,
     pub(crate) lineage: Lineage,
-    /// `None` if they are damaged.
+    /// Its title, summary and thumbnail, or `None` if those are damaged.
     details: Option<Details>,
 }
 

@@ -59,7 +59,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
         let name = series.to_owned();
         let save = self
             .detached(move |slots| slots.autosave(&name, snapshot.record(), &details).map(Some));
-        // No slot's name has a slash.
+        // The slash keeps the series apart from a slot of the same name, since no slot's name has
+        // one.
         self.worker.submit_save(format!("{series}/"), save, |_| Ok(None))
     }
 
@@ -111,7 +112,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
         self.worker.submit_save(target.to_owned(), self.detached(save), Result::clone)
     }
 
-    /// Binds `job` to these slots without their worker, which it would otherwise wait for.
+    /// Binds `job` to a copy of these slots that has no worker. With the worker, the job's blocking
+    /// calls would wait for the queue that it runs on.
     fn detached<T, Job: FnOnce(&Self) -> T>(
         &self,
         job: Job,

@@ -73,7 +73,8 @@ impl Writing<'_> {
             let is_in = |header: &Header| header.lineage.playthrough == playthrough;
             let current = slot.current().and_then(|it| it.header().ok()).filter(|it| is_in(it));
             for file in &slot.files {
-                // A backup in format 1 names no playthrough, and would pass for an interrupted save.
+                // A backup in format 1 names no playthrough, so it goes with the save that follows
+                // it. Left alone, it would look like an interrupted save, and be loaded.
                 let is_its_backup = |header: &Header| {
                     file.suffix == Suffix::Backup
                         && current.is_some_and(|it| it.lineage.follows(&header.lineage))
@@ -103,7 +104,8 @@ fn file_with_the_state<'a>(slot: &'a Slot<'a>) -> Result<Option<&'a StoredFile<'
     }
 }
 
-/// Without its key, the player cannot have seen what a file holds, so it is never removed.
+/// Fails if `file` is sealed with another key. The player cannot have seen what such a file holds,
+/// so it is never removed.
 fn check_key(file: &StoredFile<'_>) -> Result<(), Error> {
     if let Err(Error::WrongKey) = file.header() { Err(Error::WrongKey) } else { Ok(()) }
 }
@@ -121,7 +123,8 @@ fn remove_in_order(
     let last = last.ok_or(Error::NotFound)?;
     files.iter().copied().try_for_each(check_key)?;
     files.retain(|file| file.name != last.name);
-    // Even with no others: a delete that was killed may have removed some and not have synced.
+    // The folder is synced even if there are no other files, since an earlier delete may have been
+    // killed after removing them and before its sync.
     let others = files.iter().try_for_each(|file| remove(disk, &file.name));
     others.and_then(|()| disk.sync()).map_err(Error::unwritable)?;
     remove(disk, &last.name).map_err(Error::unwritable)?;

@@ -48,10 +48,12 @@ impl Listing<'_> {
         let mut ancestry = Ancestry::continuing(loaded, &present)
             .loaded_from(loaded.id)
             .having_seen(highest_stamp);
-        // A pasted copy of one game may hide another's saves. The newest of them is worth a question.
+        // An old copy that is pasted over a slot may hide the saves of another playthrough. The
+        // newest of those is reported as a fork too.
         let was_current =
             slot.current().and_then(|it| it.header().ok()).is_some_and(|it| it.lineage == *loaded);
-        // A copy of a backup need never have been under the slot's own name.
+        // Copies of the backup are left out, since such a save may never have been the slot's
+        // latest.
         let is_a_copy = |file: &StoredFile<'_>| matches!(file.suffix, Suffix::BackupCopy(_));
         let history = slot.fallbacks().filter(|file| !is_a_copy(file));
         let history = history.filter_map(|file| Some(file.save_of_kind(Some(kind))?.lineage.id));
@@ -76,7 +78,7 @@ impl Listing<'_> {
                 if side.playthrough == loaded.playthrough || side.is_format_1() {
                     ancestry.acknowledge(side);
                 }
-                // What is left of a slot that the player has deleted is not worth a question.
+                // The history of a slot that the player has deleted is not reported as a fork.
                 if other.exists().unwrap_or(true) {
                     sides.push((other, file, header, cause));
                 }
@@ -94,8 +96,9 @@ impl Listing<'_> {
         )
     }
 
-    /// Whether `save`, in the history of `slot`, is later than both that slot's own file and `loaded`,
-    /// and the player has not been told. No save of ours leaves a slot like that.
+    /// Whether `save`, in the history of `slot`, is later than both that slot's own file and
+    /// `loaded`, and the player has not been told. Saving never leaves a slot like that, so
+    /// somebody has pasted in an older copy.
     fn is_hidden_by_a_pasted_copy(
         &self,
         slot: &Slot<'_>,
@@ -107,7 +110,8 @@ impl Listing<'_> {
             let header = slot.current()?.header().ok().filter(|it| lost_header(it).is_none())?;
             Some(header.lineage.clone())
         };
-        // A sync service that keeps another machine's save under the name shows this one's as a copy.
+        // In a conflict, a sync service keeps another machine's save under the slot's name, and
+        // shows this machine's as a slot with a new name. That is not a pasted copy.
         let is_a_conflict = |kept: &Lineage| {
             kept.id.writer != save.id.writer
                 && self.slots.values().filter_map(current).any(|it| it.follows(save))

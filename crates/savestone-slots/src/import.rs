@@ -152,8 +152,9 @@ impl Writing<'_> {
         Ok(Saved::of(label))
     }
 
-    /// No player is told of forks here, so only what the new save would otherwise push out is
-    /// acknowledged: this writer's own side of one, and the slot's saves that came after `model`.
+    /// The ancestry of a save that an import or a restore puts after `model`. No player is told of
+    /// forks here, so it acknowledges only what the new save would otherwise push out: this
+    /// writer's own side of a fork, and the slot's saves that came after `model`.
     fn ancestry_after(&self, slot: &str, model: &Header) -> Result<Ancestry, Error> {
         let (writer, kind, model) = (self.writer()?, model.kind.as_deref(), &model.lineage);
         let mut own = self.listing.lineages(kind);

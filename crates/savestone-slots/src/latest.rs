@@ -86,7 +86,8 @@ impl Listing<'_> {
         Ok(Latest { slot, head, passed_over })
     }
 
-    /// What a new save records, so that the slots which are damaged now are known to be older.
+    /// The fingerprints of the slots that are damaged now. A new save records them, which proves
+    /// later that those slots are older than it.
     pub(crate) fn damage_fingerprints(&self) -> Vec<[u8; 8]> {
         let is_damaged = |slot: &&Slot<'_>| match slot.current().map(StoredFile::header) {
             Some(Ok(header)) => lost_header(header).is_some(),
@@ -99,8 +100,8 @@ impl Listing<'_> {
 
 impl DamagedSlot<'_> {
     fn may_be_after(&self, save: &Header) -> bool {
-        // In format 1 an autosave's name ends in its sequence number. So may any slot's by chance,
-        // which is why this counts for nothing once there are saves in a later format.
+        // In format 1 an autosave's name ends in its sequence number. Any slot's name may end in a
+        // number by chance, so the number is trusted only against a `save` in format 1.
         let numbered =
             name::of_format_1_autosave(&self.slot.name).filter(|_| save.lineage.is_format_1());
         match self.stamp.or(numbered.map(|(_, number)| number)) {
@@ -119,7 +120,8 @@ impl Slot<'_> {
         })
     }
 
-    /// This changes when the slot is next saved, since that sets the damaged file aside.
+    /// A hash of the slot's file names and of its current file's length. It changes when the slot
+    /// is next saved, since that sets the damaged file aside.
     fn damage_fingerprint(&self) -> [u8; 8] {
         let names: Vec<_> = self.files.iter().map(|file| name::composed(&file.name)).collect();
         let len = self.current().and_then(StoredFile::len).unwrap_or(0);
@@ -127,7 +129,8 @@ impl Slot<'_> {
     }
 }
 
-/// A save in format 1 has no spare header. Its body still loads, but its age is unknown.
+/// The damage to `header`, if the save is in format 1. That format has no spare header, so the body
+/// still loads but its age is unknown.
 pub(crate) fn lost_header(header: &Header) -> Option<Damage> {
     header.damage.filter(|_| header.lineage.is_format_1())
 }
@@ -138,7 +141,7 @@ pub(crate) struct Rank {
     stamp: u64,
     writer: crate::Writer,
     is_in_its_own_slot: bool,
-    /// A file manager lengthens the name of a copy.
+    /// The shorter name ranks higher, since a file manager lengthens the name of a copy.
     name_bytes: Reverse<usize>,
 }
 

@@ -142,14 +142,16 @@ impl Store {
         rules: &impl Rules<T>,
         repair: impl FnOnce(&mut T) -> Result<(), Fault>,
     ) -> Result<(T, LoadReport), Error> {
-        // Forgotten first, so that a load which panics starts another playthrough too.
+        // The running game is forgotten first, so that a load which panics also starts another
+        // playthrough.
         self.games.lock().remove(T::KIND);
         let (state, report, ancestry) = self.read(source, rules, repair)?;
         self.games.lock().insert(T::KIND, RunningGame { ancestry, ..RunningGame::default() });
         Ok((state, report))
     }
 
-    /// The game's own code runs only after the folder has been let go.
+    /// Finds and decodes a save. The game's own code runs only once other threads may use the
+    /// folder again.
     fn read<T: Record>(
         &self,
         source: Source<'_>,
@@ -212,7 +214,8 @@ impl Store {
     }
 }
 
-/// A save that was imported without a type may be any document, but is no world.
+/// Whether the save can be loaded as a `kind`. One that was imported without a type passes for any
+/// kind of document, but never for a world.
 fn is_wanted(header: &Header, kind: &str) -> bool {
     is_of_kind(header, Some(kind)) && (header.world.is_some() || kind != crate::world_slots::KIND)
 }
@@ -221,7 +224,8 @@ fn recovery<T>(slot: &Slot<'_>, head: &Head<'_, T>) -> Option<Recovered> {
     head.file.suffix.is_fallback().then(|| Recovered::new(slot.standing(head.file), head.damage))
 }
 
-/// A damaged file hides no other. One that cannot be read now may be the last, so it is the one tried.
+/// The slot's newest rescue file. A damaged one is chosen only if there is no other. One that
+/// cannot be read now may be the newest, so it is chosen, and the load gives its error.
 fn last_rescue<'a>(slot: &'a Slot<'a>) -> Result<&'a StoredFile<'a>, Error> {
     let rescues = slot.files.iter().filter(|file| matches!(file.suffix, Suffix::Rescue(_)));
     let by_age = |file: &&StoredFile<'_>| match file.header() {

@@ -41,7 +41,7 @@ pub fn is_device_name(name: &str) -> bool {
         || port.is_some_and(|port| port.parse().is_ok_and(|c| "0123456789¹²³".contains::<char>(c)))
 }
 
-/// Such as `QUICKS~1`.
+/// Whether the name looks like a short name that Windows makes up, such as `QUICKS~1`.
 fn is_short_alias(name: &str) -> bool {
     name.len() <= 8
         && name.rsplit_once('~').is_some_and(|(_, number)| number.parse::<u32>().is_ok())

@@ -25,12 +25,13 @@ impl<R> Slots<R> {
         let id = writing.next_lineage(&Ancestry::default())?.id;
         let old = writing.listing.slot(from)?.ok_or(Error::NotFound)?;
         let head = old.head(StoredFile::intact_header)?;
-        // The backup that stands in would be hidden for as long as the two had different names.
+        // A damaged slot is not renamed. Its files move one by one, and meanwhile the damaged save
+        // would be parted from the backup that stands in for it.
         head.damage.map_or(Ok(()), Err)?;
 
         let empty = Slot::empty(to);
         let new = match writing.listing.slot(to) {
-            // Only the spelling changes.
+            // The new name differs from the old one only in case or accents.
             Err(Error::NameTaken { existing }) if existing == old.name => &empty,
             Ok(Some(new)) if new.name == old.name => return Ok(()),
             Ok(Some(new)) if new.exists()? => {
@@ -45,7 +46,8 @@ impl<R> Slots<R> {
             let header = file.header().ok();
             let suffix = match (file.suffix, header.and_then(|it| Some((it.version?, &it.lineage))))
             {
-                // Left alone under the old name, either of these would pass for an interrupted save.
+                // A replaced save or a backup in format 1 gets another suffix first. If a power cut
+                // left either alone under the old name, it would look like an interrupted save.
                 (Suffix::Replaced(_), Some((version, it))) if !it.is_format_1() => {
                     let earlier = Suffix::Earlier { version, id: it.id };
                     // A sync can leave several copies of one save.
@@ -80,7 +82,8 @@ impl<R> Slots<R> {
                 taken.push(file.suffix);
             }
         }
-        // The last save's move to the backup has not been synced either.
+        // This makes the renames above durable, and also the last save's move to the backup, which
+        // saving does not sync.
         disk.sync().map_err(Error::unwritable)?;
 
         rename(disk, &head.file.name, &Suffix::Current.file_name(&new.name))

@@ -43,9 +43,10 @@ pub(crate) struct Plan {
     /// Whether the old save has to outlast a power cut that keeps the new one. If it is only to
     /// become the backup, it is not worth that sync.
     must_keep_the_old: bool,
-    /// Takes a backup that is to be kept out of the way of the next one.
+    /// The move that takes the old backup into the history, if it is kept and a new one needs its
+    /// name.
     backup_move: Option<Move>,
-    /// Done once the new save is durable.
+    /// The moves that are made once the new save is durable, before the removals.
     moves: Vec<Move>,
     removals: Vec<String>,
 }
@@ -88,7 +89,8 @@ impl Plan {
             let at = understood.iter().position(|(it, _)| it.name == file.name)?;
             Some((understood[at].1, verdicts[at]))
         };
-        // Where a file goes when it has to leave its name, unless it may be lost.
+        // The name in the history for a file that has to give up its own, or `None` if retention
+        // lets it go.
         let refuge = |file: &StoredFile<'_>| match judged(file) {
             Some((_, None)) => None,
             judged => Some(history_name(slot, file, judged.map(|it| it.0), new)),
@@ -152,7 +154,8 @@ impl Plan {
         }
         let linked = destination.link_target.iter().map(|(disk, _)| &**disk);
         linked.chain([disk]).try_for_each(Disk::sync).map_err(Error::not_durable)?;
-        // The save has succeeded. The next one takes up whatever fails here or a power cut undoes.
+        // The save has succeeded, so errors are ignored from here on. The next save finishes
+        // whatever fails here or is undone by a power cut.
         let going = self.moves.iter().map(|it| &it.to).chain(&self.removals);
         freeing_elsewhere(disk, &Vec::from_iter(going.cloned()), || {
             for Move { from, to } in &self.moves {

@@ -203,7 +203,8 @@ impl Writing<'_> {
                 // That autosave may be in place without being durable yet.
                 return store.disk.sync().map(|()| last.saved()).map_err(Error::not_durable);
             }
-            // Idling is no progress, and must not overtake the playthrough's deepest save.
+            // The state has not changed, so the depth stays. Otherwise an idle game would in time
+            // overtake the playthrough's deepest save.
             label.lineage.depth = last.lineage.depth;
         }
         let plan = || match target {
@@ -213,8 +214,8 @@ impl Writing<'_> {
                 None => listing.pushed_out(store, series, &label),
             })),
         };
-        // The proof stays on this thread, where the game's types expect to be. The plan checks stored
-        // files, which costs no time while the disk is busy with the new one.
+        // Proving runs the game's code, so it stays on this thread. Meanwhile another thread writes
+        // the new file, and makes the plan, which reads the stored files, while the disk is busy.
         let work = payload.work_bytes();
         let prepare = || {
             let document = Document::of(payload)?;

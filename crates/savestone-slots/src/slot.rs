@@ -11,7 +11,7 @@ use crate::{Damage, Error, Header, SaveFile, Standing};
 
 /// The files of one slot, as they were listed.
 pub(crate) struct Slot<'s> {
-    /// As the file system spells it.
+    /// The slot's name, as the file system spells it.
     pub(crate) name: String,
     pub(crate) files: Vec<StoredFile<'s>>,
     /// Whether a save has left its temporary file behind.
@@ -72,12 +72,13 @@ impl<'s> StoredFile<'s> {
     }
 }
 
-/// A save that has lost its header loads, but is no backup to rely on.
+/// Whether the save is good enough to keep as a backup. One that has lost its header still loads,
+/// but is not.
 pub(crate) fn is_sound(header: &Header) -> bool {
     matches!(header.damage, None | Some(Damage::Healed))
 }
 
-/// A save that was imported without a type passes for any kind.
+/// Whether the save is of `kind`. One that was imported without a type passes for any kind.
 pub(crate) fn is_of_kind(header: &Header, kind: Option<&str>) -> bool {
     header.kind.is_none() || header.kind.as_deref() == kind
 }
@@ -106,7 +107,8 @@ impl<'s> Slot<'s> {
             Suffix::Earlier { version, id } => {
                 let is_later = |other: &StoredFile<'_>| match other.suffix {
                     Suffix::Earlier { version: its, id: other } => its == version && other > id,
-                    // It has no id to be known by, so it takes this standing first.
+                    // A save in format 1 has no id in its name, so `LastOfVersion` is the only
+                    // standing that it can have.
                     suffix => suffix == Suffix::Format1 { version },
                 };
                 let current = self.current().and_then(|it| it.header().ok()?.version);
@@ -135,8 +137,8 @@ impl<'s> Slot<'s> {
         self.files.iter().find(is_meant).ok_or(Error::NotFound)
     }
 
-    /// Whether the slot has a state. Its history alone is none: the player has deleted or renamed
-    /// the save, or a cloud drive has.
+    /// Whether the slot has a state to load. A history alone does not count, since it means that
+    /// the player or a cloud drive has deleted or renamed the save.
     pub(crate) fn exists(&self) -> Result<bool, Error> {
         if self.files.iter().any(|it| matches!(it.suffix, Suffix::Current | Suffix::Replaced(_))) {
             return Ok(true);
@@ -198,7 +200,7 @@ impl<'s> Slot<'s> {
         for (_, file) in copies {
             match read(file) {
                 Ok(read) => return Ok(Head { file, read, damage }),
-                // Its writer has gone on from it, and has removed its files.
+                // This older copy is a world whose writer has since removed its files.
                 Err(Error::Missing { .. }) if damage.is_some() => {}
                 Err(error) => pass_over(error)?,
             }

@@ -47,8 +47,8 @@ impl Display for Standing {
     }
 }
 
-/// What follows `<slot>.sav` in a file's name. Each that is made up depends on a save's id, so two
-/// machines never make up the same one for different files.
+/// What follows `<slot>.sav` in a file's name. Every suffix that Savestone makes up depends on a
+/// save's id, so two machines never give different files the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Suffix {
     /// Nothing.
@@ -105,7 +105,8 @@ impl Suffix {
                 id: id.parse().ok()?,
             },
         };
-        // Such as the `._name.sav` in which macOS keeps a file's attributes.
+        // A hidden file is not ours, such as the `._name.sav` in which macOS keeps a file's
+        // attributes.
         (!slot.is_empty() && !slot.starts_with('.')).then_some((slot, suffix))
     }
 

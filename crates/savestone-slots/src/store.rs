@@ -21,26 +21,28 @@ pub(crate) struct Store {
     pub(crate) spelling: Spelling,
     pub(crate) build: Arc<str>,
     pub(crate) autosaves_kept: NonZeroUsize,
-    /// Set if the game has named it.
+    /// The writer, if the game has named one with `with_writer`.
     pub(crate) writer: Option<Writer>,
     pub(crate) memory: Memory,
     /// Held through each use of the folder, so that the threads of one process take turns.
     pub(crate) session: Arc<Mutex<Session>>,
-    /// By root kind, so that saving the settings does not disturb the game. Every `Slots` on the
-    /// folder shares these, but each running world has its own.
+    /// The running game of each root kind, so that saving the settings does not disturb the game.
+    /// Every `Slots` on the folder shares these, but each running world has its own.
     pub(crate) games: Arc<Mutex<HashMap<&'static str, RunningGame>>>,
 }
 
 /// What the process remembers about the folder. Every `Slots` on that folder shares it.
 #[derive(Default)]
 pub(crate) struct Session {
-    /// Stamps go on rising even if the file with this one cannot be read and the clock goes back.
+    /// The last stamp that was given. It keeps stamps rising even if the save with that stamp
+    /// cannot be read and the clock goes back.
     pub(crate) last_stamp: u64,
     /// World files that this process has left unreferenced, and has not removed yet.
     pub(crate) released: BTreeSet<SharedFile>,
     /// The files of slots that were healed as they were loaded, and have not been mended yet.
     pub(crate) healed: BTreeSet<String>,
-    /// Each commit of a world holds a clone while it writes its files.
+    /// Counts the commits that are under way: each commit of a world holds a clone while it writes
+    /// its files.
     pub(crate) commits: Arc<()>,
 }
 
@@ -48,8 +50,9 @@ pub(crate) struct Session {
 #[derive(Default)]
 pub(crate) struct RunningGame {
     pub(crate) ancestry: Ancestry,
-    /// The name of each slot's rescue file. A later refusal in the same game is further on, and
-    /// replaces it. After a load or a restart it might be behind, so it gets a file of its own.
+    /// The name of each slot's rescue file. A later refusal in the same game holds more progress,
+    /// and replaces that file. After a load or a restart it might hold less, so it gets a file of
+    /// its own.
     pub(crate) rescues: HashMap<String, String>,
 }
 

@@ -41,7 +41,8 @@ impl<R> Slots<R> {
                 };
                 match owned {
                     Ok(()) | Err(Error::Damaged(_)) => {}
-                    // Its writer has let go of the files of a save that was superseded.
+                    // This is an older save in the history, and its writer has already removed its
+                    // files.
                     Err(Error::Missing { .. }) if file.suffix != Suffix::Current => {}
                     Err(error) => return Err(error),
                 }
@@ -84,7 +85,8 @@ impl Writing<'_> {
         staged.publish().and_then(|()| disk.sync()).map_err(Error::unwritable)
     }
 
-    /// One that cannot be mended now is healed again by its next load.
+    /// Writes again the slots' files that were healed as they were loaded. One that cannot be
+    /// written now is healed again by its next load.
     pub(crate) fn mend_healed_slots(&mut self) {
         let disk = &*self.store.disk;
         for name in std::mem::take(&mut self.session.healed) {

@@ -204,7 +204,8 @@ impl WorldSlots {
     pub fn survey(&self) -> Result<Survey, Error> {
         let mut writing = Writing::begin(&self.store)?;
         writing.mend_healed_slots();
-        // Autosaves, and a slot that the player saves over, will soon let go of their files.
+        // Autosaves, and slots that have been saved over before, are likely to be replaced soon. So
+        // their files do not count as lasting.
         let kept =
             writing.listing.slots.values().filter(|slot| slot.file(Suffix::Backup).is_none());
         let headers = kept.flat_map(|slot| &slot.files).filter_map(|file| file.header().ok());
@@ -221,7 +222,8 @@ impl WorldSlots {
         self.store.session.lock().released.extend(files);
     }
 
-    /// Removes the released files that no saved game needs. What stays is met again later.
+    /// Removes the released files that no saved game needs. If that fails, a later call tries
+    /// again.
     pub fn collect(&self) {
         if !self.store.session.lock().released.is_empty() {
             Writing::begin(&self.store).and_then(|mut it| it.collect_world_files(None)).ok();

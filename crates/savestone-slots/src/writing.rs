@@ -25,12 +25,14 @@ impl Store {
         change: impl FnOnce(&mut Writing<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut writing = Writing::begin(self)?;
-        // What a save says cannot be read once it has been removed.
+        // The headers are read now. Collecting world files needs those of the saves that `change`
+        // removes.
         Listing::read_headers(writing.listing.files());
         writing.recall_last_stamp()?;
         let changed = change(&mut writing)?;
         if !writing.listing.world_files.is_empty() {
-            // The change has succeeded. Whatever stays now is met again after the next.
+            // The change has succeeded, so an error is ignored. Files that stay now are collected
+            // after the next change.
             Listing::of(self).and_then(|after| writing.collect_world_files(Some(&after))).ok();
         }
         Ok(changed)
@@ -43,7 +45,7 @@ impl<'s> Writing<'s> {
         let lock = savestone_store::lock(&*store.disk)?;
         let listing = Listing::of(store)?;
         for temporary in &listing.temporaries {
-            // Left by a crash. One that cannot be removed is in nobody's way.
+            // A crash has left this temporary behind. If it cannot be removed, it does no harm.
             store.disk.remove(temporary).ok();
         }
         Ok(Self { store, listing, _lock: lock, session })
@@ -53,7 +55,8 @@ impl<'s> Writing<'s> {
         self.store.writer.map_or_else(|| Writer::of(&*self.store.disk), Ok)
     }
 
-    /// Counts the stamps of saves that have been removed, and makes up for a hint that a crash lost.
+    /// Reads this writer's last stamp from its hint, which also covers saves that have been
+    /// removed. If the hint is behind the folder, as after a crash, it is written again.
     fn recall_last_stamp(&mut self) -> Result<(), Error> {
         let (disk, writer) = (&*self.store.disk, self.writer()?);
         let recalled = last_stamp::read(disk, writer);
@@ -94,10 +97,12 @@ impl<'s> Writing<'s> {
 
     /// The lineage of a save that is made now, and is later than everything in the folder.
     pub(crate) fn next_lineage(&mut self, ancestry: &Ancestry) -> Result<Lineage, Error> {
-        // A name can outlast the save whose id it holds, and a save with that id would make it up again.
+        // Stamps in file names count too. A name can outlast the save whose id it holds, and a new
+        // save with that id would be given the same name.
         let autosaves = self.listing.slots.keys().filter_map(|it| Some(name::of_autosave(it)?.1));
         let named = autosaves.chain(self.listing.files().filter_map(|file| file.suffix.id()));
-        // A player may have typed the number in a name, so it must leave room to count on.
+        // A huge stamp in a name is ignored, since a player may have typed it, and it would leave
+        // no room for later stamps.
         let named = named.map(|id| id.stamp).filter(|&stamp| stamp < u64::MAX / 2);
         let seen = self.listing.headers().map(|header| header.sequence).chain(named);
         let highest = seen.fold(self.session.last_stamp, u64::max);

@@ -62,9 +62,10 @@ impl Lineage {
 
     /// Whether this save takes the place of `other`.
     ///
-    /// A save follows its ancestors, and also whatever their writers and its own had saved before in
-    /// the playthrough. That is how the saves of a life that ended in a reload get cleared away.
-    /// The other side of a fork is never followed.
+    /// A save follows its ancestors. It also follows every earlier save of the playthrough by its
+    /// own writer, and by each ancestor's writer up to that ancestor. That is how the saves that a
+    /// player leaves behind by reloading get cleared away. The other side of a fork is never
+    /// followed.
     pub fn follows(&self, other: &Self) -> bool {
         self.id != other.id
             && self.shares_a_game_with(other)
@@ -137,8 +138,8 @@ impl Lineage {
     }
 }
 
-/// The last save of each line among `saves`: those that no other follows, newest first. Of several
-/// copies of one save, the first is taken.
+/// The last save of each line among `saves`: those that no other follows, newest first. A line is a
+/// run of saves that follow one another. Of several copies of one save, the first is taken.
 pub fn tips<T>(mut saves: Vec<T>, lineage: impl Fn(&T) -> &Lineage) -> Vec<T> {
     saves.sort_by_key(|save| std::cmp::Reverse(lineage(save).id));
     saves.dedup_by_key(|save| lineage(save).id);

@@ -17,7 +17,8 @@ thread_local! {
     static IS_OUR_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A pool of our own, since work in rayon's global one would hold up the game's frames.
+/// Our own thread pool, if `work_bytes` is worth splitting. Work in rayon's global pool would hold
+/// up the game's frames.
 fn pool(work_bytes: usize) -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let start = || {

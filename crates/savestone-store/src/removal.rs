@@ -4,7 +4,8 @@ use savestone_disk::Disk;
 
 use crate::parallel;
 
-/// With a world's own files, this leaves the game most of the 256 that macOS lets it have open.
+/// How many files are held open during their removal. Together with a world's own files, this
+/// leaves the game about half of the 256 that macOS lets a process have open.
 const MAX_HELD_OPEN: usize = 8;
 
 /// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it, stays.

@@ -37,8 +37,9 @@ pub struct Fork<Place> {
 pub enum ForkCause {
     /// Each was played on from an earlier save, as happens on two machines that are offline.
     PlayedApart,
-    /// Somebody has pasted an older copy into the folder. Of a slot, that copy was loaded and the
-    /// other side is newer. Of a world, the newer side was opened and the copy is the other.
+    /// Somebody has pasted an older copy into the folder. In a slot, that copy was loaded and the
+    /// other side is the newer save. In a world, the newer generation was opened and the other side
+    /// is the copy.
     PastedCopy,
 }
 

@@ -15,7 +15,7 @@ use crate::{Lineage, Versions};
 
 /// How many other lines a slot, a series or a world keeps.
 const MAX_LINES: usize = 10;
-/// This many of the newest lines stay however shallow they are.
+/// This many of the newest lines stay, however few saves deep they are.
 const NEWEST_LINES: usize = 3;
 
 /// What retention knows of a save.
@@ -35,7 +35,7 @@ pub enum Rule {
     /// A save that the new one does not follow, or has missed, stays. Such saves form lines: another
     /// playthrough, or the other side of a fork.
     OtherLine,
-    /// Past ten lines, the shallowest goes.
+    /// Past ten lines, the one with the least progress goes. Progress is a save's `depth`.
     LineCap,
     /// The cap spares the three newest lines.
     NewestLines,
@@ -65,7 +65,7 @@ impl Rule {
         Self::Recent,
     ];
 
-    /// Breaks retention for one process on one simulated disk, to show that a test notices.
+    /// Switches this rule off for one process on one simulated disk, to show that a test notices.
     #[doc(hidden)]
     pub fn leave_out(self, disk: &savestone_disk::SimDisk) {
         savestone_disk::Disk::memory(disk).get::<OnceLock<Self>>().get_or_init(|| self);

@@ -57,7 +57,7 @@ struct Jobs {
 }
 
 struct Job {
-    /// Of a save: where it goes.
+    /// Where the state goes, if the job is a save.
     target: Option<String>,
     /// The `Vec<Reply<T, E>>` of the saves that this one has replaced, and last its own.
     replies: Box<dyn Any + Send>,
@@ -176,7 +176,7 @@ impl Queue {
         Self(Arc::new(Thread { handle: OnceLock::new(), jobs: Arc::default(), durability }))
     }
 
-    /// That of its disk.
+    /// The late failure of the queue's disk.
     pub fn late_failure(&self) -> &Arc<LateFailure> {
         &self.0.durability.late_failure
     }
@@ -218,7 +218,8 @@ impl Durability {
     }
 
     fn run(&self, job: Job) {
-        // A job answers only for its own changes, so that a load does not fail with an earlier save.
+        // Earlier changes are watched separately, so that a load does not fail because the save
+        // before it did.
         self.watch();
         let confirm = (job.run)(job.replies);
         let Some(disk) = &self.disk else {
@@ -306,7 +307,8 @@ fn panicked(payload: &(dyn Any + Send)) -> Error {
 }
 
 fn start_thread(queue: Arc<Watched<Jobs>>, durability: Durability) -> Option<JoinHandle<()>> {
-    // Trying would fail too, but this leaves the thread's code out of the build.
+    // Spawning would fail in a browser anyway, but returning here leaves the thread's code out of
+    // the build.
     if cfg!(target_family = "wasm") {
         return None;
     }

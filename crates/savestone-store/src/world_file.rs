@@ -28,7 +28,7 @@ const SMALL_FILE_BYTES: u64 = 64 << 10;
 pub struct WorldFile {
     source: RwLock<Source>,
     pack_bytes: u64,
-    /// Files from format 1 have none.
+    /// False for a file in format 1, which has no parity.
     has_parity: AtomicBool,
     /// Whether the file on disk is damaged, and what is read comes from its parity.
     is_healed: AtomicBool,
@@ -40,7 +40,7 @@ enum Source {
     Open(Box<dyn DiskFile>),
     /// The pack, without its parity.
     InMemory(Vec<u8>),
-    /// It is opened for each read.
+    /// The handle has been given up, so the file is opened again for each read.
     Closed {
         disk: Arc<dyn Disk>,
         name: String,
@@ -66,7 +66,8 @@ impl WorldFile {
             if let Some(pack_bytes) = parity::pack_bytes(&footer, len) {
                 return Ok(Self::new(Source::Open(file), pack_bytes, true));
             }
-            // Any other large file is not read whole, since it may be anything.
+            // A large file that shows no sign of having had parity is not read whole, since it may
+            // be another program's.
             let has_had_parity = parity::is_footer(&footer)
                 || match Header::read_at_any_length(&*file) {
                     Ok(header) => {
@@ -104,7 +105,8 @@ impl WorldFile {
         Ok(small)
     }
 
-    /// A file of which the disk refuses some part as damaged, as a sealed one does. The rest may read.
+    /// Opens a file in which the disk refuses some part as damaged, as a sealed disk does. The
+    /// other parts may still be readable.
     fn with_holes(file: Box<dyn DiskFile>) -> Result<Self, Error> {
         let len = file.len();
         let footer = len.saturating_sub(parity::FOOTER_BYTES as u64)..len;
@@ -119,7 +121,8 @@ impl WorldFile {
         Ok(holed)
     }
 
-    /// A sealed disk heals a file before we see it, and the file has to be mended all the same.
+    /// Notes whether the disk has healed `file` before we saw it, as a sealed disk does. The stored
+    /// file then still has to be mended.
     fn note_healing_by(&self, file: &dyn DiskFile) {
         if file.is_healed() {
             self.is_healed.store(true, Ordering::Relaxed);
@@ -184,7 +187,8 @@ impl WorldFile {
             return Ok(false);
         }
         let whole = |file: &dyn DiskFile| match read_range(file, 0..file.len()) {
-            // No bytes have no parity, so the file counts as beyond healing.
+            // The disk refuses the file as damaged. Empty bytes fail the check below, so the file
+            // then counts as beyond healing.
             Err(Error::Damaged(_)) => Ok(Vec::new()),
             bytes => bytes.inspect(|_| self.note_healing_by(file)),
         };
@@ -278,7 +282,8 @@ impl WorldFile {
     }
 }
 
-/// Where the parity itself is damaged, the header still tells where the pack ends.
+/// Checks `file` against its parity. If the parity itself is damaged, the header still tells where
+/// the pack ends.
 fn check(file: &[u8]) -> Checked {
     match parity::check(file) {
         Checked::NoParity => {

@@ -28,7 +28,8 @@ extern "C" {
 }
 
 thread_local! {
-    /// By game. Two parts of a page that open the same saves must not lock each other out.
+    /// The saves that are open or being opened, by game. They are shared, so that two parts of a
+    /// page that open the same saves do not lock each other out.
     static OPENINGS: RefCell<BTreeMap<String, Opening>> = RefCell::default();
 }
 

@@ -60,7 +60,7 @@ impl Mirror {
                 }
             }
             let answers = self.0.backlog.lock().finish(outcome.inspect_err(&log));
-            // They may use this disk, so its lock has to be free.
+            // The callbacks may use this disk, so its lock has to be free when they run.
             answers.into_iter().for_each(Answer::give);
         }
     }

@@ -14,7 +14,7 @@ use super::{Session, State, milliseconds};
 use crate::index::{Index, Lease};
 use crate::runtime;
 
-/// A lease outlasts one renewal that fails.
+/// The lease is renewed this often within its duration, so that it outlasts one renewal that fails.
 const RENEWALS_PER_LEASE: u32 = 3;
 
 /// This session's hold on the lease.
@@ -69,7 +69,7 @@ impl Session {
     async fn acquire(self: Arc<Self>) -> io::Result<()> {
         let mut writes = self.index_requests.lock().await;
         if self.state.lock().was_last_seen_free() {
-            // It most likely still is, which saves a round trip.
+            // The lease is most likely still free, so trying to take it at once saves a round trip.
             match self.take(&mut writes, None).await {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 taken => return taken,
@@ -180,7 +180,8 @@ impl State {
         self.has_checked_the_store && self.version.is_some() && self.index.lease.is_none()
     }
 
-    /// A staged file is about to be renamed, and that is not worth a second lease.
+    /// Whether the lease has to be kept. It is also kept while a file is staged, since that is
+    /// about to be renamed, and taking the lease again would cost round trips.
     fn needs_the_lease(&self) -> bool {
         let is_staged = |(name, content): (&String, &Option<_>)| {
             content.is_some() && savestone_disk::is_temporary(name)

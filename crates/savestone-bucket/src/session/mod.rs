@@ -252,7 +252,8 @@ impl Session {
                 return Ok(());
             }
             if tries.next().is_none() {
-                // It is the lease that was lost, if it was, however many tries it took to learn that.
+                // If the lease was lost, that is the error to give, however many tries it took to
+                // learn it.
                 let state = self.state.lock();
                 edit(&mut Index::clone(&state.index), &state)?;
                 return Err(if is_conflict(&error) { lease::locked() } else { failed(error) });

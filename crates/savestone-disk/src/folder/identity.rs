@@ -9,7 +9,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 /// FAT and exFAT keep a creation time in steps of this much.
 const FAT_STEP_NANOS: u32 = 10_000_000;
-/// They keep it in local time, and time zones differ by multiples of this.
+/// FAT and exFAT keep that time in local time, and time zones differ by multiples of this.
 const TIME_ZONE_STEP: Duration = Duration::from_secs(15 * 60);
 
 /// The system's id for this machine. It is empty where there is none, as on a phone and in many
@@ -32,7 +32,7 @@ pub(super) fn of_folder(path: &Path) -> io::Result<String> {
     Ok(identity(machine(), created.filter(|it| !it.is_zero()), inode(&metadata), &path))
 }
 
-/// Puts together only the facts that hold still on the folder's kind of file system.
+/// Builds the identity from only those facts that never change on the folder's kind of file system.
 fn identity(machine: &str, created: Option<Duration>, inode: u64, path: &Path) -> String {
     match created {
         // FAT numbers its inodes afresh at each mount.

@@ -10,7 +10,8 @@ use rustix::io::Errno;
 
 pub(super) fn sync_file(file: &File) -> io::Result<()> {
     match file.sync_all() {
-        // Apple's `F_FULLFSYNC` is refused by SMB shares. Nothing was tried, so this is no retry.
+        // SMB shares refuse Apple's `F_FULLFSYNC`. The refused call synced nothing, so falling back
+        // to `fsync` is not the retry of a failed sync.
         Err(error) if cfg!(target_vendor = "apple") && is_unsupported(&error) => Ok(fsync(file)?),
         result => result,
     }
@@ -28,7 +29,7 @@ fn is_unsupported(error: &io::Error) -> bool {
     Errno::from_io_error(error).is_some_and(|code| refusals.contains(&code))
 }
 
-/// `File::try_lock` is unsupported on Android.
+/// Calls `flock` directly, since `File::try_lock` is unsupported on Android.
 pub(super) fn try_lock(file: &File) -> io::Result<()> {
     Ok(flock(file, FlockOperation::NonBlockingLockExclusive)?)
 }

@@ -73,7 +73,8 @@ pub struct Counters {
 pub(super) struct Monitor {
     pub(super) log: Vec<Operation>,
     pub(super) counters: Counters,
-    /// With operations and syncs counted from the disk's start.
+    /// The injected troubles, with their operations and syncs renumbered to count from the disk's
+    /// start.
     troubles: Vec<Trouble>,
 }
 

@@ -66,7 +66,7 @@ impl Generations {
         }
     }
 
-    /// Saves reading the header of a generation that has just been written.
+    /// Notes a generation that has just been written, so that its header need not be read.
     pub(crate) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
         self.0.extend(Description::of(manifest).map(|it| (generation, Ok(it))));
     }
@@ -87,8 +87,8 @@ impl Generations {
         self.understood().map(|(_, it)| &it.lineage).collect()
     }
 
-    /// Between two with the same stamp, as the sides of a fork in format 1 can have, `preferred`
-    /// comes first.
+    /// The generations that are understood, newest first. Between two with the same stamp, as the
+    /// sides of a fork in format 1 can have, `preferred` comes first.
     pub(crate) fn newest_first(&self, preferred: Option<Generation>) -> Vec<Generation> {
         let order = |(it, known): (_, &Description)| (known.lineage.id, preferred == Some(it), it);
         let mut all: Vec<_> = self.understood().map(order).collect();

@@ -11,7 +11,8 @@ use crate::{Generation, StoreError};
 
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Listing {
-    /// Those of a world that is saved in place.
+    /// The `.gen` and `.part` files of a world that is saved in place. Saved games' files are left
+    /// out.
     pub(crate) packs: BTreeSet<FileId>,
     pub(crate) rescues: BTreeSet<SaveId>,
     pub(crate) temporaries: Vec<String>,

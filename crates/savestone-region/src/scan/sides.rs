@@ -69,8 +69,10 @@ impl Scan {
 
     fn sides_by_lineage(&self, head: Generation, own: &Lineage) -> Vec<Generation> {
         let (present, parent) = (self.generations.lineages(), self.state.manifest.parent);
-        // Two copies of a folder can pass for one writer's, as on a cloned disk. That shows where a
-        // generation is as deep as the head's parent, and is not in a line that has been turned from.
+        // Two copies of a folder can have the same writer, as on a cloned disk. The other copy
+        // shows as a generation of this writer's that is at least as deep as the head's parent, is
+        // not the head, its parent or what it restored, and is not on a side that the player has
+        // turned down.
         let is_twin = |generation, other: &Lineage| {
             other.id.writer == own.id.writer
                 && other.depth.saturating_add(1) >= own.depth
@@ -84,7 +86,8 @@ impl Scan {
         sides.map(|(generation, _)| generation).collect()
     }
 
-    /// Format 1 has no writers. Its manifests list their recent ancestors instead.
+    /// Finds the other sides in format 1, which has no writers. Its manifests list their recent
+    /// ancestors instead.
     fn sides_in_format_1(
         &self,
         disk: &dyn Disk,
@@ -100,7 +103,8 @@ impl Scan {
         }
         let mut known: Vec<_> = own.kept().filter_map(|kept| read(kept).ok()).collect();
         strangers.retain(|&other| {
-            // Beyond that reach, an old file that has come back looks like a fork.
+            // A manifest lists only its recent ancestors. An older file that has come back cannot
+            // be told from a fork, so it is not reported.
             let is_side =
                 own.reaches_back_to(head, other) && !known.iter().any(|it| it.accounts_for(other));
             known.extend(is_side.then(|| read(other).ok()).flatten());
@@ -109,9 +113,10 @@ impl Scan {
         Ok(strangers)
     }
 
-    /// A backup that is pasted over the world brings back files that were pruned, and a `CURRENT`
-    /// that names them. A sync service that brings back old files leaves `CURRENT` alone, and a crash
-    /// leaves it at a generation that is still in rotation.
+    /// The generation that `CURRENT` names, if it comes from a backup that was pasted over the
+    /// world. Pasting brings back both files that were pruned and a `CURRENT` that names them. A
+    /// sync service that brings back old files leaves `CURRENT` alone, and a crash leaves it at a
+    /// generation that is still in rotation.
     fn pasted_copy(
         &self,
         options: &Options,

@@ -101,7 +101,8 @@ fn parse(
     Ok((number, file.map_err(|damage| (id, damage.into()))?, shares))
 }
 
-/// Adds the entries that no newer file hides. Returns their weight, and the length of their JSON.
+/// Adds the entries that no newer file hides. Returns their weight, and their length before
+/// compression.
 fn merge(
     shards: &mut [HashMap<Key, Entry>],
     keys_per_shard: usize,
@@ -111,7 +112,8 @@ fn merge(
     let (mut weight, mut content_bytes) = (0, ContentBytes::default());
     for (shard, key, chunk) in share {
         let shard = &mut shards[shard];
-        // The count comes from a file, so it is believed only in step with the keys found.
+        // The expected count comes from a file and may be false. So a shard grows to at most about
+        // 128 times the keys that it really has.
         if shard.len() == shard.capacity() {
             shard.reserve(keys_per_shard.saturating_sub(shard.len()).min(shard.len() * 128));
         }

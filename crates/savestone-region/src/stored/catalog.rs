@@ -42,7 +42,8 @@ pub(crate) struct Profile {
     /// `None` for JSON that was imported without a type.
     pub(crate) kind: Option<CompactString>,
     pub(crate) version: u32,
-    /// Only the content that it names counts, since the file may be under another writer's name.
+    /// The dictionary's file. Compare only its `content()`, since the file may now be under another
+    /// writer's name.
     pub(crate) dictionary: Option<FileId>,
 }
 
@@ -66,7 +67,7 @@ pub(crate) struct StoredChunk {
     pub(crate) profile: u32,
     pub(crate) frame: Frame,
     pub(crate) spelling: Spelling,
-    /// Of the content, as it is spelled.
+    /// The digest of the content, in the spelling in which it is stored.
     pub(crate) digest: Digest,
     pub(crate) links: LinkSet,
 }

@@ -15,7 +15,7 @@ use super::{
 use crate::StoreError;
 
 const MALFORMED: Damage = Damage::Malformed(Part::Index);
-/// Far above any that we train.
+/// The largest dictionary that is read. It is far above any that we train.
 const MAX_DICTIONARY_BYTES: u32 = 16 << 20;
 /// About what a key costs in a file's two indexes.
 pub(crate) const ENTRY_BYTES: u64 = 80;
@@ -55,7 +55,8 @@ impl Opened {
             Content::ChunksAndFormat1Manifest(it) => it.into_manifest(id.stem().sequence()),
             Content::Chunks | Content::Dictionary(..) => return Err(MALFORMED.into()),
         };
-        // A saved game's files are all one writer's, whoever first wrote them.
+        // All of a saved game's files are named for the writer of its manifest, whoever first wrote
+        // them.
         if let FileId::Shared(stem) = id {
             let owner = Owner { writer: stem.writer(), is_in_slots: true };
             manifest.files.iter_mut().for_each(|file| file.id = file.id.renamed_for(owner));
@@ -127,9 +128,9 @@ impl Opened {
 pub(crate) struct PackFile {
     pub(crate) reference: FileRef,
     pub(crate) body_offset: u64,
-    /// Of all its entries, hidden or not.
+    /// The weight of all the file's entries, including those that a later file hides.
     pub(crate) weight: u64,
-    /// What those really take: their frames, and their part of both indexes.
+    /// The bytes that those entries really take: their frames, and their part of both indexes.
     pub(crate) entry_bytes: u64,
     pub(crate) profiles: Vec<Profile>,
     pub(crate) dictionary: Option<Arc<Dictionary>>,

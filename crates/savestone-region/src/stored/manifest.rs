@@ -19,7 +19,7 @@ pub(crate) struct Manifest {
     pub(crate) sealed_below: u64,
     /// The part that holds the dictionary for new chunks.
     pub(crate) dictionary: Option<FileId>,
-    /// How much JSON the world held when a dictionary was last trained.
+    /// The length of the world's chunks before compression when a dictionary was last trained.
     pub(crate) trained_at_bytes: u64,
 
     pub(crate) parent: Option<Generation>,
@@ -39,7 +39,7 @@ pub(crate) struct Manifest {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FileRef {
     pub(crate) id: FileId,
-    /// Without its parity.
+    /// The file's length without its parity.
     pub(crate) bytes: u64,
 }
 

@@ -21,7 +21,8 @@ pub struct Generation {
 }
 
 impl Generation {
-    /// The name of a file with this `index`, before it is given a writer. Format 1 stopped there.
+    /// The name of a file with this `index`, before a writer's id is put into it. Files in format 1
+    /// have this name as it is.
     pub(crate) fn of(sequence: u64, index: &[u8]) -> Self {
         Self { sequence, hash: Digest::of(index).to_bytes() }
     }
@@ -71,7 +72,8 @@ impl FromStr for Generation {
     type Err = StoreError;
 
     fn from_str(text: &str) -> Result<Self, StoreError> {
-        // Only the spelling that is printed counts. Each commit parses every name in the folder.
+        // Only the exact spelling that `Display` prints is accepted. That is checked by hand, since
+        // each commit parses every name in the folder.
         let is_as_printed = |(sequence, hash): &(&str, &str)| {
             (sequence.len() == 10 || (sequence.len() > 10 && !sequence.starts_with('0')))
                 && sequence.bytes().all(|it| it.is_ascii_digit())
@@ -92,7 +94,8 @@ impl FromStr for Generation {
 pub(crate) enum FileId {
     /// The last file of a generation, whose publishing is the commit.
     Manifest(Generation),
-    /// Any other. It is named like a generation, and is none.
+    /// Any other file of a world that is saved in place. Its name has the form of a generation's,
+    /// but it has no manifest.
     Part(Generation),
     /// Any file of the saved games in a folder of slots. There, publishing a slot is the commit.
     Shared(Generation),

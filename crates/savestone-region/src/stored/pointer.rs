@@ -54,8 +54,8 @@ impl Pointer {
         line(&generation.to_string())
     }
 
-    /// Points at `generation` in a way that no later change can outlast. With none, it writes
-    /// [`Pointer::New`].
+    /// Points at `generation`, such that no later change survives a crash unless this one does.
+    /// With no generation, it writes [`Pointer::New`].
     pub(crate) fn write_firmly(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
         let text = generation.map_or_else(|| line(NO_GENERATION), Self::text);
         savestone_disk::stage(disk, NAME, &[text.as_bytes()])?.publish()?;

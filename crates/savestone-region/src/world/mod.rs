@@ -23,7 +23,8 @@ use crate::{Chunk, Details, Error, Key, Loaded, Options, View};
 /// changed, all or none. Dropping it finishes the commits that are under way, and forgets changes
 /// that no commit was asked for.
 pub struct World {
-    /// First, so that its work ends before the lock in `shared` is freed.
+    /// This field comes first so that it is dropped first: its work must end before the lock in
+    /// `shared` is freed.
     worker: Worker<Error>,
     shared: Arc<Shared>,
     held: HashMap<Key, Held>,
@@ -259,7 +260,8 @@ impl World {
     /// Makes the chunk a loaded `T`, if there is such a chunk.
     fn activate<T: Chunk>(&mut self, key: &Key) -> Result<(), Error> {
         self.stale.remove(key);
-        // Event retention removes chunks behind the game's back.
+        // A commit may have dropped this event segment as too old while the game still had it
+        // loaded.
         if key.first_event().is_some() && self.is_removed(key) && self.pending(key).is_none() {
             self.held.remove(key);
         }

@@ -94,7 +94,8 @@ impl World {
         saved
     }
 
-    /// The queue is shared with other games, whose saves this one's must not replace.
+    /// The name under which a save waits in the queue. It includes this world's address in memory,
+    /// since other worlds share the queue and a save must not replace theirs.
     fn queue_target(&self, name: &str) -> String {
         format!("{:p}/{name}", self.shared)
     }

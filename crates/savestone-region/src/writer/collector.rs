@@ -59,7 +59,8 @@ impl Collector {
         self.unknown_needs_up_to.is_some()
     }
 
-    /// Saves reading the manifest of a generation that is open anyway.
+    /// Notes the needs of a generation that is open anyway, so that its manifest need not be read
+    /// again.
     pub(super) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
         self.once_open.extend(manifest.files.iter().map(|file| file.id));
         self.needs.insert(generation, manifest.needs(generation));

@@ -16,20 +16,25 @@ use crate::state::{Entry, FileNo, Located};
 use crate::stored::PackFile;
 use crate::{Error, Progress, Spelling, StoreError, View};
 
-/// With the files that earlier generations keep, a world stays under 128.
+/// From this many files on, small ones are merged. Together with the files that earlier generations
+/// keep, a world then stays under 128.
 const MAX_FILES: usize = 112;
-/// A world of many full files still has this much room for small ones.
+/// Merging also waits for this many small files, so that a world of many full ones does not merge
+/// at every commit.
 const FEWEST_SMALL_FILES: usize = 32;
-/// This many files of like size make one that is in the next class of size.
+/// Files are grouped into classes of size. Merging this many of one class makes a file of a higher
+/// one.
 const WORTH_MERGING: usize = 8;
-/// A world's files may take this many quarters of what is in use. More costs space, and less costs
-/// copying: at seven, a steady stream of changes is written about one and a half times.
+/// A world's files may take this many quarters of the bytes in use, so seven means 1.75 times. More
+/// costs space, and less costs copying: at seven, a steady stream of changes is written about one
+/// and a half times.
 const MAX_QUARTERS: u64 = 7;
-/// On a distant disk, moves wait for their file to arrive until the world is this far over its limits.
+/// On a remote disk, chunks are moved only once their file has been fetched, unless the world has
+/// reached this many files or `OVERDUE_QUARTERS` of the bytes in use.
 const OVERDUE_FILES: usize = MAX_FILES + 8;
 const OVERDUE_QUARTERS: u64 = 12;
 const SLACK_BYTES: u64 = 256 << 10;
-/// A commit moves up to this much, or twice its own size.
+/// A commit moves up to this much or twice its own size, whichever is more.
 const LEAST_BUDGET_BYTES: u64 = 4 << 20;
 
 /// How much of each file is in use.
@@ -45,7 +50,8 @@ pub(super) fn add_moves(
 ) {
     let new_bytes: u64 = items.values().flatten().map(|chunk| chunk.stored.len() as u64).sum();
     let mut allowances = allowances(view, lasting, usage, new_bytes);
-    // A commit does not wait for a distant file: it sends for it, and a later one moves its chunks.
+    // A commit does not wait for a remote file. It starts the fetch, and a later commit moves the
+    // chunks.
     let is_overdue = !allowances.is_empty() && is_overdue(view, usage);
     allowances.retain(|number, _| {
         let pack = &view.state.files[number].file.handle;
@@ -105,7 +111,8 @@ fn allowances(view: &View, lasting: &BTreeSet<SharedFile>, usage: &Usage, new_by
         }
     }
 
-    // Too much space: empty the files that are least in use. So too one that has lost an index.
+    // Too much space: empty the files that are least in use. A file that has lost one of its two
+    // indexes is emptied first.
     let bytes_in_use = |(number, live): &(FileNo, u64)| share_of(file_of(number), *live);
     let waste = |file: &(FileNo, u64)| match file_of(&file.0).reference {
         it if lasting.contains(&it.id.as_shared()) => 0,

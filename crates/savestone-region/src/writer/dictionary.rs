@@ -9,13 +9,14 @@ use crate::state::State;
 use crate::stored::FileId;
 use crate::{Spelling, StoreError, View};
 
-/// A smaller world saves less than a dictionary costs.
+/// A smaller world gets no dictionary, since that would take more space than it saves.
 const SMALLEST_WORLD_BYTES: u64 = 512 << 10;
 /// A dictionary is trained again when the world has grown this many times over.
 const GROWTH_FACTOR: u64 = 4;
-/// A dictionary that has seen a world of this size is not outgrown.
+/// A dictionary that was trained on a world of this size is not trained again as the world grows.
 const LARGEST_WORLD_BYTES: u64 = 64 << 20;
-/// A dictionary helps the start of a chunk. Further on, the chunk is its own.
+/// Only this much of each chunk is sampled. A dictionary helps mainly at the start of a chunk,
+/// since zstd then finds its matches in the chunk itself.
 const SAMPLE_BYTES: usize = 32 << 10;
 const ALL_SAMPLES_BYTES: usize = 8 << 20;
 const FEWEST_SAMPLES: usize = 32;
@@ -74,7 +75,7 @@ impl Compressor {
         stored.sort_unstable();
         let picked = spread(stored, room).filter_map(|key| Some((key, view.state.locate(key)?)));
         let picked: Vec<_> = picked.inspect(|(_, chunk)| _ = chunk.read_ahead()).collect();
-        // A chunk that cannot be read is just no sample.
+        // A chunk that cannot be read is left out of the samples.
         let payloads = picked.into_iter().filter_map(|(key, it)| view.payload_at(key, it).ok());
         samples.extend(payloads.map(|payload| sample(payload.bytes())));
 
@@ -94,7 +95,7 @@ impl Compressor {
     }
 }
 
-/// Every so many of `sized`, such that their samples come to about `room` bytes.
+/// Picks evenly spaced items of `sized`, such that their samples come to about `room` bytes.
 fn spread<T>(sized: Vec<(T, usize)>, room: usize) -> impl Iterator<Item = T> {
     let bytes: usize = sized.iter().map(|(_, size)| SAMPLE_BYTES.min(*size)).sum();
     sized.into_iter().step_by(bytes.div_ceil(room.max(1)).max(1)).map(|(item, _)| item)

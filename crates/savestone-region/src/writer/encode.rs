@@ -51,8 +51,8 @@ pub(super) struct Uncompressed {
 }
 
 impl NewChunk {
-    /// A stored chunk as it is, checksum and all, so that one beyond healing stays recognisably
-    /// damaged.
+    /// Copies a stored chunk with its old checksum, so that one which cannot be healed is still
+    /// found damaged in its new file.
     pub(super) fn copy_of(located: Located<'_>) -> Result<Self, StoreError> {
         let Located { file, chunk, profile, .. } = located;
         let stored = match file.read_intact(chunk) {
@@ -163,7 +163,8 @@ fn untyped(view: &View, key: &Key, json: &str) -> Result<Option<Uncompressed>, E
     let (version, digest) = (stored_version(&json).map_err(invalid)?, Digest::of(json.as_bytes()));
     let may_replace_sealed = match binary.map(|stored| view.json_at(key, stored)) {
         Some(Ok(stored)) if stored == json => return Ok(None),
-        // Nothing is left to compare with, since its digest is of another spelling.
+        // The stored chunk is damaged and its digest is of the binary spelling, so the JSON cannot
+        // be compared with either. It is taken as a repair.
         Some(Err(Error::Chunk { cause: StoreError::Damaged(_), .. })) => true,
         _ => stored.is_some_and(|stored| stored.chunk.digest == digest),
     };
@@ -191,7 +192,7 @@ fn typed(
         spelled.is_ok_and(|it| Digest::of(it.bytes()) == stored.chunk.digest)
     };
     if is_sealed(view, key) && !stored.is_some_and(is_stored) {
-        // The same events at a later version are the same content.
+        // A sealed segment may still be written again if it has only stepped up to a later version.
         let stored = stored.map(|stored| view.payload_at(key, stored)).transpose()?;
         let again = |it| kind.encode(codec, spelling, &kind.load(codec, key, &it).ok()?).ok();
         if stored.and_then(again).as_ref() != Some(&payload) {
@@ -216,8 +217,9 @@ fn unless_stored(
     let is_stored = stored.is_some_and(|stored| {
         (stored.chunk.digest, &stored.chunk.links) == (new.digest, &new.links)
             && stored.profile.kind == new.kind
-            // The game's good copy must not be dropped in favour of one that has rotted.
-            // Writing it again is quicker than waiting for a distant disk to show that it is intact.
+            // An unchanged chunk is skipped only if its stored copy is intact, or the game's good
+            // copy would be lost. On a remote disk, writing it again is quicker than waiting to
+            // check it.
             && stored.read_ahead()
             && stored.is_intact()
     });

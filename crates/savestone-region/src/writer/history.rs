@@ -31,8 +31,9 @@ pub(super) struct History {
 }
 
 impl History {
-    /// No generation is kept as the one that the world was opened at: over a long session that
-    /// would hold on to a second copy of the world.
+    /// The history of a world that has just been opened. Unlike a slot, it does not keep the
+    /// generation that it was loaded from: over a long session that would hold on to a second copy
+    /// of the world.
     pub(super) fn new(scan: &Scan) -> Self {
         let mut ancestry = match &scan.state.manifest.lineage {
             Some(head) => Ancestry::continuing(head, &scan.generations.lineages()),
@@ -59,7 +60,8 @@ impl History {
         {
             let is_another_side = self.undecided.iter().any(|side| side.generation == target)
                 || !(head.generation == Some(target) || left.follows(picked));
-            // What was played at a later version is not given up by going back to before it.
+            // A rollback to an earlier version keeps what was played at the later one, as if that
+            // were the other side of a fork.
             let leaves_a_version =
                 check_not_ahead(&head.manifest.versions, &base.manifest.versions).is_err();
             if is_another_side || leaves_a_version {

@@ -58,7 +58,8 @@ impl InPlace {
         let disk = &*options.disk;
         let listing = Listing::of(disk)?;
         if self.has_lock_file && !listing.has_lock_file {
-            // The folder may have been removed. The lock makes it again, as another writer's.
+            // The lock's file is gone, so the folder may have been removed. Locking makes the
+            // folder again, and the new folder may have another writer's id.
             match savestone_store::lock(disk) {
                 Ok(lock) => self.lock = lock,
                 // The lock that is held here does not depend on its file.
@@ -136,7 +137,8 @@ impl InPlace {
             return Ok(self.collector.is_holding_back());
         };
         failed_sync.clone().map_or(Ok(()), Err)?;
-        // The commit stands without its pointer. But a disk that has just failed is not pruned.
+        // The commit has succeeded even if the pointer cannot be written. But nothing is pruned on
+        // a disk that has just failed.
         if Pointer::point_at(disk, *generation).is_ok()
             && let Some(new) = Description::of(manifest)
             && let Ok(rescued) = self.rescues.bases(disk, listing)
@@ -218,7 +220,8 @@ impl Shared {
             return Err(StoreError::NotFound.into());
         }
         let committed = committer.commit_as_it_is(self, Succession::Forgetting(writer))?;
-        // Left at one of theirs, the pointer would tell of a generation that has gone missing.
+        // The pointer moves first. If it still named one of the forgotten writer's generations, the
+        // next opening would report that one as missing.
         Pointer::write_firmly(disk, committed.generation).map_err(StoreError::not_durable)?;
         let removed = theirs.iter().try_for_each(|file| savestone_disk::remove(disk, &file.name()));
         removed.and_then(|()| disk.sync()).map_err(StoreError::not_durable)?;

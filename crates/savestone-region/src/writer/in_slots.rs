@@ -45,7 +45,8 @@ impl InSlots {
         self.under_repair = None;
     }
 
-    /// The pending changes have been given up, so their rescue file is the only copy.
+    /// Stops using the rescue file, and leaves it in the folder. The pending changes have been
+    /// discarded, so it is their only copy.
     pub(super) fn leave_rescue(&mut self) {
         self.slots.take_rescues();
         self.end_repair();
@@ -68,7 +69,8 @@ impl InSlots {
         self.slots.collect();
     }
 
-    /// The game ends at `state`. What it has committed and not saved goes.
+    /// Ends the game at `state`, and removes the files that it has committed and that no saved game
+    /// needs.
     pub(super) fn leave(&self, state: Arc<State>) {
         self.release(state.packs().map(|file| file.reference.id));
         drop(state);
@@ -106,11 +108,12 @@ impl Shared {
 }
 
 impl Committer {
-    /// What a slot has to say to hold the open generation, whose files are this writer's own.
+    /// The files and versions that a slot records for the open generation, whose files are this
+    /// writer's own. They are made durable first.
     fn durable_reference(&mut self, shared: &Shared) -> Result<(WorldReference, Versions), Error> {
         let view = shared.view();
         let owner = view.generation().ok_or(StoreError::NotFound)?.writer();
-        // The slot must not outlast a power cut without its files.
+        // The world's files must be durable before the slot that names them is.
         barrier(&*view.options.disk).map_err(StoreError::unwritable)?;
         Ok(view.reference(owner))
     }

@@ -16,7 +16,7 @@ use crate::stored::{
 };
 use crate::{Generation, Key, StoreError};
 
-/// The chunks of one file to be.
+/// The chunks that will go into one new file.
 #[derive(Default)]
 pub(super) struct Body {
     entries: Vec<(Key, Option<StoredChunk>)>,
@@ -28,7 +28,7 @@ pub(super) struct Body {
 /// A file that is ready to be written.
 pub(super) struct NewFile {
     pub(super) reference: FileRef,
-    /// Without its parity.
+    /// The file's bytes, without their parity.
     pack: Vec<u8>,
     body: Range<u64>,
     entry_bytes: u64,

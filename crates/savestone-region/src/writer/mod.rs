@@ -83,10 +83,11 @@ struct Committer {
 
 /// The folder as a commit finds it. A player or a sync service may have changed it since the last.
 struct Surroundings {
-    /// Empty in slots, where the survey has the files.
+    /// The files of a world that is saved in place. For a saved game it is empty, and `survey` has
+    /// them.
     listing: Listing,
     owner: Owner,
-    /// Of a folder of slots.
+    /// What is in the folder of slots, if the world is a saved game.
     survey: Option<Survey>,
 }
 

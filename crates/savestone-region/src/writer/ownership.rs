@@ -25,7 +25,7 @@ impl Surroundings {
     pub(super) fn lacks_a_file_of(&self, view: &View) -> bool {
         let mut files = view.state.packs();
         match self.owner.is_in_slots {
-            // It may be saved next.
+            // A save may follow, and its slot needs a generation whose files are all this writer's.
             true => view.generation().is_none() || files.any(|it| !self.owns(it.reference.id)),
             false => {
                 files.any(|it| !self.listing.contains(it.reference.id) || it.handle.is_healed())
@@ -62,7 +62,8 @@ pub(super) fn own_copy(
     if let Some(held) = [as_manifest, as_part].into_iter().find(is_there) {
         return Ok(held);
     }
-    // Another writer's generation is only a part to this one, so that it is never opened as its own.
+    // Another writer's `.gen` file is copied as a `.part`, so that it is never opened as a
+    // generation of this writer's.
     let copy = if id.stem().is_by(around.owner.writer) { file.reference } else { as_part };
     file.handle.store_as(disk, &id.name(), &copy.id.name())?;
     Ok(copy)

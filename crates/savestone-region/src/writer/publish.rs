@@ -24,7 +24,7 @@ pub(super) struct Published {
     pub(super) succession: Succession,
     /// The folder as it was just before.
     pub(super) listing: Listing,
-    /// Why it may not be durable, if it is a world's that is saved in place.
+    /// The failure of the sync after publishing, in a world that is saved in place.
     pub(super) failed_sync: Option<StoreError>,
 }
 
@@ -58,7 +58,8 @@ impl Committer {
                 carried.push((*number, own_copy(disk, &around, &old.file)?));
             }
         }
-        // The names are durable only if they are those of the open generation, and were still there.
+        // A carried file's name is known to be durable only if the open generation has it and it
+        // was in the listing. Any other name needs a sync before the manifest is published.
         let has_new_names = carried.iter().any(|(number, own)| {
             !around.listing.contains(own.id) || base.state.files[number].file.reference != *own
         });
@@ -146,7 +147,7 @@ impl Shared {
         let known: foldhash::HashSet<_> = base.state.packs().map(|it| it.reference.id).collect();
         let mut current = self.state.write();
         *current = base.state;
-        // In place, unless a reader still has the old generation.
+        // The state is copied only if a reader still has the old generation.
         let state = Arc::make_mut(&mut current);
         carried.iter().for_each(|&(number, reference)| state.rename_file(number, reference));
         files.into_iter().for_each(|(file, entries)| state.push(file, entries));
@@ -156,7 +157,8 @@ impl Shared {
         drop((current, closed));
     }
 
-    /// Views of earlier generations can do without a handle to a file that only this writer removes.
+    /// Closes files if too many are open. A view of an earlier generation can open a file again by
+    /// name, as long as only this writer would remove it.
     fn save_handles(&self, around: &Surroundings) {
         let view = self.view();
         self.options.files_in_use.save_handles(&self.options.disk, |name| {
@@ -166,7 +168,8 @@ impl Shared {
     }
 }
 
-/// Publishing the manifest's file is the commit, so it comes last, and cannot outlast what it needs.
+/// Writes the parts, and then the manifest's file. Publishing that file is the commit, so it comes
+/// last, after the files that it needs are durable.
 fn write_in_order(
     disk: &dyn Disk,
     head: &State,

@@ -26,8 +26,8 @@ enum Rescued {
 
 #[derive(Default)]
 pub(super) struct Rescues {
-    /// The file that holds the changes which are pending now. A later refusal is further on and
-    /// replaces it, and a commit that succeeds makes it needless.
+    /// The file that holds the changes which are pending now. A later refusal holds more progress
+    /// and replaces it, and a commit that succeeds makes it needless.
     own: Option<SaveId>,
     /// Whether that file is being repaired. A repair may be wrong, so it never replaces the file.
     is_under_repair: bool,
@@ -39,8 +39,8 @@ fn rescue_base(disk: &dyn Disk, id: SaveId) -> Result<Option<Generation>, StoreE
 }
 
 impl Rescues {
-    /// The generations that the files' changes follow, which are not pruned. If one of those cannot
-    /// be told now, nothing may be.
+    /// The generations that the rescue files' changes follow, which must not be pruned. It fails if
+    /// a rescue file cannot be read now, and the caller then prunes nothing.
     pub(super) fn bases(
         &self,
         disk: &dyn Disk,
@@ -53,12 +53,13 @@ impl Rescues {
         bases.collect()
     }
 
-    /// The pending changes have been given up, so their rescue file is the only copy.
+    /// Stops using the rescue file, and leaves it in the folder. If the pending changes have been
+    /// discarded, it is their only copy.
     pub(super) fn leave(&mut self) {
         (self.own, self.is_under_repair) = (None, false);
     }
 
-    /// The pending changes have been committed.
+    /// Removes the rescue file, since the pending changes have been committed.
     pub(super) fn resolve(&mut self, disk: &dyn Disk) {
         if let Some(id) = self.own {
             disk.remove(&rescue_name(id)).ok();
@@ -165,7 +166,8 @@ impl Shared {
                     error @ (Error::RescueIsBehind(_)
                     | Error::Store(StoreError::Damaged(_) | StoreError::WrongWorld(_))),
                 ) => {
-                    // A damaged file hides no other's error either.
+                    // If an earlier error was only that a file is damaged, this one takes its
+                    // place.
                     first_error.take_if(|it| matches!(it, Error::Store(StoreError::Damaged(_))));
                     first_error.get_or_insert(error);
                 }

@@ -63,7 +63,8 @@ impl Trial<'_> {
     fn unlink_the_undeclared(&mut self, base: &View, items: &mut Items) -> Result<Vec<Key>, Error> {
         let kinds = &base.options.kinds;
         let mut broken = BTreeMap::<Key, Vec<Key>>::new();
-        // A tool declares no kind, and may break no link.
+        // A tool such as the command line declares no kinds. It unlinks nothing, so a link that it
+        // breaks is refused.
         for (key, chunk) in items.iter().filter(|_| !kinds.is_empty()) {
             for needer in self.graph.let_down_by(key, chunk.is_some()) {
                 broken.entry(needer).or_default().push(key.clone());

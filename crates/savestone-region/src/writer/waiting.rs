@@ -13,7 +13,7 @@ use crate::{Details, Key};
 pub(crate) struct Ticket(u64);
 
 impl Ticket {
-    /// Of whatever was read from disk.
+    /// The ticket of a chunk that was read from disk, which is before every commit.
     pub(crate) const DURABLE: Self = Self(0);
 
     pub(crate) fn next(self) -> Self {
@@ -46,7 +46,7 @@ impl Batch {
     }
 }
 
-/// Oldest first.
+/// The batches that wait to be committed, oldest first.
 #[derive(Default)]
 pub(super) struct Waiting(Mutex<VecDeque<Batch>>);
 

@@ -90,7 +90,8 @@ impl Ancestry {
         self.add(Span { writer, after: stamp.saturating_sub(1), last: stamp });
     }
 
-    /// Whether a save made now would have nothing to record beyond being the next after `save`.
+    /// Whether `save` is this game's last save, and no other side of a fork has been acknowledged
+    /// since.
     pub fn is_just_after(&self, save: &Lineage) -> bool {
         self.parent == Some(save.id) && self.acknowledged == save.acknowledged
     }
@@ -139,9 +140,10 @@ impl Ancestry {
         self.seen_up_to = Some(save.id.stamp);
     }
 
-    /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses.
-    /// If the game that made `other` never saw `loaded`, it ran on a twin. `other` is then not noted,
-    /// so it lies in the next save's pause, and is kept.
+    /// Notes that `other` was in the folder when `loaded` was loaded, and takes over its later
+    /// pauses. But if the game that made `other` never saw `loaded`, it ran on a twin: another copy
+    /// of the folder with the same writer. `other` is then not noted, so it falls within the next
+    /// save's pause, and is kept.
     fn leave_behind(&mut self, other: &Lineage, loaded: &Lineage) {
         if other.has_missed(loaded) {
             return;

@@ -9,7 +9,8 @@ use zstd::zstd_safe::{CCtx, CDict, DCtx, DDict, compress_bound, get_error_name};
 
 use crate::{Damage, Error, Part};
 
-/// A length that is at most this many times the stored bytes is believed before it is seen.
+/// If the length that an index claims is at most this many times the stored bytes, memory is set
+/// aside for it at once. A larger claim gets memory only as decompressing proves it true.
 pub(crate) const BELIEVABLE_RATIO: u64 = 64;
 const ALWAYS_BELIEVABLE_BYTES: u64 = 1 << 20;
 /// zstd sets aside the window that a frame asks for. No [`Level`] asks for more than 8 MiB.

@@ -188,7 +188,8 @@ impl Header {
             Some(frame) => Cow::Borrowed(frame),
             None => Cow::Owned(read_range(file, 0..frame_len)?),
         };
-        // The checksum comes first, so that rot in the format number is never "too new".
+        // The checksum is checked first, so that a damaged format number is never reported as "too
+        // new".
         checked::check(&frame, Tag::Header)?;
         let (fields, spelling) = Fields::parse(checked::payload(&frame))?;
         Ok(fields.into_header(spelling, frame_len)?)

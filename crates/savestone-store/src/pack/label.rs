@@ -57,9 +57,10 @@ pub struct FullLabel {
     pub versions: Versions,
     /// See [`Header::build`].
     pub build: String,
-    /// The slot that it is saved in, which tells it from a player's copy of it.
+    /// The slot that the pack is saved in, which tells the original from a player's renamed copy.
     pub slot: String,
-    /// A fingerprint of each slot that is too damaged to tell its age, and is now known to be older.
+    /// A fingerprint of each slot that was too damaged to tell its age when this save was made. It
+    /// proves that those slots are older than this save.
     pub damage_seen: Vec<[u8; 8]>,
     /// See [`Header::world`].
     pub world: Option<WorldReference>,

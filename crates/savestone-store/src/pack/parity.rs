@@ -50,7 +50,7 @@ impl Shards {
     }
 }
 
-/// What follows `pack` in its file. It is empty only for an empty pack.
+/// The parity that follows `pack` in its file. It is empty only for an empty pack.
 pub fn of(pack: &[u8]) -> Vec<u8> {
     encode(pack).unwrap_or_default()
 }
@@ -116,7 +116,8 @@ pub fn is_footer(end: &[u8]) -> bool {
 
 fn claimed_pack_bytes(end: &[u8], file_bytes: u64) -> Option<usize> {
     let footer = end.last_chunk::<FOOTER_BYTES>().filter(|footer| is_footer(*footer))?;
-    // A length that no small damage explains must not set memory aside.
+    // A claimed length of more than twice the file cannot come from small damage, so it is refused
+    // before any memory is set aside for it.
     let claimed = Some(u64::from_le_bytes(*footer.first_chunk()?))
         .filter(|it| (1..=file_bytes.saturating_mul(2)).contains(it));
     claimed?.try_into().ok()
@@ -139,7 +140,8 @@ pub enum Checked {
 pub fn check(file: &[u8]) -> Checked {
     let Some((shards, checksums)) = checksums(file) else { return Checked::NoParity };
     let whole_bytes = shards.pack_bytes + shards.parity_bytes();
-    // After bytes that were cut or added, each shard is where it should be as seen from the end.
+    // If bytes were cut out or added, the shards after that place are found by counting from the
+    // end of the file.
     let find = |start: usize, len: usize, number: usize| {
         let from_the_end = (start + file.len()).checked_sub(whole_bytes);
         let places = [Some(start), from_the_end].into_iter().flatten();

@@ -15,8 +15,9 @@ use crate::Error;
 pub struct LateFailure(Mutex<Option<io::Error>>);
 
 impl LateFailure {
-    /// Tells a game that never asks for failures, by way of its next save. Call this once that save
-    /// has been made, so that the earlier failure does not cost it as well.
+    /// Turns a late failure into the error of the next save, for a game that never asks for
+    /// failures. Call this only once that save has been made, so that the earlier failure does not
+    /// prevent it.
     ///
     /// # Errors
     /// [`Error::NotDurable`], once for each late failure.
@@ -26,7 +27,7 @@ impl LateFailure {
         Err(Error::NotDurable(io::Error::new(cause.kind(), message)))
     }
 
-    /// Answers for the changes to `disk` that no background job does.
+    /// Notes a late failure if `disk` undoes any change made so far that no background job watches.
     pub(super) fn watch(self: &Arc<Self>, disk: &dyn Disk) {
         let this = self.clone();
         disk.when_durable(Box::new(move |stored| stored.unwrap_or_else(|it| this.note(it))));

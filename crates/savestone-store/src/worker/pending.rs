@@ -125,8 +125,9 @@ impl<T, E: From<Error>> Reply<T, E> {
         unseen.and_then(Result::err).into_iter().for_each(|it| self.unclaimed.add(it));
     }
 
-    /// Releases the result, or puts `lost` in its place if the disk has undone the work. Says whether
-    /// the game will hear of that, which it does not if it has taken the result already.
+    /// Lets the handle give out the result, or the error `lost` if the disk has undone the work.
+    /// Returns whether the game will hear of that, which it does not if it has taken the result
+    /// already.
     pub(super) fn confirm(self, lost: Option<&io::Error>) -> bool {
         let failure =
             lost.map(|it| E::from(Error::unwritable(io::Error::new(it.kind(), it.to_string()))));
@@ -138,7 +139,8 @@ impl<T, E: From<Error>> Reply<T, E> {
                     None => (result, None),
                 };
                 *outcome = Outcome::Ready(result);
-                // Dropping a result and waking a task both run the game's code.
+                // The lock is freed first, since dropping a result and waking a task both run the
+                // game's code.
                 drop((outcome, replaced));
                 waker.into_iter().for_each(Waker::wake);
                 true
@@ -175,7 +177,8 @@ impl<E: fmt::Display> Default for Unclaimed<E> {
     }
 }
 
-/// The worker and every handle are gone, and a failed save must not pass in silence.
+/// Prints the failures that are left. The worker and every handle are gone, so nobody can take
+/// them, and a failed save must not pass in silence.
 impl<E> Drop for Unclaimed<E> {
     fn drop(&mut self) {
         self.failures.get_mut().drain(..).for_each(self.print);

@@ -8,7 +8,8 @@ use savestone_disk::{Disk, DiskFile};
 
 use super::WorldFile;
 
-/// This leaves the game more than half of the 256 that macOS lets a process have open.
+/// How many world files may be open at once. This leaves the game more than half of the 256 that
+/// macOS lets a process have open.
 const MAX_HANDLES: usize = 116;
 
 /// The files that worlds and views of this process have open in one folder, by name. It lives in

@@ -1,8 +1,9 @@
 //! Deciding which of a writer's world files in a folder of slots may go.
 //!
-//! That no slot names a file is not enough: its slot may be on its way, as when a sync service has
-//! taken it away under one name and has not yet brought it back under another. So a writer keeps an
-//! inventory of its saves, and removes at once only what it has itself left unreferenced.
+//! A file that no slot names may still be needed: its slot may be on its way, as when a sync
+//! service has taken the slot away under one name and has not yet brought it back under another. So
+//! a writer keeps an inventory of its saves, and removes at once only the files that it has itself
+//! left unreferenced.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -15,8 +16,9 @@ use crate::{SaveId, Writer};
 /// How long files are kept for a save that has vanished, or that was never seen.
 const PATIENCE: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// What one writer's files were being kept for when it last looked. It is only a hint: without it,
-/// every file that no slot names is waited on afresh.
+/// Which save each of one writer's files was being kept for when that writer last looked. It is
+/// only a hint: if it is lost, the 30 days of waiting start again for every file that no slot
+/// names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inventory(Vec<Claim>);
 
