@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use savestone_disk::__private::staged_name;
 use savestone_store::__private::parallel;
 use savestone_store::world_file::SharedFile;
 
@@ -71,10 +72,7 @@ impl<'s> Listing<'s> {
                 let slot =
                     listing.slots.entry(slot.to_owned()).or_insert_with(|| Slot::empty(slot));
                 slot.files.push(StoredFile::new(store, name, suffix));
-            } else if savestone_disk::__private::staged_name(&name)
-                .and_then(Suffix::parse)
-                .is_some()
-            {
+            } else if staged_name(&name).and_then(Suffix::parse).is_some() {
                 listing.temporaries.push(name);
             } else if let Some(file) = SharedFile::parse(&name).filter(|_| entry.is_file) {
                 listing.world_files.push(file);
@@ -82,8 +80,7 @@ impl<'s> Listing<'s> {
                 listing.others.push(name);
             }
         }
-        let staged =
-            listing.temporaries.iter().filter_map(|it| savestone_disk::__private::staged_name(it));
+        let staged = listing.temporaries.iter().filter_map(|it| staged_name(it));
         for (slot, _) in staged.filter_map(Suffix::parse) {
             listing.slots.get_mut(slot).into_iter().for_each(|slot| slot.has_temporary = true);
         }

@@ -57,7 +57,6 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
-    #[doc(hidden)]
     pub fn check_save_bytes(&self, bytes: u64) -> Result<(), Error> {
         check("max_save_bytes", self.max_save_bytes, bytes)
     }
@@ -66,7 +65,6 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
-    #[doc(hidden)]
     pub fn check_chunk_bytes(&self, bytes: u64) -> Result<(), Error> {
         check("max_chunk_bytes", self.max_chunk_bytes.min(MAX_PART_BYTES), bytes)
     }
@@ -75,7 +73,6 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
-    #[doc(hidden)]
     pub fn check_chunk_count(&self, count: u64) -> Result<(), Error> {
         check("max_chunks", self.max_chunks, count)
     }
@@ -84,7 +81,6 @@ impl Limits {
     ///
     /// # Errors
     /// [`Error::Limit`].
-    #[doc(hidden)]
     pub fn check_details(&self, details: &crate::Details) -> Result<(), Error> {
         let summary = details.summary.as_ref().map_or(0, |summary| summary.json().text().len());
         let bytes = details.title.len() + summary + details.thumbnail.len();

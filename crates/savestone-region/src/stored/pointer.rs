@@ -3,6 +3,7 @@
 
 use std::io::{self, ErrorKind};
 
+use savestone_disk::__private::barrier;
 use savestone_disk::Disk;
 use savestone_store::pack::read_range;
 
@@ -59,7 +60,7 @@ impl Pointer {
     pub(crate) fn write_firmly(disk: &dyn Disk, generation: Option<Generation>) -> io::Result<()> {
         let text = generation.map_or_else(|| line(NO_GENERATION), Self::text);
         savestone_disk::stage(disk, NAME, &[text.as_bytes()])?.publish()?;
-        savestone_disk::__private::barrier(disk)
+        barrier(disk)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use savestone_disk::__private::barrier;
+use savestone_disk::__private::{barrier, staged_name};
 use savestone_disk::{Disk, Lock, Memory};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
@@ -236,11 +236,10 @@ fn tidy(options: &Options, scan: &Scan, writer: Writer) {
         lineages.iter().map(|it| it.id.writer).filter(|it| *it != writer).collect();
     for temporary in &scan.listing.temporaries {
         // Another machine may be writing that one at this moment.
-        let is_anothers =
-            match savestone_disk::__private::staged_name(temporary).and_then(Name::parse) {
-                Some(Name::Pack(file)) => others.contains(&file.stem().writer()),
-                _ => false,
-            };
+        let is_anothers = match staged_name(temporary).and_then(Name::parse) {
+            Some(Name::Pack(file)) => others.contains(&file.stem().writer()),
+            _ => false,
+        };
         if !is_anothers {
             options.disk.remove(temporary).ok();
         }
