@@ -74,8 +74,8 @@ impl Clearing {
 }
 
 /// The persistent targets that would take their sources along when despawned, each with its list of
-/// sources. This reaches the relationships that are not registered, too. `Children` has been emptied
-/// by now, and is too common to be removed for nothing.
+/// sources. This reaches the relationships that are not registered, too. `Children` has been
+/// emptied by now, and is too common to be removed for nothing.
 fn linked_spawns(world: &mut World) -> Vec<(Entity, ComponentId)> {
     let (query, children) = (persistent::<()>(world), world.component_id::<Children>());
     let is_linked = |id: &ComponentId| {

@@ -7,8 +7,8 @@ use savestone_clock::{Clock, ClockHost, ClockId, ClockState, RestoreReport, Save
 
 /// The game's clocks, which tick once each fixed step and are saved with the world.
 ///
-/// Bind them while the app is built: `app.world_mut().resource_mut::<Clocks>().0.bind(clock)`. A new
-/// game puts each clock back as it was bound, and so does loading a save that does not have it.
+/// Bind them while the app is built: `app.world_mut().resource_mut::<Clocks>().0.bind(clock)`. A
+/// new game puts each clock back as it was bound, and so does loading a save that does not have it.
 #[derive(Resource, Debug, Default)]
 pub struct Clocks(pub ClockHost);
 

@@ -79,7 +79,8 @@ impl Columns {
         Ok(())
     }
 
-    /// Adds one end of a relationship. It goes in before any component, whose observers may add to it.
+    /// Adds one end of a relationship. It goes in before any component, whose observers may add to
+    /// it.
     pub(crate) fn add_links<T: Send + Sync + 'static>(
         &mut self,
         rows: Vec<Row<T>>,

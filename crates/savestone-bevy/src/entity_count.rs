@@ -1,6 +1,7 @@
 //! Counting the `Entity` values that a record writes, to catch one that nothing has remapped.
 //!
-//! serde writes an `Entity` as a bare number, and only the type of a field or item shows what it is.
+//! serde writes an `Entity` as a bare number, and only the type of a field or item shows what it
+//! is.
 
 // The error type must not be `Fault`, or a record would take this counter for the encoder.
 use std::fmt::Error;

@@ -13,8 +13,8 @@ use crate::request::{Change, Request, held_back};
 ///
 /// A request starts only at the end of its frame, so a deletion that ran at once could overtake a
 /// save that was asked for before it. The methods below keep the order. While a request is waiting
-/// or a load is under way, deleting and renaming join the queue and return `Ok`. If one of them then
-/// fails, that is logged.
+/// or a load is under way, deleting and renaming join the queue and return `Ok`. If one of them
+/// then fails, that is logged.
 #[derive(Debug)]
 pub struct SaveFolder {
     pub(crate) slots: Slots<SavedTypes>,

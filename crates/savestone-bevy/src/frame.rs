@@ -17,8 +17,8 @@ use crate::runner::Runner;
 use crate::saves::Saves;
 use crate::{autosave, clocks, opening};
 
-/// The schedule that runs in place of the game's own, in each frame that ends with a load half done.
-/// Its systems show [`Restoring::progress`](crate::Restoring::progress). It runs only after
+/// The schedule that runs in place of the game's own, in each frame that ends with a load half
+/// done. Its systems show [`Restoring::progress`](crate::Restoring::progress). It runs only after
 /// [`with_load_budget`](crate::SavestonePlugin::with_load_budget).
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LoadingScreen;

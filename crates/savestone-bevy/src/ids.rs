@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 /// Marks an entity to be saved, with its registered components, and to be replaced by a load.
 ///
-/// Put `#[require(Persistent)]` on a component to save every entity that has it. It has no effect on
-/// a resource, which is saved by being registered.
+/// Put `#[require(Persistent)]` on a component to save every entity that has it. It has no effect
+/// on a resource, which is saved by being registered.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(StableId = StableId::NOBODY, OwnId = OwnId(StableId::NOBODY))]
 #[component(on_add = assign)]

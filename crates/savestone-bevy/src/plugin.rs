@@ -46,11 +46,11 @@ impl SavestonePlugin {
         Self::with_slots_from(SlotsSource::Open(Box::new(slots)))
     }
 
-    /// Saves into slots that take time to open, as a browser's do. The future is polled once in each
-    /// frame on the main thread, so it needs no executor and need not be `Send`.
+    /// Saves into slots that take time to open, as a browser's do. The future is polled once in
+    /// each frame on the main thread, so it needs no executor and need not be `Send`.
     ///
-    /// Requests wait until it has finished, and [`Saves::opened`] tells when that is. If it fails, so
-    /// does every save and load.
+    /// Requests wait until it has finished, and [`Saves::opened`] tells when that is. If it fails,
+    /// so does every save and load.
     ///
     /// ```
     /// # use savestone_bevy::{Error, Saves, SavestonePlugin, Slots};
@@ -74,12 +74,13 @@ impl SavestonePlugin {
         Self { clock_schedule: schedule.intern(), ..self }
     }
 
-    /// Spends about `budget` of each frame on replacing the world, instead of doing it in one frame.
+    /// Spends about `budget` of each frame on replacing the world, instead of doing it in one
+    /// frame.
     ///
     /// Until the world is whole, only `First` and [`LoadingScreen`](crate::LoadingScreen) run, and
     /// any schedule that is named by [`running_while_loading`](Self::running_while_loading). The
-    /// other systems miss no message. They do miss `RemovedComponents` of the despawned world, which
-    /// Bevy keeps for two frames only, so clean up after a despawn in an observer.
+    /// other systems miss no message. They do miss `RemovedComponents` of the despawned world,
+    /// which Bevy keeps for two frames only, so clean up after a despawn in an observer.
     #[must_use]
     pub fn with_load_budget(mut self, budget: Duration) -> Self {
         self.spreading.budget = Some(budget);
@@ -87,16 +88,17 @@ impl SavestonePlugin {
     }
 
     /// Keeps one of the main schedules running while a load is spread over frames. Its systems then
-    /// see half a world. A loading screen made with Bevy's UI needs `PostUpdate`, where that is laid
-    /// out.
+    /// see half a world. A loading screen made with Bevy's UI needs `PostUpdate`, where that is
+    /// laid out.
     #[must_use]
     pub fn running_while_loading(mut self, schedule: impl ScheduleLabel) -> Self {
         self.spreading.running.push(schedule.intern());
         self
     }
 
-    /// Adds the [`Terrain`](crate::Terrain) resource, whose chunks are saved and loaded together with
-    /// the entities. `declare` names the types of the chunks: `|world| world.kind::<Blocks>()`.
+    /// Adds the [`Terrain`](crate::Terrain) resource, whose chunks are saved and loaded together
+    /// with the entities. `declare` names the types of the chunks:
+    /// `|world| world.kind::<Blocks>()`.
     #[cfg(feature = "worlds")]
     #[must_use]
     pub fn with_terrain(

@@ -11,26 +11,26 @@ use crate::request::{Request, SaveCall, SaveRequest, Source};
 /// The resource through which a game saves and loads. Each save is answered by one
 /// [`SaveOutcome`](crate::SaveOutcome), and each load by one [`LoadOutcome`](crate::LoadOutcome).
 ///
-/// Requests take effect in order. A save holds the world as it is at the end of the frame. If a load
-/// or a new game was asked for before it, it holds the end of the first frame in that world.
+/// Requests take effect in order. A save holds the world as it is at the end of the frame. If a
+/// load or a new game was asked for before it, it holds the end of the first frame in that world.
 ///
 /// On `AppExit` the last frame waits for every request, and a failed save makes the exit an error.
-/// When saves come faster than the disk writes, one that is still waiting gives way to the next save
-/// of the same name, and is answered with that one's result.
+/// When saves come faster than the disk writes, one that is still waiting gives way to the next
+/// save of the same name, and is answered with that one's result.
 ///
 /// # After a failed load
 ///
-/// The world is still the one from before the load, which is often the empty world of a menu. Saving
-/// it would make it the save that "Continue" loads. So the saves that were waiting behind the load
-/// fail, waiting deletions and renamings are dropped, and autosaves stop. A later
+/// The world is still the one from before the load, which is often the empty world of a menu.
+/// Saving it would make it the save that "Continue" loads. So the saves that were waiting behind
+/// the load fail, waiting deletions and renamings are dropped, and autosaves stop. A later
 /// [`save`](Self::save) fails too, unless the world has a persistent entity.
 ///
 /// Autosaves start again after a successful load, [`new_game`](Self::new_game),
 /// [`play_on`](Self::play_on), or a `save` that goes ahead.
 ///
 /// [`Error::NotFound`] is milder, since no progress is at stake. The waiting requests still fail.
-/// But later saves go ahead, and autosaves stop only if a named slot was missing, and only until the
-/// world has a persistent entity.
+/// But later saves go ahead, and autosaves stop only if a named slot was missing, and only until
+/// the world has a persistent entity.
 #[derive(Resource, Debug)]
 pub struct Saves {
     pub(crate) folder: SaveFolder,
@@ -117,8 +117,8 @@ impl Saves {
         self.has_running_jobs || queue.is_blocked || !queue.waiting.is_empty()
     }
 
-    /// How [`SavestonePlugin::opening`](crate::SavestonePlugin::opening) has gone, or `None` while it
-    /// is still under way. For slots that were open from the start it is `Some(Ok(()))`.
+    /// How [`SavestonePlugin::opening`](crate::SavestonePlugin::opening) has gone, or `None` while
+    /// it is still under way. For slots that were open from the start it is `Some(Ok(()))`.
     pub fn opened(&self) -> Option<Result<(), &Error>> {
         self.opened.as_ref().map(|result| result.as_ref().copied())
     }

@@ -33,7 +33,8 @@ use crate::stage::Staged;
 #[serde(transparent)]
 pub struct WorldRecord {
     contents: Contents,
-    /// Why this must not replace a good save. It is still encoded, so that it reaches a rescue file.
+    /// Why this must not replace a good save. It is still encoded, so that it reaches a rescue
+    /// file.
     #[serde(skip)]
     refusal: Option<Fault>,
     /// What normalising has decoded, which leaves the main thread only the inserting.

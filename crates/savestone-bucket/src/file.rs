@@ -110,14 +110,16 @@ impl OpenBlob {
         (needed.end..count).take(run).collect()
     }
 
-    /// The blocks at both ends, where files describe themselves. A longer file has a longer trailer.
+    /// The blocks at both ends, where files describe themselves. A longer file has a longer
+    /// trailer.
     fn ends(&self) -> Vec<u64> {
         let len = self.blob.len;
         let tail_bytes = (BLOCK_BYTES + len / 128).min(MAX_TAIL_BYTES);
         blocks_of(0..len.min(1)).chain(blocks_of(len.saturating_sub(tail_bytes)..len)).collect()
     }
 
-    /// The blocks with these numbers, in order. Each run of missing ones is asked for in one request.
+    /// The blocks with these numbers, in order. Each run of missing ones is asked for in one
+    /// request.
     fn fetch(&self, mut numbers: Vec<u64>) -> Vec<(u64, Block)> {
         numbers.sort_unstable();
         numbers.dedup();

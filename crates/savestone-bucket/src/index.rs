@@ -30,7 +30,8 @@ pub(crate) struct Index {
     pub(crate) files: BTreeMap<String, Content>,
     /// When the blobs were last swept, in milliseconds since 1970 on the store's clock.
     pub(crate) swept_at_ms: u64,
-    /// The blobs that nothing needed then. They are never named again, and the next sweep removes them.
+    /// The blobs that nothing needed then. They are never named again, and the next sweep removes
+    /// them.
     pub(crate) condemned: BTreeSet<Uuid>,
 }
 

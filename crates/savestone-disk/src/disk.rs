@@ -63,8 +63,8 @@ pub trait Disk: Debug + Send + Sync + 'static {
     /// [`Refusal::LockLost`](crate::Refusal::LockLost), which undoes them.
     fn sync(&self) -> io::Result<()>;
 
-    /// Calls `then` once all that has been [`sync`](Self::sync)ed is durable, or has failed and been
-    /// undone. It is for a place where `sync` cannot wait, as in a browser, and there it also
+    /// Calls `then` once all that has been [`sync`](Self::sync)ed is durable, or has failed and
+    /// been undone. It is for a place where `sync` cannot wait, as in a browser, and there it also
     /// decides when background work counts as finished. By default it calls `then` at once.
     ///
     /// Callbacks run in the order in which they were given. Each covers the changes and syncs since
@@ -91,8 +91,9 @@ pub trait Disk: Debug + Send + Sync + 'static {
         Ok(crate::folder::identity::machine().to_owned())
     }
 
-    /// The time at which a save is made now. By default it is the system's. In a browser, where Rust's
-    /// library has no clock, it is the start of 1970: saves then keep their order, but have no date.
+    /// The time at which a save is made now. By default it is the system's. In a browser, where
+    /// Rust's library has no clock, it is the start of 1970: saves then keep their order, but have
+    /// no date.
     fn now(&self) -> SystemTime {
         let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
         if has_clock { SystemTime::now() } else { SystemTime::UNIX_EPOCH }
@@ -106,8 +107,9 @@ pub trait Disk: Debug + Send + Sync + 'static {
         Memory::default()
     }
 
-    /// Gives the file `from` the second name `to` without copying it, as a hard link does, and makes
-    /// its contents durable. The function [`duplicate`](crate::duplicate) copies where this fails.
+    /// Gives the file `from` the second name `to` without copying it, as a hard link does, and
+    /// makes its contents durable. The function [`duplicate`](crate::duplicate) copies where this
+    /// fails.
     ///
     /// # Errors
     /// [`io::ErrorKind::Unsupported`] by default.
@@ -147,8 +149,8 @@ pub trait Disk: Debug + Send + Sync + 'static {
         true
     }
 
-    /// The file in which `content` leaves the game when a player exports a save. A sealed disk seals
-    /// it. By default it is the content itself.
+    /// The file in which `content` leaves the game when a player exports a save. A sealed disk
+    /// seals it. By default it is the content itself.
     ///
     /// # Errors
     /// When that file cannot be made.

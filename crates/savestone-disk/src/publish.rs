@@ -92,8 +92,8 @@ pub fn staged_name(name: &str) -> Option<&str> {
 }
 
 /// Gives the new name `to` the contents of `file`, which was opened as `from`: by a hard link if
-/// that can be done, and otherwise by a copy, which works even when `from` has been removed. The new
-/// name survives a power cut once [`Disk::sync`] has returned.
+/// that can be done, and otherwise by a copy, which works even when `from` has been removed. The
+/// new name survives a power cut once [`Disk::sync`] has returned.
 ///
 /// # Errors
 /// When the file cannot be read, or the copy cannot be written.

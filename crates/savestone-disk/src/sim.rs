@@ -53,7 +53,8 @@ impl SimDisk {
         Self::default()
     }
 
-    /// Makes this another machine's disk. All disks start with the same [`identity`](Disk::identity).
+    /// Makes this another machine's disk. All disks start with the same
+    /// [`identity`](Disk::identity).
     pub fn set_identity(&self, identity: &str) {
         identity.clone_into(&mut self.state().identity);
     }

@@ -16,8 +16,8 @@ impl Options<InSlots> {
         Ok(ExportedFile { name: format!("{}.tar", report.slot), bytes })
     }
 
-    /// [`import`](Self::import)s a bundle, once each of its chunks has proved to load. It always gets
-    /// a new slot, named as by [`Slots::import_file`](savestone_slots::Slots::import_file).
+    /// [`import`](Self::import)s a bundle, once each of its chunks has proved to load. It always
+    /// gets a new slot, named as by [`Slots::import_file`](savestone_slots::Slots::import_file).
     ///
     /// # Errors
     /// When the file is no bundle, is cut short, or holds another or a later world.

@@ -108,7 +108,8 @@ impl Graph {
         self.needed_by.contains_key(key)
     }
 
-    /// The chunks that have a link to `key` which no longer holds. `exists` says whether `key` does.
+    /// The chunks that have a link to `key` which no longer holds. `exists` says whether `key`
+    /// does.
     pub(crate) fn let_down_by(&self, key: &Key, exists: bool) -> Vec<Key> {
         let is_broken = |needer: &Key, link: &Link| match link {
             Link::RefersTo(other) => other == key && !exists,

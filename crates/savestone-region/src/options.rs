@@ -38,7 +38,8 @@ pub struct Options<Home = InPlace> {
     pub(crate) on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
-/// Marks the [`Options`] of a world that has its folder to itself, and is saved there by each commit.
+/// Marks the [`Options`] of a world that has its folder to itself, and is saved there by each
+/// commit.
 #[derive(Clone, Copy, Debug)]
 pub struct InPlace;
 
@@ -147,8 +148,8 @@ impl Options {
     }
 
     /// Names this copy of the folder, where the game knows better than the system which copy it is:
-    /// by a device id from a platform's own API, say. The name must stay the same on this machine and
-    /// differ on any other. Files hold only a hash of it.
+    /// by a device id from a platform's own API, say. The name must stay the same on this machine
+    /// and differ on any other. Files hold only a hash of it.
     pub fn with_writer(self, name: &str) -> Self {
         Self { writer: Some(Writer::named(name)), ..self }
     }

@@ -106,8 +106,8 @@ pub struct Committed {
     pub removed: usize,
     /// The size of the new files, with whatever compaction moved into them.
     pub file_bytes: u64,
-    /// Whether old files are being kept because a generation that may need them is missing or cannot
-    /// be read.
+    /// Whether old files are being kept because a generation that may need them is missing or
+    /// cannot be read.
     pub is_pruning_paused: bool,
     /// The damaged files that were written again as they first were.
     pub mended: Vec<String>,

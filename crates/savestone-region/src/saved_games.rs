@@ -35,8 +35,9 @@ impl Options<InSlots> {
         self.world(State::empty(), Graph::default(), home)
     }
 
-    /// Loads the saved game in `slot`, as [`Slots::load`] does a document. No chunk is read. To load
-    /// in mid-play, put the new world in the old one's place: nothing of that one stays behind.
+    /// Loads the saved game in `slot`, as [`Slots::load`] does a document. No chunk is read. To
+    /// load in mid-play, put the new world in the old one's place: nothing of that one stays
+    /// behind.
     ///
     /// # Errors
     /// As `Slots::load`, and [`StoreError::Missing`] if one of the world's files has not arrived.
@@ -65,7 +66,8 @@ impl Options<InSlots> {
     /// world has been saved.
     ///
     /// # Errors
-    /// [`StoreError::NotFound`] if there is no rescue file, and those of `repair` and of the commit.
+    /// [`StoreError::NotFound`] if there is no rescue file, and those of `repair` and of the
+    /// commit.
     pub fn load_rescue(
         &self,
         slot: &str,

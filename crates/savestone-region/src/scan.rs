@@ -64,7 +64,8 @@ impl Scan {
     fn open_newest(&mut self, options: &Options) -> Result<(), StoreError> {
         let (disk, mut bad_files) = (&*options.disk, BTreeSet::new());
         for generation in self.generations.newest_first(self.pointer.generation()) {
-            // A world that has lost a file is not read again for each generation that shares the file.
+            // A world that has lost a file is not read again for each generation that shares the
+            // file.
             let shares_a_bad_file = !bad_files.is_empty()
                 && Opened::with_manifest(disk, generation.file()).is_ok_and(|(_, it, _)| {
                     it.files.iter().any(|file| bad_files.contains(&file.id))

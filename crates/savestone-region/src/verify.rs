@@ -40,8 +40,8 @@ impl fmt::Display for Problem {
 }
 
 impl View {
-    /// Checks every checksum of the generation's files, and each chunk's digest and JSON. A chunk of
-    /// a declared kind is also loaded, with its rules.
+    /// Checks every checksum of the generation's files, and each chunk's digest and JSON. A chunk
+    /// of a declared kind is also loaded, with its rules.
     pub fn verify(&self) -> Vec<Problem> {
         let mut problems = Vec::new();
         for pack in self.state.packs() {

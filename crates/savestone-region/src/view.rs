@@ -43,8 +43,8 @@ pub struct Stub {
     pub digest: Digest,
 }
 
-/// A chunk that has been read and has passed its checks. [`World::admit`](crate::World::admit) takes
-/// it in, unless it has gone stale on the way.
+/// A chunk that has been read and has passed its checks. [`World::admit`](crate::World::admit)
+/// takes it in, unless it has gone stale on the way.
 #[derive(Clone, Debug)]
 pub struct Loaded<T> {
     pub(crate) key: Key,
@@ -123,9 +123,9 @@ impl View {
         self.state.locate(key).map(|located| stub(key, located))
     }
 
-    /// A digest of every key and its chunk's JSON. Worlds with the same chunks have the same digest,
-    /// whatever spellings, commits and compactions led to them. It reads each binary chunk, and one
-    /// that cannot be read makes it differ.
+    /// A digest of every key and its chunk's JSON. Worlds with the same chunks have the same
+    /// digest, whatever spellings, commits and compactions led to them. It reads each binary chunk,
+    /// and one that cannot be read makes it differ.
     pub fn digest(&self) -> Digest {
         let stubs = self.stubs();
         let work = stubs.iter().map(|stub| stub.content_bytes as usize).sum();

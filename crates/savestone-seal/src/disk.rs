@@ -27,7 +27,8 @@ impl Sealed {
         Self { inner: Arc::new(inner), key, old_keys: Vec::new(), accepts_plain: false }
     }
 
-    /// Also reads files that were sealed with `key`. [`reseal`](Self::reseal) moves them to the new one.
+    /// Also reads files that were sealed with `key`. [`reseal`](Self::reseal) moves them to the new
+    /// one.
     #[must_use]
     pub fn with_old_key(mut self, key: SealKey) -> Self {
         self.old_keys.push(key);

@@ -216,7 +216,8 @@ impl DiskFile for SealedFile {
         }
         let segments = self.header.locate(content.clone());
         if !self.is_healed() {
-            // Whoever reads all of a file is checking it, and wants to hear of rot in its parity too.
+            // Whoever reads all of a file is checking it, and wants to hear of rot in its parity
+            // too.
             let mut stored = if self.header.parity == Parity::With && content == (0..self.len()) {
                 let whole = self.stored.read_whole()?;
                 self.check_parity(&whole);

@@ -32,8 +32,8 @@ impl SealKey {
     /// ```
     ///
     /// # Errors
-    /// [`Error::WrongKey`] if it has another key or is a plain save, and [`Error::Damaged`] if it is
-    /// anything else but what this key sealed.
+    /// [`Error::WrongKey`] if it has another key or is a plain save, and [`Error::Damaged`] if it
+    /// is anything else but what this key sealed.
     pub fn unseal(&self, file: &[u8]) -> Result<Vec<u8>, Error> {
         Sealed::new(SimDisk::new(), self.clone()).unseal(file.to_vec())
     }

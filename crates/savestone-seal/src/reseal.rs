@@ -32,11 +32,11 @@ enum Step {
 
 impl Sealed {
     /// Seals again, with the current key, each file that has an [old key](Self::with_old_key) or is
-    /// [plain](Self::accepting_plain): saves, their history, worlds' files and hints. Other programs'
-    /// files and folders inside this one are left alone.
+    /// [plain](Self::accepting_plain): saves, their history, worlds' files and hints. Other
+    /// programs' files and folders inside this one are left alone.
     ///
-    /// Call it at launch, before the saves are opened. If it is interrupted, nothing is lost, and the
-    /// next call does the rest. With nothing to do, it only reads the start of each file.
+    /// Call it at launch, before the saves are opened. If it is interrupted, nothing is lost, and
+    /// the next call does the rest. With nothing to do, it only reads the start of each file.
     ///
     /// # Errors
     /// [`Error::Locked`] while another writer has the folder. Otherwise the first file's that could

@@ -84,8 +84,8 @@ impl<'s> Listing<'s> {
         verdicts.filter(|(_, rule)| rule.is_none()).map(|(file, _)| file.name.clone()).collect()
     }
 
-    /// The autosave that already holds `payload`, if it is both this game's last save and the one that
-    /// "Continue" loads.
+    /// The autosave that already holds `payload`, if it is both this game's last save and the one
+    /// that "Continue" loads.
     pub(crate) fn unchanged_autosave(
         &self,
         series: &str,
@@ -120,8 +120,8 @@ pub(crate) struct UnchangedAutosave {
 }
 
 impl UnchangedAutosave {
-    /// Whether a menu shows it as it would show a save with `details`. Two screenshots of an idle game
-    /// are rarely the same, so any thumbnail will do.
+    /// Whether a menu shows it as it would show a save with `details`. Two screenshots of an idle
+    /// game are rarely the same, so any thumbnail will do.
     pub(crate) fn shows(&self, details: &Details) -> bool {
         self.details.as_ref().is_some_and(|stored| {
             (&stored.title, &stored.summary) == (&details.title, &details.summary)

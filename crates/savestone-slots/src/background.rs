@@ -11,7 +11,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
     ///
     /// Memory stays bounded however often this is called. A save that is still waiting when a newer
     /// one for its slot is handed in is dropped, and gets the newer one's result, unless other work
-    /// than saving was handed in between them. With four saves waiting, the call waits for the disk.
+    /// than saving was handed in between them. With four saves waiting, the call waits for the
+    /// disk.
     ///
     /// ```
     /// # use savestone_slots::{Details, Slots};

@@ -22,8 +22,8 @@ impl<R> Slots<R> {
         })
     }
 
-    /// Removes one file of a slot's [`history`](Self::history), such as a rescue file that will never
-    /// be used. Nothing else ever removes those.
+    /// Removes one file of a slot's [`history`](Self::history), such as a rescue file that will
+    /// never be used. Nothing else ever removes those.
     ///
     /// # Errors
     /// [`Error::NotFound`] if there is no such file, [`Error::BadName`] for the latest save itself,

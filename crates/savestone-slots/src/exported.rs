@@ -1,4 +1,5 @@
-//! One save as a file that a player can carry to another machine, or between a browser and a desktop.
+//! One save as a file that a player can carry to another machine, or between a browser and a
+//! desktop.
 
 use std::fmt;
 
@@ -23,8 +24,8 @@ pub struct ExportedFile {
 }
 
 impl<R> Slots<R> {
-    /// The file that a load of `slot` would read, byte for byte. Put in a desktop's folder of saves,
-    /// it is that slot.
+    /// The file that a load of `slot` would read, byte for byte. Put in a desktop's folder of
+    /// saves, it is that slot.
     ///
     /// # Errors
     /// As [`load`](Self::load), but for faults in the state, which is not decoded.
@@ -68,8 +69,8 @@ impl<R> Slots<R> {
     /// ```
     ///
     /// # Errors
-    /// Those of a load: [`Error::Damaged`] if it is no save or is cut short, [`Error::WrongWorld`] if
-    /// it is another game's, [`Error::TooNew`] and so on. Then the disk's.
+    /// Those of a load: [`Error::Damaged`] if it is no save or is cut short, [`Error::WrongWorld`]
+    /// if it is another game's, [`Error::TooNew`] and so on. Then the disk's.
     pub fn import_file<T: Record>(&self, file: &ExportedFile) -> Result<Saved, Error>
     where
         R: Rules<T>,

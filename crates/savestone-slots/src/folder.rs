@@ -13,9 +13,9 @@ use crate::{Error, name};
 /// | macOS | `~/Library/Application Support/<game>/saves` |
 /// | Linux | `$XDG_DATA_HOME/<game>/saves`, or `~/.local/share/<game>/saves` |
 ///
-/// Android has no such folder. Give [`Slots::open`](crate::Slots::open) the app's own instead, which is
-/// `AndroidApp::internal_data_path` or Java's `getFilesDir`. A browser has no folders at all, and
-/// `savestone_web::open` opens the saves there.
+/// Android has no such folder. Give [`Slots::open`](crate::Slots::open) the app's own instead,
+/// which is `AndroidApp::internal_data_path` or Java's `getFilesDir`. A browser has no folders at
+/// all, and `savestone_web::open` opens the saves there.
 ///
 /// ```
 /// let folder = savestone_slots::save_folder("Lantern Keep")?;

@@ -19,8 +19,8 @@ use crate::{
 
 impl<R> Slots<R> {
     /// Takes the plain JSON save at `path` into the new slot `slot`, and returns its state. The
-    /// original is kept. Having no tags, each record in it is at version 1, and steps up from there.
-    /// It starts a playthrough, as [`new_game`](Self::new_game) does.
+    /// original is kept. Having no tags, each record in it is at version 1, and steps up from
+    /// there. It starts a playthrough, as [`new_game`](Self::new_game) does.
     ///
     /// `tidy` gets the text first, to remove fields that the game stopped using long ago, since an
     /// unknown field is refused. Pass `Ok` if there are none, or use `savestone_migrate::tidy`.
@@ -53,8 +53,8 @@ impl<R> Slots<R> {
         self.create(slot, &state, &Details::default()).map(|_| state)
     }
 
-    /// Saves any JSON in `slot`, with its keys in their order and unchecked by any type or rule. It keeps
-    /// the kind, title, summary and thumbnail of the slot's save, which stays in its history.
+    /// Saves any JSON in `slot`, with its keys in their order and unchecked by any type or rule. It
+    /// keeps the kind, title, summary and thumbnail of the slot's save, which stays in its history.
     ///
     /// # Errors
     /// [`Error::Invalid`] if the text is not JSON, and otherwise as [`save`](Self::save).
@@ -99,8 +99,8 @@ impl<R> Slots<R> {
 }
 
 impl Writing<'_> {
-    /// Saves `payload` as the successor of `model`, with its kind and its details. The running game's
-    /// playthrough has no part in this.
+    /// Saves `payload` as the successor of `model`, with its kind and its details. The running
+    /// game's playthrough has no part in this.
     fn save_after(
         &mut self,
         slot: &str,

@@ -68,9 +68,10 @@ impl<R> Slots<R> {
     /// start another, and so push out nothing that a later build might load.
     ///
     /// # Errors
-    /// [`Error::NotFound`] only if nothing was ever saved here, or the slot was deleted. A save that
-    /// is too new, invalid or unreadable is an error of its own, and never leads to an older copy.
-    /// [`Error::NameTaken`] if the save is here under another spelling, such as `Slot` for `slot`.
+    /// [`Error::NotFound`] only if nothing was ever saved here, or the slot was deleted. A save
+    /// that is too new, invalid or unreadable is an error of its own, and never leads to an older
+    /// copy. [`Error::NameTaken`] if the save is here under another spelling, such as `Slot` for
+    /// `slot`.
     pub fn load<T: Record>(&self, slot: &str) -> Result<(T, LoadReport), Error>
     where
         R: Rules<T>,
@@ -105,8 +106,8 @@ impl<R> Slots<R> {
         self.in_order().load(Source::File(slot, standing), &*self.rules, |_| Ok(()))
     }
 
-    /// Loads the state that was last refused in `slot`. `repair` runs on it first, and the result is
-    /// then normalised and validated like any other.
+    /// Loads the state that was last refused in `slot`. `repair` runs on it first, and the result
+    /// is then normalised and validated like any other.
     ///
     /// # Errors
     /// [`Error::NotFound`] if the slot has no rescue file, and otherwise as [`load`](Self::load).

@@ -70,8 +70,9 @@ impl<R> Slots<R> {
                 if file.suffix == Suffix::Backup { file.suffix } else { suffix },
             ));
         }
-        // A deleted save may have left its own history under the new name. Whatever of that is later
-        // than the renamed save would make it look like an old copy that the player has pasted in.
+        // A deleted save may have left its own history under the new name. Whatever of that is
+        // later than the renamed save would make it look like an old copy that the player has
+        // pasted in.
         let mut taken = Vec::new();
         for file in &new.files {
             let is_later = file.header().is_ok_and(|it| it.lineage.id > head.read.lineage.id);

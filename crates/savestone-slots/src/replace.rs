@@ -5,7 +5,8 @@
 //!                            -> sync -> the replaced save becomes the backup -> remove what is pushed out
 //! ```
 //!
-//! Up to the sync nothing is overwritten, so a failure changes nothing and a power cut loses nothing.
+//! Up to the sync nothing is overwritten, so a failure changes nothing and a power cut loses
+//! nothing.
 
 use std::borrow::Cow;
 use std::io;

@@ -128,7 +128,8 @@ impl<'s> Slot<'s> {
         }
     }
 
-    /// The file with this standing. One that was `Earlier` is found even if it is `LastOfVersion` now.
+    /// The file with this standing. One that was `Earlier` is found even if it is `LastOfVersion`
+    /// now.
     pub(crate) fn find(&self, standing: Standing) -> Result<&StoredFile<'s>, Error> {
         let is_meant = |file: &&StoredFile<'_>| {
             matches!(file.suffix, Suffix::Earlier { id, .. } if standing == Standing::Earlier(id))

@@ -56,8 +56,8 @@ impl<R> Slots<R> {
     }
 
     /// Saves in another spelling than JSON. [`Spelling::Binary`] is several times as quick, and has
-    /// every guarantee; it takes `savestone export` in place of `zstd -dc` to read one. Loading needs
-    /// no setting, and a folder may hold both.
+    /// every guarantee; it takes `savestone export` in place of `zstd -dc` to read one. Loading
+    /// needs no setting, and a folder may hold both.
     #[must_use]
     pub fn with_spelling(mut self, spelling: Spelling) -> Self {
         self.store.spelling = spelling;
@@ -79,8 +79,8 @@ impl<R> Slots<R> {
     }
 
     /// Names this copy of the folder, where the game knows better than the system which copy it is:
-    /// by a device id from a platform's own API, say. The name must stay the same on this machine and
-    /// differ on any other. Saves hold only a hash of it.
+    /// by a device id from a platform's own API, say. The name must stay the same on this machine
+    /// and differ on any other. Saves hold only a hash of it.
     #[must_use]
     pub fn with_writer(mut self, name: &str) -> Self {
         self.store.writer = Some(Writer::named(name));

@@ -16,8 +16,8 @@ pub enum Standing {
     Backup,
     /// The last save at a root version, or in a file format, that the slot has since left.
     LastOfVersion(u32),
-    /// Any other save that is kept: another playthrough's, the other side of a fork, the deepest, or
-    /// the one that the game was loaded from.
+    /// Any other save that is kept: another playthrough's, the other side of a fork, the deepest,
+    /// or the one that the game was loaded from.
     Earlier(SaveId),
     /// What was the latest save when the game stopped in the middle of replacing it.
     Replaced(SaveId),
@@ -56,8 +56,8 @@ pub(crate) enum Suffix {
     /// `.bak`
     Backup,
     /// `<anything>.bak`: a sync service's conflict copy of the backup, a player's copy, or a file
-    /// that a rename has moved out of the way. It may be the only copy of another machine's save, and
-    /// is never removed by a save. The number only tells such files apart.
+    /// that a rename has moved out of the way. It may be the only copy of another machine's save,
+    /// and is never removed by a save. The number only tells such files apart.
     BackupCopy(u32),
     /// `.v<root version>-<its id>`
     Earlier { version: u32, id: SaveId },

@@ -17,12 +17,14 @@ use crate::writing::Writing;
 use crate::{Details, Error, SaveId, Slots, Writer};
 
 impl<R> Slots<R> {
-    /// Removes the world files of a machine that the player no longer has. Nothing else ever removes
-    /// another writer's. Its saved games stay: their files are first made this writer's own.
+    /// Removes the world files of a machine that the player no longer has. Nothing else ever
+    /// removes another writer's. Its saved games stay: their files are first made this writer's
+    /// own.
     ///
     /// # Errors
     /// [`Error::NotFound`] if that writer has no world file, [`Error::BadName`] if it is this one,
-    /// [`Error::Missing`] while one of its saved games has only partly arrived, and the disk's errors.
+    /// [`Error::Missing`] while one of its saved games has only partly arrived, and the disk's
+    /// errors.
     pub fn forget_writer(&self, writer: Writer) -> Result<(), Error> {
         self.in_order().writing(|writing| {
             let disk = &*writing.store.disk;

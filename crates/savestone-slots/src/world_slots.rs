@@ -33,7 +33,8 @@ pub struct WorldSlots {
     queue: Queue,
 }
 
-/// What a commit has to know of the folder. It is to be held until the commit has written its files.
+/// What a commit has to know of the folder. It is to be held until the commit has written its
+/// files.
 #[derive(Debug)]
 pub struct Survey {
     /// Whose files it writes.
@@ -82,8 +83,8 @@ impl WorldSlots {
         Ok(header.world.as_ref().ok_or_else(untyped)?)
     }
 
-    /// Finds a saved game as [`Slots::load`] and its kin do, and gives the folder for the playthrough
-    /// that goes on from it. `open` is tried on each candidate's file.
+    /// Finds a saved game as [`Slots::load`] and its kin do, and gives the folder for the
+    /// playthrough that goes on from it. `open` is tried on each candidate's file.
     ///
     /// # Errors
     /// As a load.
@@ -197,7 +198,8 @@ impl WorldSlots {
         self.store.games.lock().entry(KIND).or_default().rescues.drain().map(|it| it.1).collect()
     }
 
-    /// Looks at the folder before a commit, and mends the slots that were healed as they were loaded.
+    /// Looks at the folder before a commit, and mends the slots that were healed as they were
+    /// loaded.
     ///
     /// # Errors
     /// When it is locked or cannot be read.

@@ -68,8 +68,9 @@ impl<'s> Writing<'s> {
         Ok(())
     }
 
-    /// On a shared disk, refuses to save where another server has saved the same game meanwhile. The
-    /// servers are one writer, so that save would pass for this play's own past, and be pushed out.
+    /// On a shared disk, refuses to save where another server has saved the same game meanwhile.
+    /// The servers are one writer, so that save would pass for this play's own past, and be pushed
+    /// out.
     pub(crate) fn check_not_overtaken(
         &self,
         target: Target<'_>,

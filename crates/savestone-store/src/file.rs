@@ -98,7 +98,8 @@ impl SaveFile {
         Ok(Self { file: file.clone(), with_parity: Some(file), header, limits: Limits::default() })
     }
 
-    /// Checks every byte of a world's slot against its parity, as opening does only for a small one.
+    /// Checks every byte of a world's slot against its parity, as opening does only for a small
+    /// one.
     ///
     /// # Errors
     /// When the file cannot be read.
@@ -176,7 +177,8 @@ impl SaveFile {
         StoredDocument::open(&*self.file, &self.header)?.payload(&self.limits)
     }
 
-    /// The header and the payload, unless the header shows that it is no `T` that this build can read.
+    /// The header and the payload, unless the header shows that it is no `T` that this build can
+    /// read.
     ///
     /// # Errors
     /// As [`json`](Self::json), and when the save is of another kind or too new.

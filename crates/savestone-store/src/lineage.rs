@@ -108,8 +108,8 @@ impl Lineage {
         Self { playthrough: Playthrough::begun_by(lineage.id), ..lineage }
     }
 
-    /// The lineage of a world's file that has only a sequence number: a generation in format 1, or a
-    /// part, whose bytes must not depend on who wrote it.
+    /// The lineage of a world's file that has only a sequence number: a generation in format 1, or
+    /// a part, whose bytes must not depend on who wrote it.
     #[doc(hidden)]
     pub fn of_sequence(sequence: u64) -> Self {
         Self {

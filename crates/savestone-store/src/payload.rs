@@ -16,8 +16,8 @@ pub enum Payload {
 }
 
 impl Payload {
-    /// Encodes `state`. Where the binary spelling would break a limit of `codec`, the result is JSON. So
-    /// a state is too large in either spelling exactly when its JSON is.
+    /// Encodes `state`. Where the binary spelling would break a limit of `codec`, the result is
+    /// JSON. So a state is too large in either spelling exactly when its JSON is.
     ///
     /// # Errors
     /// As [`Codec::encode`].

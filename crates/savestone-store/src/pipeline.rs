@@ -52,7 +52,8 @@ pub fn load_repaired<T: Record>(
 
 /// Checks that `state` is valid and that `payload`, its encoding, would load.
 ///
-/// The state itself is validated as well as its copy, since normalising the copy could hide a fault.
+/// The state itself is validated as well as its copy, since normalising the copy could hide a
+/// fault.
 ///
 /// # Errors
 /// The first fault found.

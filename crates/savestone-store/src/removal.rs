@@ -8,7 +8,8 @@ use crate::parallel;
 /// leaves the game about half of the 256 that macOS lets a process have open.
 const MAX_HELD_OPEN: usize = 8;
 
-/// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it, stays.
+/// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it,
+/// stays.
 pub fn remove_all(disk: &dyn Disk, names: &[String]) {
     freeing_elsewhere(disk, names, || names.iter().for_each(|name| drop(disk.remove(name))));
 }

@@ -32,8 +32,8 @@ pub struct Save<'a> {
 pub enum Rule {
     /// A save that is ahead of this build stays.
     NotUnderstood,
-    /// A save that the new one does not follow, or has missed, stays. Such saves form lines: another
-    /// playthrough, or the other side of a fork.
+    /// A save that the new one does not follow, or has missed, stays. Such saves form lines:
+    /// another playthrough, or the other side of a fork.
     OtherLine,
     /// Past ten lines, the one with the least progress goes. Progress is a save's `depth`.
     LineCap,
@@ -89,8 +89,8 @@ impl Policy {
     /// once `new` is durable, or `None` if it may go. [`Rule::Recent`] is given only if no other
     /// rule applies. `present` is every save in the folder, and shows which forks are unreported.
     ///
-    /// Copies of one save count once, and stay or go together. If only one stayed, two machines could
-    /// each keep another, and a sync would then remove both.
+    /// Copies of one save count once, and stay or go together. If only one stayed, two machines
+    /// could each keep another, and a sync would then remove both.
     pub fn decide(
         &self,
         new: Save<'_>,

@@ -8,8 +8,8 @@ use savestone_record::{Fault, FaultKind};
 /// world's chunks. A root that was imported without a type is under the empty name.
 pub type Versions = BTreeMap<String, u32>;
 
-/// Checks that no kind in `stored` is ahead of `own`. One that `own` lacks, such as an absent mod's,
-/// is not.
+/// Checks that no kind in `stored` is ahead of `own`. One that `own` lacks, such as an absent
+/// mod's, is not.
 ///
 /// # Errors
 /// A [`TooNew`](FaultKind::TooNew) fault that names the first such kind.

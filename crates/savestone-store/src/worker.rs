@@ -109,8 +109,8 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
         pending
     }
 
-    /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the failure
-    /// of a blocking call that had already returned `Ok`, as can happen in a browser.
+    /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the
+    /// failure of a blocking call that had already returned `Ok`, as can happen in a browser.
     pub fn take_failure(&self) -> Option<E> {
         let durability = &self.queue.0.durability;
         durability.watch();

@@ -1,4 +1,5 @@
-//! One file of a world, open for reading. It heals itself from its parity, and outlasts its removal.
+//! One file of a world, open for reading. It heals itself from its parity, and outlasts its
+//! removal.
 
 pub(crate) mod in_use;
 mod inventory;
@@ -210,7 +211,8 @@ impl WorldFile {
         Ok(self.is_healed())
     }
 
-    /// [`heal`](Self::heal), from what is on disk as `name` now, even if this file is held in memory.
+    /// [`heal`](Self::heal), from what is on disk as `name` now, even if this file is held in
+    /// memory.
     ///
     /// # Errors
     /// When that file is missing or cannot be read.
@@ -229,8 +231,8 @@ impl WorldFile {
     }
 
     /// Makes `to` a sound file with this content and its parity. It is linked to `from`, the name
-    /// that this file was opened under, where that can be done and will do. Give the same name twice
-    /// to mend a file, or to bring back one that has been removed.
+    /// that this file was opened under, where that can be done and will do. Give the same name
+    /// twice to mend a file, or to bring back one that has been removed.
     ///
     /// # Errors
     /// When the file cannot be read, or the new one cannot be written.

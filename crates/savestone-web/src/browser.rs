@@ -91,7 +91,8 @@ async fn write_back(storage: Storage, database: Database, _held_meanwhile: TabLo
         }
         Ok(())
     };
-    // On a desktop a failure that the game never takes is printed, but here standard error leads nowhere.
+    // On a desktop a failure that the game never takes is printed, but here standard error leads
+    // nowhere.
     let log = |failure: &io::Error| {
         web_sys::console::error_1(&format!("savestone: a change was not stored: {failure}").into());
     };

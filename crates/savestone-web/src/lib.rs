@@ -34,8 +34,8 @@ pub async fn open(game: &str) -> Result<Storage, Error> {
 
 /// [`open`], for a `main` that is not async. It hands the result to `start`, which starts the game.
 ///
-/// In a browser this returns at once, and `start` runs a moment later. Anywhere else `start` has run
-/// when this returns.
+/// In a browser this returns at once, and `start` runs a moment later. Anywhere else `start` has
+/// run when this returns.
 pub fn open_then(game: &str, start: impl FnOnce(Result<Storage, Error>) + 'static) {
     system::open_then(game, start);
 }

@@ -274,7 +274,8 @@ impl State {
 
     /// Gives `name` this content, or removes it.
     pub(crate) fn set(&mut self, name: &str, content: Option<Content>) {
-        // A write that failed may still land, so a name that has been changed stays among the changes.
+        // A write that failed may still land, so a name that has been changed stays among the
+        // changes.
         if self.changes.contains_key(name) || self.index.files.get(name) != content.as_ref() {
             self.changes.insert(name.to_owned(), content);
         }

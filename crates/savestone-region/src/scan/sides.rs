@@ -47,7 +47,8 @@ impl Scan {
                         .extend(its.lineage.map(|it| Fork::new(generation, title, it, cause)));
                     self.notices.push(Notice::Fork(generation));
                 }
-                // Another writer removes a generation only for a later one, which is found by its lineage.
+                // Another writer removes a generation only for a later one, which is found by its
+                // lineage.
                 Err((file, StoreError::NotFound))
                     if file == generation.file() && !generation.is_by(options.writer_id()?) =>
                 {

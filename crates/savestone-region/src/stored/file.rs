@@ -38,7 +38,8 @@ impl Opened {
         Ok(Self { id, handle, index, used_spare })
     }
 
-    /// Opens a generation's last file, and gives its manifest and, unless that is damaged, its header.
+    /// Opens a generation's last file, and gives its manifest and, unless that is damaged, its
+    /// header.
     pub(crate) fn with_manifest(
         disk: &dyn Disk,
         id: FileId,

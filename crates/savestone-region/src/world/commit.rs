@@ -47,7 +47,8 @@ impl World {
 
     /// [`commit`](Self::commit), with every [`outdated`](Self::outdated) chunk stepped up as well.
     /// They are streamed, not loaded all at once, and [`on_progress`](crate::Options::on_progress)
-    /// hears how far that has come. To move data between chunks in the same commit, change them first.
+    /// hears how far that has come. To move data between chunks in the same commit, change them
+    /// first.
     ///
     /// # Errors
     /// As [`commit`](Self::commit), and [`Error::Chunk`] for a chunk that does not load. A damaged
@@ -93,8 +94,8 @@ impl World {
         self.worker.flush()
     }
 
-    /// [`flush`](Self::flush) without blocking. The future ends once every earlier commit and save is
-    /// durable, in a browser too.
+    /// [`flush`](Self::flush) without blocking. The future ends once every earlier commit and save
+    /// is durable, in a browser too.
     ///
     /// # Errors
     /// As [`take_failure`](Self::take_failure).

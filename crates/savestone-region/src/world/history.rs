@@ -38,8 +38,8 @@ impl World {
         result
     }
 
-    /// Picks the open side of a fork, and stops waiting for missing files. Neither is reported again.
-    /// The side that was not picked stays among the [`generations`](Self::generations).
+    /// Picks the open side of a fork, and stops waiting for missing files. Neither is reported
+    /// again. The side that was not picked stays among the [`generations`](Self::generations).
     ///
     /// # Errors
     /// The disk's.
@@ -49,9 +49,9 @@ impl World {
     }
 
     /// Removes every file of another writer: a machine that the player no longer has, or
-    /// [`Writer::FORMAT_1`] for what Savestone 0.1.0 wrote. Nothing else ever removes those. The open
-    /// generation is first made this writer's own, and any other progress of that writer is lost.
-    /// Each of the [`generations`](Self::generations) names its writer.
+    /// [`Writer::FORMAT_1`] for what Savestone 0.1.0 wrote. Nothing else ever removes those. The
+    /// open generation is first made this writer's own, and any other progress of that writer is
+    /// lost. Each of the [`generations`](Self::generations) names its writer.
     ///
     /// # Errors
     /// [`StoreError::NotFound`] if that writer has no file, `BadName`
@@ -61,9 +61,9 @@ impl World {
         self.shared.forget_writer(writer)
     }
 
-    /// Takes up the changes of the commit that was last refused on the open generation. `repair` gets
-    /// the world with those changes pending and unchecked, and they are then committed like any
-    /// others. Changes that were pending before are forgotten.
+    /// Takes up the changes of the commit that was last refused on the open generation. `repair`
+    /// gets the world with those changes pending and unchecked, and they are then committed like
+    /// any others. Changes that were pending before are forgotten.
     ///
     /// # Errors
     /// [`StoreError::NotFound`] if there is no rescue file, and

@@ -219,8 +219,8 @@ impl World {
         }
     }
 
-    /// Sets the title, summary and thumbnail, from the next commit on. A saved game is given its own
-    /// with each save.
+    /// Sets the title, summary and thumbnail, from the next commit on. A saved game is given its
+    /// own with each save.
     pub fn set_details(&mut self, details: Details) {
         self.details = Some(details);
     }

@@ -9,8 +9,8 @@ use crate::{Details, Error, Pending};
 /// These are for a world from [`World::in_slots`]. For any other they give
 /// [`Error::OpenedOtherwise`].
 impl World {
-    /// Commits, and saves the world in `slot`, as [`Slots::save`](savestone_slots::Slots::save) does
-    /// a document. It costs what has changed: saved games share every other chunk.
+    /// Commits, and saves the world in `slot`, as [`Slots::save`](savestone_slots::Slots::save)
+    /// does a document. It costs what has changed: saved games share every other chunk.
     ///
     /// # Errors
     /// As [`commit`](Self::commit) and `Slots::save`. Nothing is lost from the running world.
@@ -45,7 +45,8 @@ impl World {
     }
 
     /// [`save_as`](Self::save_as) on another thread. It saves the world exactly as it is now. One
-    /// that is still waiting when a newer one for its slot is handed in gets the newer one's result.
+    /// that is still waiting when a newer one for its slot is handed in gets the newer one's
+    /// result.
     pub fn save_in_background(&mut self, slot: &str, details: Details) -> Pending<Saved, Error> {
         let (request, shared, name) = (self.hand_over(), self.shared.clone(), slot.to_owned());
         let save =
@@ -53,8 +54,8 @@ impl World {
         self.worker.submit_save(self.queue_target(slot), save, Result::clone)
     }
 
-    /// [`autosave`](Self::autosave) on another thread. One that is still waiting when a newer one of
-    /// its series is handed in is skipped, and its result is `Ok(None)`.
+    /// [`autosave`](Self::autosave) on another thread. One that is still waiting when a newer one
+    /// of its series is handed in is skipped, and its result is `Ok(None)`.
     pub fn autosave_in_background(
         &mut self,
         series: &str,
@@ -75,8 +76,8 @@ impl World {
         move |target, details| shared.save(*request, target, details)
     }
 
-    /// Drops the world on the background thread. Dropping it on the game's own thread would wait for
-    /// the work that is under way, and then remove the files that no saved game needs.
+    /// Drops the world on the background thread. Dropping it on the game's own thread would wait
+    /// for the work that is under way, and then remove the files that no saved game needs.
     #[doc(hidden)]
     pub fn drop_in_background(self) {
         let queue = self.worker.queue().clone();

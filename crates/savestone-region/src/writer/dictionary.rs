@@ -39,8 +39,9 @@ impl Compressor {
         Self { level: Level::Quick, dictionary, new_file: None, trained_at_bytes }
     }
 
-    /// Trains a dictionary if the world, with `growth` more bytes of content, has outgrown its own. Only
-    /// the spelling that is being written counts, since a dictionary for one hardly helps the other.
+    /// Trains a dictionary if the world, with `growth` more bytes of content, has outgrown its own.
+    /// Only the spelling that is being written counts, since a dictionary for one hardly helps the
+    /// other.
     pub(super) fn retrain_if_outgrown<'a>(
         &mut self,
         view: &View,
@@ -56,7 +57,8 @@ impl Compressor {
         Ok(())
     }
 
-    /// Trains on `new_chunks` and on the stored ones in `spelling`, each spread evenly over their keys.
+    /// Trains on `new_chunks` and on the stored ones in `spelling`, each spread evenly over their
+    /// keys.
     pub(super) fn retrain<'a>(
         &mut self,
         view: &View,

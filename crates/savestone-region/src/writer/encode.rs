@@ -16,7 +16,8 @@ use crate::state::Located;
 use crate::stored::Profile;
 use crate::{Error, Key, Progress, StoreError, View};
 
-/// How many chunks are in memory uncompressed at once, and are done between two reports of progress.
+/// How many chunks are in memory uncompressed at once, and are done between two reports of
+/// progress.
 pub(super) const BATCH_CHUNKS: usize = 2048;
 /// A guess at the size of a chunk that is not stored yet, to judge whether work is worth splitting.
 const NEW_CHUNK_BYTES: usize = 8 << 10;

@@ -76,7 +76,8 @@ impl InPlace {
     /// Gives the number of the generation that is to follow `head`, once that is durable. Otherwise
     /// a power cut could keep the new one and lose the one that it builds on.
     pub(super) fn begin(&mut self, head: &View, listing: &Listing) -> Result<u64, StoreError> {
-        // A number is used once, even if its commit fails: the file might have been published anyway.
+        // A number is used once, even if its commit fails: the file might have been published
+        // anyway.
         self.last_sequence = self.last_sequence.max(listing.highest_sequence()).saturating_add(1);
         if let Some(generation) = head.generation().filter(|_| !self.is_head_durable) {
             barrier(&*head.options.disk).map_err(StoreError::unwritable)?;

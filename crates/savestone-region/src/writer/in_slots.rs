@@ -27,7 +27,8 @@ pub(crate) struct InSlots {
     writer: Option<Writer>,
     /// The slot or series that was last loaded or saved, which gets any rescue file.
     slot: String,
-    /// The rescue file that is being repaired. A repair may be wrong, so it never replaces the file.
+    /// The rescue file that is being repaired. A repair may be wrong, so it never replaces the
+    /// file.
     under_repair: Option<String>,
 }
 

@@ -1,4 +1,5 @@
-//! Rescue files: the changes of a refused commit, kept outside the rotation so they can be repaired.
+//! Rescue files: the changes of a refused commit, kept outside the rotation so they can be
+//! repaired.
 
 use std::collections::BTreeMap;
 

@@ -34,8 +34,8 @@ impl Ancestry {
         Self { playthrough: Some(Playthrough::IN_PLACE), ..Self::default() }
     }
 
-    /// The game that goes on from `save`, while the saves `present` are in the folder. Each of those
-    /// that is a fork of it is acknowledged, so the caller has to report the unreported ones.
+    /// The game that goes on from `save`, while the saves `present` are in the folder. Each of
+    /// those that is a fork of it is acknowledged, so the caller has to report the unreported ones.
     pub fn continuing(save: &Lineage, present: &[&Lineage]) -> Self {
         let mut ancestry = Self::default();
         ancestry.advance(save);
@@ -96,7 +96,8 @@ impl Ancestry {
         self.parent == Some(save.id) && self.acknowledged == save.acknowledged
     }
 
-    /// The lineage of a save that `writer` makes at `now`, having seen stamps up to `highest_stamp`.
+    /// The lineage of a save that `writer` makes at `now`, having seen stamps up to
+    /// `highest_stamp`.
     pub fn next(&self, writer: Writer, highest_stamp: u64, now: SystemTime) -> Lineage {
         let known =
             self.follows.values().copied().chain(self.acknowledged.iter().map(|it| it.last));
@@ -117,9 +118,9 @@ impl Ancestry {
         }
     }
 
-    /// Records in `next`, which [`next`](Self::next) has given, the pause since its writer last saved
-    /// in this game. That keeps the saves of another copy of the folder with the same writer: see
-    /// [`Lineage::has_missed`]. `present` is every save in the folder.
+    /// Records in `next`, which [`next`](Self::next) has given, the pause since its writer last
+    /// saved in this game. That keeps the saves of another copy of the folder with the same writer:
+    /// see [`Lineage::has_missed`]. `present` is every save in the folder.
     pub fn record_pause(&self, next: &mut Lineage, present: &[&Lineage]) {
         if self.playthrough.is_some() {
             let seen = [&self.follows, &self.left_behind].map(|it| it.get(&next.id.writer));

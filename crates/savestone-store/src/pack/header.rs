@@ -51,8 +51,8 @@ pub(super) struct Fields<'a> {
 pub struct Header {
     /// Why the file was written.
     pub role: Role,
-    /// Rises with each save in a folder, in steps of any size: it is the stamp of the lineage. Order
-    /// comes from this, and never from a file's time.
+    /// Rises with each save in a folder, in steps of any size: it is the stamp of the lineage.
+    /// Order comes from this, and never from a file's time.
     pub sequence: u64,
     /// Its playthrough, its time, and which saves it follows.
     pub lineage: Lineage,

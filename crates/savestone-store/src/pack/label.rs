@@ -44,7 +44,8 @@ pub struct Label<'a> {
     pub build: &'a str,
 }
 
-/// A [`Label`] with lineage, and all else that a save needs. The order of the fields is the stored format.
+/// A [`Label`] with lineage, and all else that a save needs. The order of the fields is the stored
+/// format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FullLabel {
     /// See [`Header::role`].

@@ -1,4 +1,5 @@
-//! The same functions as on other systems, for a browser, where all work stays on the calling thread.
+//! The same functions as on other systems, for a browser, where all work stays on the calling
+//! thread.
 
 /// Whether this thread belongs to a rayon pool other than ours, which it never does here.
 pub fn is_in_the_games_pool() -> bool {

@@ -10,7 +10,8 @@ use super::{MAX_LINES, Policy, Rule, Save};
 use crate::lineage::{Ancestry, tips};
 use crate::{Lineage, Versions, Writer};
 
-/// One thing that happens to a folder. Saves are numbered from 0, in the order in which they are made.
+/// One thing that happens to a folder. Saves are numbered from 0, in the order in which they are
+/// made.
 #[derive(Clone, Copy, Debug)]
 enum Step {
     Saves(usize),

@@ -7,8 +7,8 @@ use super::WorldFile;
 /// A pack ends with the size of its index and a checksum. The size leaves out this many bytes too.
 const CLOSING_BYTES: u64 = 8;
 
-/// Starts to fetch what opening the files `names` will read: first the ends of all of them, and then
-/// the indexes that those lead to. It reads nothing from a disk that has its files at hand.
+/// Starts to fetch what opening the files `names` will read: first the ends of all of them, and
+/// then the indexes that those lead to. It reads nothing from a disk that has its files at hand.
 pub fn read_indexes_ahead(disk: &dyn Disk, names: impl Iterator<Item = String>) {
     let distant: Vec<_> = names.filter(|name| !disk.read_ahead(name)).collect();
     for name in distant {

@@ -6,7 +6,8 @@ use crate::Writer;
 
 const EXTENSION: &str = ".chunks";
 
-/// What stands in a slot's header when its state is a world. The order of fields is the stored format.
+/// What stands in a slot's header when its state is a world. The order of fields is the stored
+/// format.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct WorldReference {
     /// Whose copies of the files these are.

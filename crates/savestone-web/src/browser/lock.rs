@@ -44,7 +44,8 @@ impl TabLock {
     async fn request(name: &str, options: &Object) -> Result<Option<Self>, JsValue> {
         let ((answered, answer), (released, release)) = (js::deferred(), js::deferred());
         let lock = Self { release };
-        // The browser calls this with the lock or with `null`, and frees the lock when `released` ends.
+        // The browser calls this with the lock or with `null`, and frees the lock when `released`
+        // ends.
         let holder = Closure::once_into_js(move |granted: JsValue| {
             answer.call1(&JsValue::NULL, &granted).ok();
             released

@@ -8,7 +8,8 @@ use web_sys::{Blob, BlobPropertyBag, File, HtmlAnchorElement, HtmlInputElement, 
 
 use super::js;
 
-/// No event tells when the browser has read a download, which may wait for the player to confirm it.
+/// No event tells when the browser has read a download, which may wait for the player to confirm
+/// it.
 const DOWNLOAD_KEPT_MS: i32 = 5 * 60 * 1000;
 
 /// Has the browser download `file`, which comes from `export_file`. Call it for a click or a key.

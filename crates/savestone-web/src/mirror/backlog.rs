@@ -131,7 +131,8 @@ impl Backlog {
         if self.steps.len() > 1 {
             attempts.push(Attempt { files: first.files.clone(), steps: 1 });
         }
-        // A full store refuses even the smallest write, and the player must still be able to delete.
+        // A full store refuses even the smallest write, and the player must still be able to
+        // delete.
         let removals = only_removals(&self.stored, &first.files);
         attempts.extend(removals.map(|files| Attempt { files, steps: 1 }));
         Poll::Ready(attempts)
