@@ -17,17 +17,19 @@ use crate::runner::Runner;
 use crate::saves::Saves;
 use crate::{autosave, clocks, opening};
 
-/// The schedule that runs in place of the game's own, in each frame that ends with a load half done.
-/// Its systems show [`Restoring::progress`](crate::Restoring::progress). It runs only after
+/// The schedule that runs in place of the game's own, in each frame that ends with a load half
+/// done. Its systems show [`Restoring::progress`](crate::Restoring::progress). It runs only after
 /// [`with_load_budget`](crate::SavestonePlugin::with_load_budget).
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LoadingScreen;
 
-/// After `First`, where Bevy ages its messages, so that an outcome lasts as long as any other.
+/// The schedule that writes the outcomes. It runs after `First`, where Bevy ages its messages, so
+/// that an outcome lasts as long as any other message.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct FrameStart;
 
-/// After `Last`, so that every command is applied and any system's `AppExit` is seen.
+/// The schedule that starts the requests. It runs after `Last`, so that every command is applied
+/// and any system's `AppExit` is seen.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct FrameEnd;
 

@@ -103,20 +103,23 @@ impl OpenBlob {
         if needed.start == 0 || needed.end == count {
             return self.ends();
         }
-        // As many as have been read just before, so that a scan doubles its stride.
+        // As many blocks are fetched ahead as have been read just before, so that a scan doubles
+        // its stride.
         let before = (needed.start.saturating_sub(MAX_BLOCKS_AHEAD)..needed.start).rev();
         let run = before.take_while(|number| self.cache.contains((self.blob.id, *number))).count();
         (needed.end..count).take(run).collect()
     }
 
-    /// The blocks at both ends, where files describe themselves. A longer file has a longer trailer.
+    /// The blocks at both ends, where files describe themselves. A longer file has a longer
+    /// trailer.
     fn ends(&self) -> Vec<u64> {
         let len = self.blob.len;
         let tail_bytes = (BLOCK_BYTES + len / 128).min(MAX_TAIL_BYTES);
         blocks_of(0..len.min(1)).chain(blocks_of(len.saturating_sub(tail_bytes)..len)).collect()
     }
 
-    /// The blocks with these numbers, in order. Each run of missing ones is asked for in one request.
+    /// The blocks with these numbers, in order. Each run of missing ones is asked for in one
+    /// request.
     fn fetch(&self, mut numbers: Vec<u64>) -> Vec<(u64, Block)> {
         numbers.sort_unstable();
         numbers.dedup();

@@ -13,7 +13,8 @@ use uuid::Uuid;
 
 const MAGIC: &[u8] = b"savestone-index";
 const FORMAT: u8 = 1;
-/// A writer reads back its write within moments, unless it stalls just then.
+/// How many sessions' last writes the index remembers. A few are enough, since a writer reads back
+/// its write within moments, unless it stalls just then.
 const REMEMBERED_WRITERS: usize = 16;
 const MAX_LABEL_BYTES: usize = 100;
 /// Enough for some hundred thousand files. Each commit writes the index whole.
@@ -29,7 +30,8 @@ pub(crate) struct Index {
     pub(crate) files: BTreeMap<String, Content>,
     /// When the blobs were last swept, in milliseconds since 1970 on the store's clock.
     pub(crate) swept_at_ms: u64,
-    /// The blobs that nothing needed then. They are never named again, and the next sweep removes them.
+    /// The blobs that nothing needed then. They are never named again, and the next sweep removes
+    /// them.
     pub(crate) condemned: BTreeSet<Uuid>,
 }
 
@@ -115,7 +117,7 @@ impl Content {
 
 impl Blob {
     pub(crate) fn new(name: &str, len: u64) -> Self {
-        let name = savestone_disk::staged_name(name).unwrap_or(name);
+        let name = savestone_disk::__private::staged_name(name).unwrap_or(name);
         let plain = |it: char| if it.is_ascii_alphanumeric() || it == '.' { it } else { '-' };
         let label = name.chars().map(plain).take(MAX_LABEL_BYTES).collect();
         Self { id: Uuid::new_v4(), label, len }

@@ -108,7 +108,8 @@ impl Graph {
         self.needed_by.contains_key(key)
     }
 
-    /// The chunks that have a link to `key` which no longer holds. `exists` says whether `key` does.
+    /// The chunks that have a link to `key` which no longer holds. `exists` says whether `key`
+    /// does.
     pub(crate) fn let_down_by(&self, key: &Key, exists: bool) -> Vec<Key> {
         let is_broken = |needer: &Key, link: &Link| match link {
             Link::RefersTo(other) => other == key && !exists,
@@ -192,7 +193,9 @@ impl Graph {
         Err(broken(group, FaultKind::Invariant, message))
     }
 
-    /// If any two runs overlap then two neighbours do, and one of those has changed.
+    /// Checks that no id is owned twice, and that the cursor is above them all. If any two runs
+    /// overlap then two neighbouring runs do, so each changed run is compared only with its
+    /// neighbours.
     fn check_ids(&self, name: &str, key: &Key, runs: &[(u64, u64)]) -> Result<(), Broken> {
         let Some(space) = self.spaces.get(name) else { return Ok(()) };
         let name = name.escape_debug();

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use savestone_record::Digest;
+use savestone_store::__private::parallel;
 use savestone_store::pack::Index;
-use savestone_store::{Damage, Part, parallel};
+use savestone_store::{Damage, Part};
 
 use crate::scan::Listing;
 use crate::stored::{Catalog, Opened, PackFile};
@@ -39,8 +40,8 @@ impl fmt::Display for Problem {
 }
 
 impl View {
-    /// Checks every checksum of the generation's files, and each chunk's digest and JSON. A chunk of
-    /// a declared kind is also loaded, with its rules.
+    /// Checks every checksum of the generation's files, and each chunk's digest and JSON. A chunk
+    /// of a declared kind is also loaded, with its rules.
     pub fn verify(&self) -> Vec<Problem> {
         let mut problems = Vec::new();
         for pack in self.state.packs() {

@@ -5,8 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use savestone_record::{Digest, Fault};
+use savestone_store::__private::parallel;
 use savestone_store::versions::check_readable;
-use savestone_store::{Details, Payload, Spelling, parallel};
+use savestone_store::{Details, Payload, Spelling};
 
 use crate::scan::Listing;
 use crate::state::{Located, State};
@@ -21,7 +22,8 @@ pub struct View {
     pub(crate) state: Arc<State>,
 }
 
-/// What is known of a chunk without reading it. There is no way from a stub to a write.
+/// What is known of a chunk without reading it. A stub cannot be written back in place of its
+/// chunk.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stub {
@@ -41,8 +43,8 @@ pub struct Stub {
     pub digest: Digest,
 }
 
-/// A chunk that has been read and has passed its checks. [`World::admit`](crate::World::admit) takes
-/// it in, unless it has gone stale on the way.
+/// A chunk that has been read and has passed its checks. [`World::admit`](crate::World::admit)
+/// takes it in, unless it has gone stale on the way.
 #[derive(Clone, Debug)]
 pub struct Loaded<T> {
     pub(crate) key: Key,
@@ -121,9 +123,9 @@ impl View {
         self.state.locate(key).map(|located| stub(key, located))
     }
 
-    /// A digest of every key and its chunk's JSON. Worlds with the same chunks have the same digest,
-    /// whatever spellings, commits and compactions led to them. It reads each binary chunk, and one
-    /// that cannot be read makes it differ.
+    /// A digest of every key and its chunk's JSON. Worlds with the same chunks have the same
+    /// digest, whatever spellings, commits and compactions led to them. It reads each binary chunk,
+    /// and one that cannot be read makes it differ.
     pub fn digest(&self) -> Digest {
         let stubs = self.stubs();
         let work = stubs.iter().map(|stub| stub.content_bytes as usize).sum();

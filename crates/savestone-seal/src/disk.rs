@@ -27,7 +27,8 @@ impl Sealed {
         Self { inner: Arc::new(inner), key, old_keys: Vec::new(), accepts_plain: false }
     }
 
-    /// Also reads files that were sealed with `key`. [`reseal`](Self::reseal) moves them to the new one.
+    /// Also reads files that were sealed with `key`. [`reseal`](Self::reseal) moves them to the new
+    /// one.
     #[must_use]
     pub fn with_old_key(mut self, key: SealKey) -> Self {
         self.old_keys.push(key);
@@ -67,7 +68,8 @@ impl Disk for Sealed {
         match stored.identify()? {
             Found::Sealed(header) => self.with_its_key(stored, header)?.checked(),
             Found::PlainSave | Found::Unknown if self.accepts_plain => Ok(Box::new(stored)),
-            // As damage it would be passed over and set aside, and it may be the player's only save.
+            // A plain save is refused, and is not called damaged. A damaged file would be passed
+            // over and set aside, and this may be the player's only save.
             Found::PlainSave => Err(Refusal::WrongKey.into()),
             Found::Unknown => Ok(Box::new(stored.into_refused()?)),
         }

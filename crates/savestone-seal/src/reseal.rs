@@ -6,7 +6,8 @@
 use std::io;
 
 use savestone_disk::{Disk, is_temporary, remove, stage};
-use savestone_store::{Error, LOCK_FILE, Remains, SaveFile};
+use savestone_store::__private::{LOCK_FILE, Remains};
+use savestone_store::{Error, SaveFile};
 
 use crate::Sealed;
 use crate::file::{Found, Stored};
@@ -31,11 +32,11 @@ enum Step {
 
 impl Sealed {
     /// Seals again, with the current key, each file that has an [old key](Self::with_old_key) or is
-    /// [plain](Self::accepting_plain): saves, their history, worlds' files and hints. Other programs'
-    /// files and folders inside this one are left alone.
+    /// [plain](Self::accepting_plain): saves, their history, worlds' files and hints. Other
+    /// programs' files and folders inside this one are left alone.
     ///
-    /// Call it at launch, before the saves are opened. If it is interrupted, nothing is lost, and the
-    /// next call does the rest. With nothing to do, it only reads the start of each file.
+    /// Call it at launch, before the saves are opened. If it is interrupted, nothing is lost, and
+    /// the next call does the rest. With nothing to do, it only reads the start of each file.
     ///
     /// # Errors
     /// [`Error::Locked`] while another writer has the folder. Otherwise the first file's that could
@@ -64,7 +65,8 @@ impl Sealed {
             });
             outcome = outcome.and(done);
         }
-        // Even with nothing written: a call that was killed may have renamed files and not synced.
+        // The folder is synced even if nothing was written, since an earlier call may have been
+        // killed after renaming files and before its sync.
         outcome.and(disk.sync().map_err(Error::not_durable)).map(|()| resealed)
     }
 
@@ -110,7 +112,8 @@ fn is_hint(name: &str) -> bool {
         || [".savestone-stamp-", ".savestone-inventory-"].iter().any(|it| name.starts_with(it))
 }
 
-/// Replacing a link itself would leave the old bytes where it leads.
+/// Replaces the file `name`, or its target if it is a link. Replacing the link itself would leave
+/// the old bytes where it leads.
 fn replace(disk: &dyn Disk, name: &str, bytes: &[u8]) -> io::Result<()> {
     match disk.link_target(name)? {
         Some((disk, name)) => stage(&*disk, &name, &[bytes])?.publish().and_then(|()| disk.sync()),

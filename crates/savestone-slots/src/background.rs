@@ -11,7 +11,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
     ///
     /// Memory stays bounded however often this is called. A save that is still waiting when a newer
     /// one for its slot is handed in is dropped, and gets the newer one's result, unless other work
-    /// than saving was handed in between them. With four saves waiting, the call waits for the disk.
+    /// than saving was handed in between them. With four saves waiting, the call waits for the
+    /// disk.
     ///
     /// ```
     /// # use savestone_slots::{Details, Slots};
@@ -59,7 +60,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
         let name = series.to_owned();
         let save = self
             .detached(move |slots| slots.autosave(&name, snapshot.record(), &details).map(Some));
-        // No slot's name has a slash.
+        // The slash keeps the series apart from a slot of the same name, since no slot's name has
+        // one.
         self.worker.submit_save(format!("{series}/"), save, |_| Ok(None))
     }
 
@@ -111,7 +113,8 @@ impl<R: Send + Sync + 'static> Slots<R> {
         self.worker.submit_save(target.to_owned(), self.detached(save), Result::clone)
     }
 
-    /// Binds `job` to these slots without their worker, which it would otherwise wait for.
+    /// Binds `job` to a copy of these slots that has no worker. With the worker, the job's blocking
+    /// calls would wait for the queue that it runs on.
     fn detached<T, Job: FnOnce(&Self) -> T>(
         &self,
         job: Job,

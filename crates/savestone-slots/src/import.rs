@@ -5,9 +5,10 @@ use std::path::Path;
 
 use savestone_disk::Folder;
 use savestone_record::{Fault, FaultKind, Record, Rules, stored_version};
+use savestone_store::__private::json_text;
 use savestone_store::lineage::Ancestry;
 use savestone_store::pack::FullLabel;
-use savestone_store::{Document, Payload, json_text, pipeline};
+use savestone_store::{Document, Payload, pipeline};
 
 use crate::replace::{Destination, Plan, Replacing};
 use crate::slot::{Slot, StoredFile};
@@ -18,8 +19,8 @@ use crate::{
 
 impl<R> Slots<R> {
     /// Takes the plain JSON save at `path` into the new slot `slot`, and returns its state. The
-    /// original is kept. Having no tags, each record in it is at version 1, and steps up from there.
-    /// It starts a playthrough, as [`new_game`](Self::new_game) does.
+    /// original is kept. Having no tags, each record in it is at version 1, and steps up from
+    /// there. It starts a playthrough, as [`new_game`](Self::new_game) does.
     ///
     /// `tidy` gets the text first, to remove fields that the game stopped using long ago, since an
     /// unknown field is refused. Pass `Ok` if there are none, or use `savestone_migrate::tidy`.
@@ -52,8 +53,8 @@ impl<R> Slots<R> {
         self.create(slot, &state, &Details::default()).map(|_| state)
     }
 
-    /// Saves any JSON in `slot`, with its keys in their order and unchecked by any type or rule. It keeps
-    /// the kind, title, summary and thumbnail of the slot's save, which stays in its history.
+    /// Saves any JSON in `slot`, with its keys in their order and unchecked by any type or rule. It
+    /// keeps the kind, title, summary and thumbnail of the slot's save, which stays in its history.
     ///
     /// # Errors
     /// [`Error::Invalid`] if the text is not JSON, and otherwise as [`save`](Self::save).
@@ -98,8 +99,8 @@ impl<R> Slots<R> {
 }
 
 impl Writing<'_> {
-    /// Saves `payload` as the successor of `model`, with its kind and its details. The running game's
-    /// playthrough has no part in this.
+    /// Saves `payload` as the successor of `model`, with its kind and its details. The running
+    /// game's playthrough has no part in this.
     fn save_after(
         &mut self,
         slot: &str,
@@ -151,8 +152,9 @@ impl Writing<'_> {
         Ok(Saved::of(label))
     }
 
-    /// No player is told of forks here, so only what the new save would otherwise push out is
-    /// acknowledged: this writer's own side of one, and the slot's saves that came after `model`.
+    /// The ancestry of a save that an import or a restore puts after `model`. No player is told of
+    /// forks here, so it acknowledges only what the new save would otherwise push out: this
+    /// writer's own side of a fork, and the slot's saves that came after `model`.
     fn ancestry_after(&self, slot: &str, model: &Header) -> Result<Ancestry, Error> {
         let (writer, kind, model) = (self.writer()?, model.kind.as_deref(), &model.lineage);
         let mut own = self.listing.lineages(kind);

@@ -5,16 +5,18 @@
 //!                            -> sync -> the replaced save becomes the backup -> remove what is pushed out
 //! ```
 //!
-//! Up to the sync nothing is overwritten, so a failure changes nothing and a power cut loses nothing.
+//! Up to the sync nothing is overwritten, so a failure changes nothing and a power cut loses
+//! nothing.
 
 use std::borrow::Cow;
 use std::io;
 
-use savestone_disk::{Disk, Staged, barrier, duplicate, rename};
+use savestone_disk::__private::barrier;
+use savestone_disk::{Disk, Staged, duplicate, rename};
+use savestone_store::__private::freeing_elsewhere;
 use savestone_store::pack::FullLabel;
 use savestone_store::retention::{Policy, Rule, Save};
 use savestone_store::versions::{check_not_ahead, check_readable};
-use savestone_store::world_file::freeing_elsewhere;
 use savestone_store::{Document, Versions};
 
 use crate::listing::Listing;
@@ -42,9 +44,10 @@ pub(crate) struct Plan {
     /// Whether the old save has to outlast a power cut that keeps the new one. If it is only to
     /// become the backup, it is not worth that sync.
     must_keep_the_old: bool,
-    /// Takes a backup that is to be kept out of the way of the next one.
+    /// The move that takes the old backup into the history, if it is kept and a new one needs its
+    /// name.
     backup_move: Option<Move>,
-    /// Done once the new save is durable.
+    /// The moves that are made once the new save is durable, before the removals.
     moves: Vec<Move>,
     removals: Vec<String>,
 }
@@ -87,7 +90,8 @@ impl Plan {
             let at = understood.iter().position(|(it, _)| it.name == file.name)?;
             Some((understood[at].1, verdicts[at]))
         };
-        // Where a file goes when it has to leave its name, unless it may be lost.
+        // The name in the history for a file that has to give up its own, or `None` if retention
+        // lets it go.
         let refuge = |file: &StoredFile<'_>| match judged(file) {
             Some((_, None)) => None,
             judged => Some(history_name(slot, file, judged.map(|it| it.0), new)),
@@ -151,7 +155,8 @@ impl Plan {
         }
         let linked = destination.link_target.iter().map(|(disk, _)| &**disk);
         linked.chain([disk]).try_for_each(Disk::sync).map_err(Error::not_durable)?;
-        // The save has succeeded. The next one takes up whatever fails here or a power cut undoes.
+        // The save has succeeded, so errors are ignored from here on. The next save finishes
+        // whatever fails here or is undone by a power cut.
         let going = self.moves.iter().map(|it| &it.to).chain(&self.removals);
         freeing_elsewhere(disk, &Vec::from_iter(going.cloned()), || {
             for Move { from, to } in &self.moves {

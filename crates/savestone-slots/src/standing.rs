@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use savestone_store::lineage::short_hash;
+use savestone_store::__private::short_hash;
 
 use crate::SaveId;
 
@@ -16,8 +16,8 @@ pub enum Standing {
     Backup,
     /// The last save at a root version, or in a file format, that the slot has since left.
     LastOfVersion(u32),
-    /// Any other save that is kept: another playthrough's, the other side of a fork, the deepest, or
-    /// the one that the game was loaded from.
+    /// Any other save that is kept: another playthrough's, the other side of a fork, the deepest,
+    /// or the one that the game was loaded from.
     Earlier(SaveId),
     /// What was the latest save when the game stopped in the middle of replacing it.
     Replaced(SaveId),
@@ -47,8 +47,8 @@ impl Display for Standing {
     }
 }
 
-/// What follows `<slot>.sav` in a file's name. Each that is made up depends on a save's id, so two
-/// machines never make up the same one for different files.
+/// What follows `<slot>.sav` in a file's name. Every suffix that Savestone makes up depends on a
+/// save's id, so two machines never give different files the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Suffix {
     /// Nothing.
@@ -56,8 +56,8 @@ pub(crate) enum Suffix {
     /// `.bak`
     Backup,
     /// `<anything>.bak`: a sync service's conflict copy of the backup, a player's copy, or a file
-    /// that a rename has moved out of the way. It may be the only copy of another machine's save, and
-    /// is never removed by a save. The number only tells such files apart.
+    /// that a rename has moved out of the way. It may be the only copy of another machine's save,
+    /// and is never removed by a save. The number only tells such files apart.
     BackupCopy(u32),
     /// `.v<root version>-<its id>`
     Earlier { version: u32, id: SaveId },
@@ -105,7 +105,8 @@ impl Suffix {
                 id: id.parse().ok()?,
             },
         };
-        // Such as the `._name.sav` in which macOS keeps a file's attributes.
+        // A hidden file is not ours, such as the `._name.sav` in which macOS keeps a file's
+        // attributes.
         (!slot.is_empty() && !slot.starts_with('.')).then_some((slot, suffix))
     }
 

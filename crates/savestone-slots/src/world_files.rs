@@ -3,12 +3,12 @@
 
 use std::sync::Arc;
 
-use savestone_disk::{barrier, remove, staged_name};
+use savestone_disk::__private::{barrier, staged_name};
+use savestone_disk::remove;
+use savestone_store::__private::{FilesInUse, hint, remove_all};
+use savestone_store::Document;
 use savestone_store::pack::FullLabel;
-use savestone_store::world_file::{
-    FilesInUse, Holdings, Inventory, SharedFile, WorldFile, WorldReference, remove_all,
-};
-use savestone_store::{Document, hint};
+use savestone_store::world_file::{Holdings, Inventory, SharedFile, WorldFile, WorldReference};
 
 use crate::listing::Listing;
 use crate::slot::StoredFile;
@@ -17,12 +17,14 @@ use crate::writing::Writing;
 use crate::{Details, Error, SaveId, Slots, Writer};
 
 impl<R> Slots<R> {
-    /// Removes the world files of a machine that the player no longer has. Nothing else ever removes
-    /// another writer's. Its saved games stay: their files are first made this writer's own.
+    /// Removes the world files of a machine that the player no longer has. Nothing else ever
+    /// removes another writer's. Its saved games stay: their files are first made this writer's
+    /// own.
     ///
     /// # Errors
     /// [`Error::NotFound`] if that writer has no world file, [`Error::BadName`] if it is this one,
-    /// [`Error::Missing`] while one of its saved games has only partly arrived, and the disk's errors.
+    /// [`Error::Missing`] while one of its saved games has only partly arrived, and the disk's
+    /// errors.
     pub fn forget_writer(&self, writer: Writer) -> Result<(), Error> {
         self.in_order().writing(|writing| {
             let disk = &*writing.store.disk;
@@ -41,7 +43,8 @@ impl<R> Slots<R> {
                 };
                 match owned {
                     Ok(()) | Err(Error::Damaged(_)) => {}
-                    // Its writer has let go of the files of a save that was superseded.
+                    // This is an older save in the history, and its writer has already removed its
+                    // files.
                     Err(Error::Missing { .. }) if file.suffix != Suffix::Current => {}
                     Err(error) => return Err(error),
                 }
@@ -84,7 +87,8 @@ impl Writing<'_> {
         staged.publish().and_then(|()| disk.sync()).map_err(Error::unwritable)
     }
 
-    /// One that cannot be mended now is healed again by its next load.
+    /// Writes again the slots' files that were healed as they were loaded. One that cannot be
+    /// written now is healed again by its next load.
     pub(crate) fn mend_healed_slots(&mut self) {
         let disk = &*self.store.disk;
         for name in std::mem::take(&mut self.session.healed) {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use savestone_disk::{Disk, Memory};
 use savestone_record::{Fault, FaultKind};
+use savestone_store::__private::{Queue, read_indexes_ahead};
 use savestone_store::Payload;
+use savestone_store::Versions;
 use savestone_store::versions::check_readable;
-use savestone_store::world_file::{SharedFile, WorldReference, read_indexes_ahead};
-use savestone_store::{Queue, Versions};
+use savestone_store::world_file::{SharedFile, WorldReference};
 
 use crate::load::{Found, Source};
 use crate::replace::Replacing;
@@ -32,7 +33,8 @@ pub struct WorldSlots {
     queue: Queue,
 }
 
-/// What a commit has to know of the folder. It is to be held until the commit has written its files.
+/// What a commit has to know of the folder. It is to be held until the commit has written its
+/// files.
 #[derive(Debug)]
 pub struct Survey {
     /// Whose files it writes.
@@ -81,8 +83,8 @@ impl WorldSlots {
         Ok(header.world.as_ref().ok_or_else(untyped)?)
     }
 
-    /// Finds a saved game as [`Slots::load`] and its kin do, and gives the folder for the playthrough
-    /// that goes on from it. `open` is tried on each candidate's file.
+    /// Finds a saved game as [`Slots::load`] and its kin do, and gives the folder for the
+    /// playthrough that goes on from it. `open` is tried on each candidate's file.
     ///
     /// # Errors
     /// As a load.
@@ -196,14 +198,16 @@ impl WorldSlots {
         self.store.games.lock().entry(KIND).or_default().rescues.drain().map(|it| it.1).collect()
     }
 
-    /// Looks at the folder before a commit, and mends the slots that were healed as they were loaded.
+    /// Looks at the folder before a commit, and mends the slots that were healed as they were
+    /// loaded.
     ///
     /// # Errors
     /// When it is locked or cannot be read.
     pub fn survey(&self) -> Result<Survey, Error> {
         let mut writing = Writing::begin(&self.store)?;
         writing.mend_healed_slots();
-        // Autosaves, and a slot that the player saves over, will soon let go of their files.
+        // Autosaves, and slots that have been saved over before, are likely to be replaced soon. So
+        // their files do not count as lasting.
         let kept =
             writing.listing.slots.values().filter(|slot| slot.file(Suffix::Backup).is_none());
         let headers = kept.flat_map(|slot| &slot.files).filter_map(|file| file.header().ok());
@@ -220,7 +224,8 @@ impl WorldSlots {
         self.store.session.lock().released.extend(files);
     }
 
-    /// Removes the released files that no saved game needs. What stays is met again later.
+    /// Removes the released files that no saved game needs. If that fails, a later call tries
+    /// again.
     pub fn collect(&self) {
         if !self.store.session.lock().released.is_empty() {
             Writing::begin(&self.store).and_then(|mut it| it.collect_world_files(None)).ok();

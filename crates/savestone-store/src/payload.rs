@@ -16,8 +16,8 @@ pub enum Payload {
 }
 
 impl Payload {
-    /// Encodes `state`. Where the binary spelling would break a limit of `codec`, the result is JSON. So
-    /// a state is too large in either spelling exactly when its JSON is.
+    /// Encodes `state`. Where the binary spelling would break a limit of `codec`, the result is
+    /// JSON. So a state is too large in either spelling exactly when its JSON is.
     ///
     /// # Errors
     /// As [`Codec::encode`].
@@ -59,7 +59,8 @@ impl Payload {
         }
     }
 
-    /// About how long its JSON is, by which [`parallel`](crate::parallel) judges work.
+    /// About how long its JSON is, which decides whether work on it is worth a second thread.
+    #[doc(hidden)]
     pub fn work_bytes(&self) -> usize {
         match self {
             Self::Json(json) => json.len(),

@@ -57,7 +57,7 @@ struct Jobs {
 }
 
 struct Job {
-    /// Of a save: where it goes.
+    /// Where the state goes, if the job is a save.
     target: Option<String>,
     /// The `Vec<Reply<T, E>>` of the saves that this one has replaced, and last its own.
     replies: Box<dyn Any + Send>,
@@ -110,7 +110,7 @@ impl<E: fmt::Display + From<Error> + Send + 'static> Worker<E> {
     }
 
     /// The oldest failure whose [`Pending`] was dropped without being looked at, or else the
-    /// [`LateFailure`].
+    /// failure of a blocking call that had already returned `Ok`, as can happen in a browser.
     pub fn take_failure(&self) -> Option<E> {
         let durability = &self.queue.0.durability;
         durability.watch();
@@ -146,16 +146,18 @@ fn first_failure<E: From<Error>>(unclaimed: &Unclaimed<E>, late: &LateFailure) -
 
 impl<E: fmt::Display> Worker<E> {
     /// A worker that takes turns with the others on `queue`, and whose failures are its own.
+    #[doc(hidden)]
     pub fn on(queue: Queue) -> Self {
         Self { queue, unclaimed: Arc::default() }
     }
 
     /// Its queue.
+    #[doc(hidden)]
     pub fn queue(&self) -> &Queue {
         &self.queue
     }
 
-    /// See [`Queue::wait`].
+    /// Waits until every accepted job has finished. Called from inside a job, it returns at once.
     pub fn wait(&self) {
         self.queue.wait();
     }
@@ -174,7 +176,7 @@ impl Queue {
         Self(Arc::new(Thread { handle: OnceLock::new(), jobs: Arc::default(), durability }))
     }
 
-    /// That of its disk.
+    /// The late failure of the queue's disk.
     pub fn late_failure(&self) -> &Arc<LateFailure> {
         &self.0.durability.late_failure
     }
@@ -216,7 +218,8 @@ impl Durability {
     }
 
     fn run(&self, job: Job) {
-        // A job answers only for its own changes, so that a load does not fail with an earlier save.
+        // Earlier changes are watched separately, so that a load does not fail because the save
+        // before it did.
         self.watch();
         let confirm = (job.run)(job.replies);
         let Some(disk) = &self.disk else {
@@ -304,7 +307,8 @@ fn panicked(payload: &(dyn Any + Send)) -> Error {
 }
 
 fn start_thread(queue: Arc<Watched<Jobs>>, durability: Durability) -> Option<JoinHandle<()>> {
-    // Trying would fail too, but this leaves the thread's code out of the build.
+    // Spawning would fail in a browser anyway, but returning here leaves the thread's code out of
+    // the build.
     if cfg!(target_family = "wasm") {
         return None;
     }

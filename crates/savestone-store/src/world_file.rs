@@ -1,37 +1,35 @@
-//! One file of a world, open for reading. It heals itself from its parity, and outlasts its removal.
+//! One file of a world, open for reading. It heals itself from its parity, and outlasts its
+//! removal.
 
-mod in_use;
+pub(crate) mod in_use;
 mod inventory;
-mod read_ahead;
+pub(crate) mod read_ahead;
 mod reference;
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::RwLock;
+use savestone_disk::__private::InMemory;
 use savestone_disk::{Disk, DiskFile, Staged, stage};
 
-pub use self::in_use::FilesInUse;
 pub use self::inventory::{Holdings, Inventory};
-pub use self::read_ahead::read_indexes_ahead;
 pub use self::reference::{SharedFile, WorldReference};
 use crate::pack::parity::{self, Checked};
 use crate::pack::{Index, read_range};
-use crate::{Error, Header, parallel};
+use crate::{Error, Header};
 
 /// A file up to this size is held in memory, and so takes none of the process's file handles.
 const SMALL_FILE_BYTES: u64 = 64 << 10;
-/// With a world's own files, this leaves the game most of the 256 that macOS lets it have open.
-const MAX_HELD_OPEN: usize = 8;
 
 /// The pack in a file of a world. As a [`DiskFile`] it ends where the parity begins.
 #[derive(Debug)]
 pub struct WorldFile {
     source: RwLock<Source>,
     pack_bytes: u64,
-    /// Files from format 1 have none.
+    /// False for a file in format 1, which has no parity.
     has_parity: AtomicBool,
     /// Whether the file on disk is damaged, and what is read comes from its parity.
     is_healed: AtomicBool,
@@ -43,7 +41,7 @@ enum Source {
     Open(Box<dyn DiskFile>),
     /// The pack, without its parity.
     InMemory(Vec<u8>),
-    /// It is opened for each read.
+    /// The handle has been given up, so the file is opened again for each read.
     Closed {
         disk: Arc<dyn Disk>,
         name: String,
@@ -69,7 +67,8 @@ impl WorldFile {
             if let Some(pack_bytes) = parity::pack_bytes(&footer, len) {
                 return Ok(Self::new(Source::Open(file), pack_bytes, true));
             }
-            // Any other large file is not read whole, since it may be anything.
+            // A large file that shows no sign of having had parity is not read whole, since it may
+            // be another program's.
             let has_had_parity = parity::is_footer(&footer)
                 || match Header::read_at_any_length(&*file) {
                     Ok(header) => {
@@ -107,7 +106,8 @@ impl WorldFile {
         Ok(small)
     }
 
-    /// A file of which the disk refuses some part as damaged, as a sealed one does. The rest may read.
+    /// Opens a file in which the disk refuses some part as damaged, as a sealed disk does. The
+    /// other parts may still be readable.
     fn with_holes(file: Box<dyn DiskFile>) -> Result<Self, Error> {
         let len = file.len();
         let footer = len.saturating_sub(parity::FOOTER_BYTES as u64)..len;
@@ -122,7 +122,8 @@ impl WorldFile {
         Ok(holed)
     }
 
-    /// A sealed disk heals a file before we see it, and the file has to be mended all the same.
+    /// Notes whether the disk has healed `file` before we saw it, as a sealed disk does. The stored
+    /// file then still has to be mended.
     fn note_healing_by(&self, file: &dyn DiskFile) {
         if file.is_healed() {
             self.is_healed.store(true, Ordering::Relaxed);
@@ -187,7 +188,8 @@ impl WorldFile {
             return Ok(false);
         }
         let whole = |file: &dyn DiskFile| match read_range(file, 0..file.len()) {
-            // No bytes have no parity, so the file counts as beyond healing.
+            // The disk refuses the file as damaged. Empty bytes fail the check below, so the file
+            // then counts as beyond healing.
             Err(Error::Damaged(_)) => Ok(Vec::new()),
             bytes => bytes.inspect(|_| self.note_healing_by(file)),
         };
@@ -209,7 +211,8 @@ impl WorldFile {
         Ok(self.is_healed())
     }
 
-    /// [`heal`](Self::heal), from what is on disk as `name` now, even if this file is held in memory.
+    /// [`heal`](Self::heal), from what is on disk as `name` now, even if this file is held in
+    /// memory.
     ///
     /// # Errors
     /// When that file is missing or cannot be read.
@@ -228,8 +231,8 @@ impl WorldFile {
     }
 
     /// Makes `to` a sound file with this content and its parity. It is linked to `from`, the name
-    /// that this file was opened under, where that can be done and will do. Give the same name twice
-    /// to mend a file, or to bring back one that has been removed.
+    /// that this file was opened under, where that can be done and will do. Give the same name
+    /// twice to mend a file, or to bring back one that has been removed.
     ///
     /// # Errors
     /// When the file cannot be read, or the new one cannot be written.
@@ -281,25 +284,8 @@ impl WorldFile {
     }
 }
 
-/// Removes files that nothing needs. One that cannot be removed, as while a scanner holds it, stays.
-pub fn remove_all(disk: &dyn Disk, names: &[String]) {
-    freeing_elsewhere(disk, names, || names.iter().for_each(|name| drop(disk.remove(name))));
-}
-
-/// Runs `remove`, which removes or replaces the files `names`, without waiting for their space.
-///
-/// Unix frees a file's blocks when it is last closed, which can take longer than a small save. So
-/// some of the files are held open meanwhile, and closed on another thread.
-pub fn freeing_elsewhere(disk: &dyn Disk, names: &[String], remove: impl FnOnce()) {
-    let held = names.iter().take(if cfg!(unix) { MAX_HELD_OPEN } else { 0 });
-    let held: Vec<_> = held.filter_map(|name| disk.open(name).ok()).collect();
-    remove();
-    if !held.is_empty() {
-        parallel::drop_elsewhere(held);
-    }
-}
-
-/// Where the parity itself is damaged, the header still tells where the pack ends.
+/// Checks `file` against its parity. If the parity itself is damaged, the header still tells where
+/// the pack ends.
 fn check(file: &[u8]) -> Checked {
     match parity::check(file) {
         Checked::NoParity => {
@@ -311,23 +297,6 @@ fn check(file: &[u8]) -> Checked {
             pack.map_or(Checked::NoParity, |pack| Checked::Healed(pack.to_vec()))
         }
         checked => checked,
-    }
-}
-
-#[derive(Debug)]
-struct InMemory<'a>(&'a [u8]);
-
-impl DiskFile for InMemory<'_> {
-    fn len(&self) -> u64 {
-        self.0.len() as u64
-    }
-
-    fn read_at(&self, offset: u64, into: &mut [u8]) -> io::Result<()> {
-        let rest = usize::try_from(offset).ok().and_then(|start| self.0.get(start..));
-        into.copy_from_slice(
-            rest.and_then(|rest| rest.get(..into.len())).ok_or(ErrorKind::UnexpectedEof)?,
-        );
-        Ok(())
     }
 }
 

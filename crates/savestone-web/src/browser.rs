@@ -28,7 +28,8 @@ extern "C" {
 }
 
 thread_local! {
-    /// By game. Two parts of a page that open the same saves must not lock each other out.
+    /// The saves that are open or being opened, by game. They are shared, so that two parts of a
+    /// page that open the same saves do not lock each other out.
     static OPENINGS: RefCell<BTreeMap<String, Opening>> = RefCell::default();
 }
 
@@ -90,7 +91,8 @@ async fn write_back(storage: Storage, database: Database, _held_meanwhile: TabLo
         }
         Ok(())
     };
-    // On a desktop a failure that the game never takes is printed, but here standard error leads nowhere.
+    // On a desktop a failure that the game never takes is printed, but here standard error leads
+    // nowhere.
     let log = |failure: &io::Error| {
         web_sys::console::error_1(&format!("savestone: a change was not stored: {failure}").into());
     };

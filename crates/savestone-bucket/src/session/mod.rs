@@ -252,7 +252,8 @@ impl Session {
                 return Ok(());
             }
             if tries.next().is_none() {
-                // It is the lease that was lost, if it was, however many tries it took to learn that.
+                // If the lease was lost, that is the error to give, however many tries it took to
+                // learn it.
                 let state = self.state.lock();
                 edit(&mut Index::clone(&state.index), &state)?;
                 return Err(if is_conflict(&error) { lease::locked() } else { failed(error) });
@@ -273,7 +274,8 @@ impl State {
 
     /// Gives `name` this content, or removes it.
     pub(crate) fn set(&mut self, name: &str, content: Option<Content>) {
-        // A write that failed may still land, so a name that has been changed stays among the changes.
+        // A write that failed may still land, so a name that has been changed stays among the
+        // changes.
         if self.changes.contains_key(name) || self.index.files.get(name) != content.as_ref() {
             self.changes.insert(name.to_owned(), content);
         }

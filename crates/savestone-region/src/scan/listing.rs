@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 
 use savestone_disk::Disk;
-use savestone_store::{LOCK_FILE, SaveId};
+use savestone_store::__private::LOCK_FILE;
+use savestone_store::SaveId;
 
 use crate::stored::{FileId, Name};
 use crate::{Generation, StoreError};
 
 #[derive(Default, PartialEq, Eq)]
 pub(crate) struct Listing {
-    /// Those of a world that is saved in place.
+    /// The `.gen` and `.part` files of a world that is saved in place. Saved games' files are left
+    /// out.
     pub(crate) packs: BTreeSet<FileId>,
     pub(crate) rescues: BTreeSet<SaveId>,
     pub(crate) temporaries: Vec<String>,

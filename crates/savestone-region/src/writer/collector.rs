@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use savestone_disk::Disk;
+use savestone_store::__private::{FilesInUse, remove_all};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
-use savestone_store::world_file::{FilesInUse, remove_all};
 
 use crate::scan::{Description, Generations, Listing};
 use crate::stored::{FileId, Manifest, Opened};
@@ -59,7 +59,8 @@ impl Collector {
         self.unknown_needs_up_to.is_some()
     }
 
-    /// Saves reading the manifest of a generation that is open anyway.
+    /// Notes the needs of a generation that is open anyway, so that its manifest need not be read
+    /// again.
     pub(super) fn remember(&mut self, generation: Generation, manifest: &Manifest) {
         self.once_open.extend(manifest.files.iter().map(|file| file.id));
         self.needs.insert(generation, manifest.needs(generation));

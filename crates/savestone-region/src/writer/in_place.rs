@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use savestone_disk::{Disk, Lock, Memory, barrier};
+use savestone_disk::__private::{barrier, staged_name};
+use savestone_disk::{Disk, Lock, Memory};
 use savestone_store::Writer;
 use savestone_store::retention::Policy;
 
@@ -57,7 +58,8 @@ impl InPlace {
         let disk = &*options.disk;
         let listing = Listing::of(disk)?;
         if self.has_lock_file && !listing.has_lock_file {
-            // The folder may have been removed. The lock makes it again, as another writer's.
+            // The lock's file is gone, so the folder may have been removed. Locking makes the
+            // folder again, and the new folder may have another writer's id.
             match savestone_store::lock(disk) {
                 Ok(lock) => self.lock = lock,
                 // The lock that is held here does not depend on its file.
@@ -74,7 +76,8 @@ impl InPlace {
     /// Gives the number of the generation that is to follow `head`, once that is durable. Otherwise
     /// a power cut could keep the new one and lose the one that it builds on.
     pub(super) fn begin(&mut self, head: &View, listing: &Listing) -> Result<u64, StoreError> {
-        // A number is used once, even if its commit fails: the file might have been published anyway.
+        // A number is used once, even if its commit fails: the file might have been published
+        // anyway.
         self.last_sequence = self.last_sequence.max(listing.highest_sequence()).saturating_add(1);
         if let Some(generation) = head.generation().filter(|_| !self.is_head_durable) {
             barrier(&*head.options.disk).map_err(StoreError::unwritable)?;
@@ -135,7 +138,8 @@ impl InPlace {
             return Ok(self.collector.is_holding_back());
         };
         failed_sync.clone().map_or(Ok(()), Err)?;
-        // The commit stands without its pointer. But a disk that has just failed is not pruned.
+        // The commit has succeeded even if the pointer cannot be written. But nothing is pruned on
+        // a disk that has just failed.
         if Pointer::point_at(disk, *generation).is_ok()
             && let Some(new) = Description::of(manifest)
             && let Ok(rescued) = self.rescues.bases(disk, listing)
@@ -217,7 +221,8 @@ impl Shared {
             return Err(StoreError::NotFound.into());
         }
         let committed = committer.commit_as_it_is(self, Succession::Forgetting(writer))?;
-        // Left at one of theirs, the pointer would tell of a generation that has gone missing.
+        // The pointer moves first. If it still named one of the forgotten writer's generations, the
+        // next opening would report that one as missing.
         Pointer::write_firmly(disk, committed.generation).map_err(StoreError::not_durable)?;
         let removed = theirs.iter().try_for_each(|file| savestone_disk::remove(disk, &file.name()));
         removed.and_then(|()| disk.sync()).map_err(StoreError::not_durable)?;
@@ -232,7 +237,7 @@ fn tidy(options: &Options, scan: &Scan, writer: Writer) {
         lineages.iter().map(|it| it.id.writer).filter(|it| *it != writer).collect();
     for temporary in &scan.listing.temporaries {
         // Another machine may be writing that one at this moment.
-        let is_anothers = match savestone_disk::staged_name(temporary).and_then(Name::parse) {
+        let is_anothers = match staged_name(temporary).and_then(Name::parse) {
             Some(Name::Pack(file)) => others.contains(&file.stem().writer()),
             _ => false,
         };

@@ -34,8 +34,8 @@ impl Ancestry {
         Self { playthrough: Some(Playthrough::IN_PLACE), ..Self::default() }
     }
 
-    /// The game that goes on from `save`, while the saves `present` are in the folder. Each of those
-    /// that is a fork of it is acknowledged, so the caller has to report the unreported ones.
+    /// The game that goes on from `save`, while the saves `present` are in the folder. Each of
+    /// those that is a fork of it is acknowledged, so the caller has to report the unreported ones.
     pub fn continuing(save: &Lineage, present: &[&Lineage]) -> Self {
         let mut ancestry = Self::default();
         ancestry.advance(save);
@@ -90,12 +90,14 @@ impl Ancestry {
         self.add(Span { writer, after: stamp.saturating_sub(1), last: stamp });
     }
 
-    /// Whether a save made now would have nothing to record beyond being the next after `save`.
+    /// Whether `save` is this game's last save, and no other side of a fork has been acknowledged
+    /// since.
     pub fn is_just_after(&self, save: &Lineage) -> bool {
         self.parent == Some(save.id) && self.acknowledged == save.acknowledged
     }
 
-    /// The lineage of a save that `writer` makes at `now`, having seen stamps up to `highest_stamp`.
+    /// The lineage of a save that `writer` makes at `now`, having seen stamps up to
+    /// `highest_stamp`.
     pub fn next(&self, writer: Writer, highest_stamp: u64, now: SystemTime) -> Lineage {
         let known =
             self.follows.values().copied().chain(self.acknowledged.iter().map(|it| it.last));
@@ -116,9 +118,9 @@ impl Ancestry {
         }
     }
 
-    /// Records in `next`, which [`next`](Self::next) has given, the pause since its writer last saved
-    /// in this game. That keeps the saves of another copy of the folder with the same writer: see
-    /// [`Lineage::has_missed`]. `present` is every save in the folder.
+    /// Records in `next`, which [`next`](Self::next) has given, the pause since its writer last
+    /// saved in this game. That keeps the saves of another copy of the folder with the same writer:
+    /// see [`Lineage::has_missed`]. `present` is every save in the folder.
     pub fn record_pause(&self, next: &mut Lineage, present: &[&Lineage]) {
         if self.playthrough.is_some() {
             let seen = [&self.follows, &self.left_behind].map(|it| it.get(&next.id.writer));
@@ -139,9 +141,10 @@ impl Ancestry {
         self.seen_up_to = Some(save.id.stamp);
     }
 
-    /// Notes that `other` was there when `loaded` was loaded, and takes over its later pauses.
-    /// If the game that made `other` never saw `loaded`, it ran on a twin. `other` is then not noted,
-    /// so it lies in the next save's pause, and is kept.
+    /// Notes that `other` was in the folder when `loaded` was loaded, and takes over its later
+    /// pauses. But if the game that made `other` never saw `loaded`, it ran on a twin: another copy
+    /// of the folder with the same writer. `other` is then not noted, so it falls within the next
+    /// save's pause, and is kept.
     fn leave_behind(&mut self, other: &Lineage, loaded: &Lineage) {
         if other.has_missed(loaded) {
             return;

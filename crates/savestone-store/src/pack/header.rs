@@ -51,8 +51,8 @@ pub(super) struct Fields<'a> {
 pub struct Header {
     /// Why the file was written.
     pub role: Role,
-    /// Rises with each save in a folder, in steps of any size: it is the stamp of the lineage. Order
-    /// comes from this, and never from a file's time.
+    /// Rises with each save in a folder, in steps of any size: it is the stamp of the lineage.
+    /// Order comes from this, and never from a file's time.
     pub sequence: u64,
     /// Its playthrough, its time, and which saves it follows.
     pub lineage: Lineage,
@@ -188,7 +188,8 @@ impl Header {
             Some(frame) => Cow::Borrowed(frame),
             None => Cow::Owned(read_range(file, 0..frame_len)?),
         };
-        // The checksum comes first, so that rot in the format number is never "too new".
+        // The checksum is checked first, so that a damaged format number is never reported as "too
+        // new".
         checked::check(&frame, Tag::Header)?;
         let (fields, spelling) = Fields::parse(checked::payload(&frame))?;
         Ok(fields.into_header(spelling, frame_len)?)

@@ -44,7 +44,8 @@ pub struct Label<'a> {
     pub build: &'a str,
 }
 
-/// A [`Label`] with lineage, and all else that a save needs. The order of the fields is the stored format.
+/// A [`Label`] with lineage, and all else that a save needs. The order of the fields is the stored
+/// format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FullLabel {
     /// See [`Header::role`].
@@ -57,9 +58,10 @@ pub struct FullLabel {
     pub versions: Versions,
     /// See [`Header::build`].
     pub build: String,
-    /// The slot that it is saved in, which tells it from a player's copy of it.
+    /// The slot that the pack is saved in, which tells the original from a player's renamed copy.
     pub slot: String,
-    /// A fingerprint of each slot that is too damaged to tell its age, and is now known to be older.
+    /// A fingerprint of each slot that was too damaged to tell its age when this save was made. It
+    /// proves that those slots are older than this save.
     pub damage_seen: Vec<[u8; 8]>,
     /// See [`Header::world`].
     pub world: Option<WorldReference>,
