@@ -42,7 +42,7 @@ pub(crate) fn village(root: &Path) -> Fixtures<Simulation> {
     let content = build.definitions();
     // At this seed and tick every list has a record in it, so a new version's save is populated.
     let fixtures = Fixtures::new(root.join("fixtures/village")).seed(1634).ticks(146);
-    fixtures.content_ids(content.ids.clone())
+    fixtures.content_ids(content.ledger.clone())
 }
 
 /// The same for the regional game. Its content ids are the village's, and are checked there.

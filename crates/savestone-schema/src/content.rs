@@ -36,7 +36,7 @@ where
     T: Serialize + DeserializeOwned,
     Stocks: IntoIterator<Item = &'a mut Stock>,
 {
-    if today.ids.update(record)?.is_empty() {
+    if today.ledger.update(record)?.is_empty() {
         return Ok(());
     }
     stocks(record).into_iter().try_for_each(restack)

@@ -25,9 +25,9 @@ pub struct Definitions {
     pub topics: Vec<TopicId>,
     /// The map.
     pub terrain: Box<dyn Terrain>,
-    /// The ids in these lists, and what became of all others. [`with_ledger`](Self::with_ledger)
+    /// What became of each id that is not in these lists. [`with_ledger`](Self::with_ledger)
     /// fills it in.
-    pub ids: ContentIds,
+    pub ledger: ContentIds,
 }
 
 /// What every fact about an action must look like.
@@ -72,7 +72,7 @@ impl Definitions {
         today.extend(self.enemies.iter().map(DefinedId::key));
         today.extend(self.topics.iter().map(DefinedId::key));
         ledger.check(&today)?;
-        Ok(Self { ids: content::ids(ledger, today), ..self })
+        Ok(Self { ledger: content::ids(ledger, today), ..self })
     }
 
     /// The id is defined today, or the ledger has retired it.
@@ -84,7 +84,7 @@ impl Definitions {
     /// Someone may hold this stack, or it may lie on the ground, and a load would leave it there.
     pub(crate) fn holdable(&self, Stack { item, quantity }: Stack) -> Result<(), Fault> {
         let (kind, id) = item.key();
-        if !item.is_defined(self) && self.ids.ledger().fate(kind, id) == Some(Fate::Dropped) {
+        if !item.is_defined(self) && self.ledger.ledger().fate(kind, id) == Some(Fate::Dropped) {
             return Err(fault(FaultKind::UnknownId, "item", format!("a load would drop `{id}`")));
         }
         self.defined("item", item)?;
@@ -93,7 +93,7 @@ impl Definitions {
 
     #[cold]
     pub(crate) fn retired(&self, field: &str, (kind, id): (&str, &str)) -> Result<(), Fault> {
-        match self.ids.ledger().fate(kind, id) {
+        match self.ledger.ledger().fate(kind, id) {
             Some(Fate::Kept | Fate::Dropped) => Ok(()),
             _ => Err(fault(FaultKind::UnknownId, field, format!("no {kind} `{id}` is defined"))),
         }

@@ -80,7 +80,7 @@ impl Build {
             enemies: content::ENEMIES.into(),
             topics: content::TOPICS.into(),
             terrain: Box::new(Valley { pond_capacity: balance.pond_capacity }),
-            ids: ContentIds::default(),
+            ledger: ContentIds::default(),
         };
         let ledger = Ledger::from_json(include_str!("../content/ledger.json"))?;
         let definitions = definitions.with_ledger(ledger)?;

@@ -64,7 +64,7 @@ impl EventSegmentRecord {
 
 impl Rules<EventSegmentRecord> for RegionalRules {
     fn normalise(&self, segment: &mut EventSegmentRecord, _: u32) -> Result<(), Fault> {
-        self.definitions.ids.update(segment).map(drop)
+        self.definitions.ledger.update(segment).map(drop)
     }
 
     fn validate(&self, segment: &EventSegmentRecord) -> Result<(), Fault> {
