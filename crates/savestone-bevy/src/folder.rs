@@ -1,13 +1,15 @@
 //! The slots as a menu uses them, in turn with the requests that have not started yet.
 
 use std::collections::VecDeque;
+use std::fmt::Debug;
 use std::ops::Deref;
 
 use parking_lot::Mutex;
-use savestone_slots::{Error, Playthrough, Saved, Slots, Standing};
+use savestone_slots::{Damage, Error, ExportedFile, Playthrough, Saved, Slots, Standing};
 
 use crate::registry::SavedTypes;
 use crate::request::{Change, Request, held_back};
+use crate::world_record::WorldRecord;
 
 /// The game's [`Slots`], from [`Saves::slots`](crate::Saves::slots). It has all of their methods.
 ///
@@ -19,6 +21,14 @@ use crate::request::{Change, Request, held_back};
 pub struct SaveFolder {
     pub(crate) slots: Slots<SavedTypes>,
     pub(crate) queue: Mutex<Queue>,
+    /// Set if the game has terrain.
+    pub(crate) bundles: Option<Box<dyn Bundles>>,
+}
+
+/// Carries a saved game with terrain as one file.
+pub(crate) trait Bundles: Debug + Send + Sync {
+    fn export(&self, slot: &str) -> Result<ExportedFile, Error>;
+    fn import(&self, file: &ExportedFile) -> Result<Saved, Error>;
 }
 
 /// The requests that have not started yet.
@@ -89,6 +99,32 @@ impl SaveFolder {
     /// As that, and [`Error::Unwritable`] while a request for `slot` is waiting.
     pub fn import(&self, slot: &str, json: &str) -> Result<Saved, Error> {
         self.check_no_request_for(slot).and_then(|()| self.slots.import(slot, json))
+    }
+
+    /// [`Slots::export_file`], for a saved game with or without terrain.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn export_file(&self, slot: &str) -> Result<ExportedFile, Error> {
+        match self.bundles.as_ref().map(|bundles| bundles.export(slot)) {
+            // The save may date from before the game had terrain.
+            None | Some(Err(Error::WrongWorld(_))) => self.slots.export_file(slot),
+            Some(exported) => exported,
+        }
+    }
+
+    /// [`Slots::import_file`], for a saved game with or without terrain. It is checked against the
+    /// types that this build has registered.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn import_file(&self, file: &ExportedFile) -> Result<Saved, Error> {
+        match self.bundles.as_ref().map(|bundles| bundles.import(file)) {
+            None | Some(Err(Error::Damaged(Damage::NotAPack))) => {
+                self.slots.import_file::<WorldRecord>(file)
+            }
+            Some(imported) => imported,
+        }
     }
 
     fn in_turn(

@@ -68,7 +68,7 @@ pub use registry::SavedTypes;
 pub use restore::{Restoring, WorldReport};
 pub use runner::NewGame;
 pub use saves::Saves;
-pub use savestone_slots::{Details, Error, Place, Slots, Standing};
+pub use savestone_slots::{Details, Error, ExportedFile, Place, Slots, Standing};
 pub use summary::Summary;
 #[cfg(feature = "worlds")]
 pub use terrain::Terrain;

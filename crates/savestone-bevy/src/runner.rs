@@ -68,7 +68,7 @@ impl Runner {
         world.resource_scope(|world, mut saves: Mut<Saves>| {
             saves.set_slots(slots);
             saves.opened = Some(opened);
-            self.storage.open(world, &saves.folder);
+            self.storage.open(world, &mut saves.folder);
         });
     }
 

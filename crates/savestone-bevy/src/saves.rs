@@ -140,7 +140,11 @@ impl Saves {
 
     /// Starts no request until `opened` is set.
     pub(crate) fn new(slots: Slots, types: SavedTypes) -> Self {
-        let folder = SaveFolder { slots: slots.with_rules(types.clone()), queue: <_>::default() };
+        let folder = SaveFolder {
+            slots: slots.with_rules(types.clone()),
+            queue: <_>::default(),
+            bundles: None,
+        };
         Self { folder, types, opened: None, has_running_jobs: false, stop: None }
     }
 

@@ -1,9 +1,10 @@
 //! How a world becomes a saved game in the slots, and comes back.
 
 use bevy_ecs::prelude::*;
-use savestone_slots::{Error, LoadReport, Saved, Slots};
+use savestone_slots::{Error, LoadReport, Saved};
 
 use crate::capture::Capture;
+use crate::folder::SaveFolder;
 use crate::registry::SavedTypes;
 use crate::request::{SaveCall, SaveRequest, Source, Work};
 use crate::stage::Staged;
@@ -13,7 +14,7 @@ use crate::world_record::WorldRecord;
 /// to the [`Work`] that it returns.
 pub(crate) trait Storage: Send + Sync {
     /// Called once, when the slots are open.
-    fn open(&self, _world: &mut World, _slots: &Slots<SavedTypes>) {}
+    fn open(&self, _world: &mut World, _folder: &mut SaveFolder) {}
 
     fn save(&self, world: &mut World, capture: Capture, request: SaveRequest) -> Work<Saved>;
 

@@ -10,11 +10,12 @@ use bevy_ecs::prelude::*;
 use savestone_record::{Fault, FaultKind, Record, Rules};
 use savestone_region::{self as region, ChunkRules, InSlots, Key, Options};
 use savestone_slots::__private::{Replacing, Target};
-use savestone_slots::{Error, LoadReport, Saved, Slots};
+use savestone_slots::{Error, ExportedFile, LoadReport, Saved, Slots};
 use savestone_store::versions::check_not_ahead;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::capture::Capture;
+use crate::folder::{Bundles, SaveFolder};
 use crate::registry::SavedTypes;
 use crate::request::{SaveCall, SaveRequest, Source, Work};
 use crate::stage::Staged;
@@ -62,12 +63,13 @@ impl Worlds {
 }
 
 impl Storage for Worlds {
-    fn open(&self, world: &mut World, slots: &Slots<SavedTypes>) {
+    fn open(&self, world: &mut World, folder: &mut SaveFolder) {
         let types = world.resource::<SavedTypes>().clone();
-        let options = (self.declare)(region::World::in_slots(slots))
+        let options = (self.declare)(region::World::in_slots(&folder.slots))
             .kind_with::<EntitiesChunk>(ChunkChecks(types.clone()))
             .with_part_versions(move || types.now().versions());
         world.insert_resource(Terrain(options.new_game()));
+        folder.bundles = Some(Box::new(options.clone()));
         world.insert_resource(WorldOptions(options));
     }
 
@@ -124,6 +126,16 @@ impl Storage for Worlds {
 
     fn new_game(&self, world: &World, staged: &mut Staged) {
         add_terrain(staged, world.resource::<WorldOptions>().0.new_game());
+    }
+}
+
+impl Bundles for Options<InSlots> {
+    fn export(&self, slot: &str) -> Result<ExportedFile, Error> {
+        self.export_file(slot).map_err(as_without_terrain)
+    }
+
+    fn import(&self, file: &ExportedFile) -> Result<Saved, Error> {
+        self.import_file(file).map_err(as_without_terrain)
     }
 }
 

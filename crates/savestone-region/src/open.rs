@@ -146,7 +146,8 @@ impl Options {
     pub(crate) fn unknown_kinds(&self, state: &State) -> impl Iterator<Item = Notice> {
         // A tool such as the command line declares no kinds, and is not told that each is unknown.
         let stored = state.manifest.versions.keys().filter(|_| !self.kinds.is_empty());
-        stored.filter(|name| self.kinds.named(name).is_none()).cloned().map(Notice::UnknownKind)
+        let known = self.kinds.versions();
+        stored.filter(move |name| !known.contains_key(*name)).cloned().map(Notice::UnknownKind)
     }
 
     fn report(&self, scan: &Scan) -> OpenReport {

@@ -168,5 +168,6 @@ fn open(options: &Options, file: &SaveFile) -> Result<State, StoreError> {
         details => details?,
     };
     state.details = Some(Arc::new(details));
+    state.slot_versions = Arc::new(file.header().versions.clone());
     Ok(state)
 }

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use savestone_disk::DiskFile;
 use savestone_store::__private::{FilesInUse, read_indexes_ahead};
+use savestone_store::Versions;
 use savestone_store::pack::Dictionary;
 use savestone_store::{Damage, Details, Limits, Part};
 use savestone_store::{Payload, Spelling};
@@ -88,6 +89,9 @@ pub(crate) struct State {
     /// The details of a saved game, which come from its slot. Any other world has them in its
     /// files.
     pub(crate) details: Option<Arc<Details>>,
+    /// The versions that a saved game's slot lists. Beyond the manifest's, they have those of the
+    /// build that saved it, and of the parts inside a chunk, such as Bevy's components.
+    pub(crate) slot_versions: Arc<Versions>,
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) files: BTreeMap<FileNo, InUse>,
     pub(crate) content_bytes: ContentBytes,
@@ -99,10 +103,16 @@ pub(crate) struct State {
 pub(crate) type FileTrouble = (FileId, StoreError);
 
 impl State {
+    /// The versions that a copy of this generation has to name, wherever it goes.
+    pub(crate) fn versions_of_a_copy(&self) -> Versions {
+        raised(self.manifest.versions.clone(), Versions::clone(&self.slot_versions))
+    }
+
     pub(crate) fn empty() -> Self {
         Self {
             generation: None,
             details: None,
+            slot_versions: Arc::default(),
             manifest: Arc::default(),
             files: BTreeMap::new(),
             content_bytes: ContentBytes::default(),
@@ -297,4 +307,13 @@ impl Located<'_> {
 #[inline]
 fn shard_of(key: &Key) -> usize {
     usize::from(FixedState::default().hash_one(key).to_le_bytes()[3]) % SHARDS
+}
+
+/// The higher version of each kind.
+pub(crate) fn raised(mut versions: Versions, others: Versions) -> Versions {
+    for (kind, other) in others {
+        let version = versions.entry(kind).or_default();
+        *version = other.max(*version);
+    }
+    versions
 }

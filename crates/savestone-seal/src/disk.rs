@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use savestone_disk::{Disk, DiskFile, Entry, Lock, Memory, Refusal, WhenDurable, stage};
+use savestone_store::Damage;
 
-use crate::file::{Found, SealedFile, Stored};
+use crate::file::{Found, Refused, SealedFile, Stored};
 use crate::key::SealKey;
 use crate::layout::{Header, Parity, seal};
 
@@ -47,6 +48,18 @@ impl Sealed {
         Ok(SealedFile::new(stored, header, key.ok_or(Refusal::WrongKey)?))
     }
 
+    fn unsealed(&self, file: Box<dyn DiskFile>) -> io::Result<Box<dyn DiskFile>> {
+        let stored = Stored::new(file)?;
+        match stored.identify()? {
+            Found::Sealed(header) => self.with_its_key(stored, header)?.checked(),
+            Found::PlainSave | Found::Unknown if self.accepts_plain => Ok(Box::new(stored)),
+            // A plain save is refused, and is not called damaged. A damaged file would be passed
+            // over and set aside, and this may be the player's only save.
+            Found::PlainSave => Err(Refusal::WrongKey.into()),
+            Found::Unknown => Ok(Box::new(stored.into_refused()?)),
+        }
+    }
+
     fn sealing(&self, parts: &[&[u8]]) -> io::Result<Vec<u8>> {
         seal(&self.key, parts, Parity::like(parts), &[])
     }
@@ -64,14 +77,14 @@ impl Disk for Sealed {
     }
 
     fn open(&self, name: &str) -> io::Result<Box<dyn DiskFile>> {
-        let stored = Stored::new(self.inner.open(name)?)?;
-        match stored.identify()? {
-            Found::Sealed(header) => self.with_its_key(stored, header)?.checked(),
-            Found::PlainSave | Found::Unknown if self.accepts_plain => Ok(Box::new(stored)),
-            // A plain save is refused, and is not called damaged. A damaged file would be passed
-            // over and set aside, and this may be the player's only save.
-            Found::PlainSave => Err(Refusal::WrongKey.into()),
-            Found::Unknown => Ok(Box::new(stored.into_refused()?)),
+        let file = self.inner.open(name)?;
+        let len = file.len();
+        match self.unsealed(file) {
+            // The disk has fewer bytes than it says, as when a bucket has lost the object.
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                Ok(Box::new(Refused { len, damage: Damage::CutShort }))
+            }
+            opened => opened,
         }
     }
 

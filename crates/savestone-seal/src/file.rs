@@ -248,8 +248,8 @@ impl DiskFile for SealedFile {
 /// A file of which nothing can be trusted. It opens, as any damaged file does, and its reads fail.
 #[derive(Debug)]
 pub(crate) struct Refused {
-    len: u64,
-    damage: Damage,
+    pub(crate) len: u64,
+    pub(crate) damage: Damage,
 }
 
 impl DiskFile for Refused {

@@ -3,7 +3,7 @@
 //! A file's content stays the same, and its new bytes replace the old in one step. So whenever the
 //! power fails, each file is whole under one key or the other, and the saves read as they did.
 
-use std::io;
+use std::io::{self, ErrorKind};
 
 use savestone_disk::{Disk, is_temporary, remove, stage};
 use savestone_store::__private::{LOCK_FILE, Remains};
@@ -52,7 +52,11 @@ impl Sealed {
 
         let (mut resealed, mut outcome) = (Resealed::default(), Ok(()));
         for name in names {
-            let done = self.step_for(&name).map_err(Error::unreadable).and_then(|step| {
+            let step = match self.step_for(&name) {
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(Step::Report),
+                step => step,
+            };
+            let done = step.map_err(Error::unreadable).and_then(|step| {
                 match step {
                     Step::Leave => {}
                     Step::Report => resealed.unrecognised.push(name),

@@ -86,6 +86,7 @@ impl<R> Slots<R> {
         save.load_with::<T>(&*self.rules)?;
         store.writing(|writing| {
             let (disk, slot) = (&*store.disk, writing.listing.free_slot(&file.name, header.role));
+            writing.note_own(header.lineage.id);
             let staged = stage(disk, &Suffix::Current.file_name(&slot), &[&bytes]);
             staged.and_then(|it| it.publish()).map_err(Error::unwritable)?;
             disk.sync().map_err(Error::not_durable)?;

@@ -174,8 +174,8 @@ impl Writing<'_> {
         prove: impl FnOnce() -> Result<(), Fault>,
     ) -> Result<Saved, Error> {
         let (store, Content { kind: root, versions, payload, world }) = (self.store, content);
-        let mut ancestry = store.games.lock().entry(root).or_default().ancestry.clone();
-        self.check_not_overtaken(target, &mut ancestry)?;
+        let ancestry = store.games.lock().entry(root).or_default().ancestry.clone();
+        self.check_not_overtaken(&ancestry)?;
         let lineage = self.next_lineage(&ancestry)?;
         let listing = &self.listing;
         let (role, slot, stored) = match target {

@@ -9,7 +9,7 @@ use savestone_disk::{Disk, Memory};
 use savestone_store::lineage::Ancestry;
 use savestone_store::world_file::SharedFile;
 
-use crate::{Limits, Spelling, Writer};
+use crate::{Limits, SaveId, Spelling, Writer};
 
 const DEFAULT_AUTOSAVES_KEPT: NonZeroUsize = NonZeroUsize::new(3).unwrap();
 
@@ -37,6 +37,8 @@ pub(crate) struct Session {
     /// The last stamp that was given. It keeps stamps rising even if the save with that stamp
     /// cannot be read and the clock goes back.
     pub(crate) last_stamp: u64,
+    /// On a shared disk, the saves that this process has made or imported, and that are still there.
+    pub(crate) own_saves: BTreeSet<SaveId>,
     /// World files that this process has left unreferenced, and has not removed yet.
     pub(crate) released: BTreeSet<SharedFile>,
     /// The files of slots that were healed as they were loaded, and have not been mended yet.

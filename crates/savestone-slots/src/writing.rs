@@ -1,13 +1,14 @@
 //! The right to change a folder of slots.
 
+use std::collections::BTreeSet;
+
 use parking_lot::MutexGuard;
 use savestone_disk::Lock;
 use savestone_store::lineage::Ancestry;
 
 use crate::listing::Listing;
-use crate::save::Target;
 use crate::store::{Session, Store};
-use crate::{Error, Lineage, Writer, last_stamp, name};
+use crate::{Error, Lineage, SaveId, Writer, last_stamp, name};
 
 /// A folder that no other thread or process is changing, and what is in it.
 pub(crate) struct Writing<'s> {
@@ -68,32 +69,36 @@ impl<'s> Writing<'s> {
         Ok(())
     }
 
-    /// On a shared disk, refuses to save where another server has saved the same game meanwhile.
-    /// The servers are one writer, so that save would pass for this play's own past, and be pushed
-    /// out.
-    pub(crate) fn check_not_overtaken(
-        &self,
-        target: Target<'_>,
-        ancestry: &mut Ancestry,
-    ) -> Result<(), Error> {
+    /// On a shared disk, refuses to save a game that another server has saved meanwhile, under any
+    /// name. The servers are one writer, so the other's save would pass for this play's own past,
+    /// and this one would hide it from Continue.
+    pub(crate) fn check_not_overtaken(&mut self, ancestry: &Ancestry) -> Result<(), Error> {
         if !self.store.disk.is_shared() {
             return Ok(());
         }
-        ancestry.note_rivals(self.listing.headers().map(|header| &header.lineage));
-        let files: Vec<_> = match target {
-            Target::Slot(slot, _) => {
-                self.listing.spelt(slot).iter().flat_map(|it| &it.files).collect()
-            }
-            Target::Series(series) => self.listing.series(series).map(|(_, file)| file).collect(),
-        };
-        for file in files.into_iter().filter(|file| file.suffix.is_save()) {
+        let mut still_there = BTreeSet::new();
+        for file in self.listing.files().filter(|file| file.suffix.is_save()) {
             match file.header() {
-                Ok(header) if ancestry.is_rival(&header.lineage) => return Err(Error::LockLost),
-                Err(error) if error.is_out_of_reach() => return Err(error),
+                Ok(header) if self.session.own_saves.contains(&header.lineage.id) => {
+                    still_there.insert(header.lineage.id);
+                }
+                Ok(header) if ancestry.has_not_seen(&header.lineage) => {
+                    return Err(Error::LockLost);
+                }
+                // It may be the other server's.
+                Err(error @ Error::Unreadable(_)) => return Err(error),
                 _ => {}
             }
         }
+        self.session.own_saves = still_there;
         Ok(())
+    }
+
+    /// Notes that the save `id` comes from this process, and so from no other server.
+    pub(crate) fn note_own(&mut self, id: SaveId) {
+        if self.store.disk.is_shared() {
+            self.session.own_saves.insert(id);
+        }
     }
 
     /// The lineage of a save that is made now, and is later than everything in the folder.
@@ -111,6 +116,7 @@ impl<'s> Writing<'s> {
         let present: Vec<_> = self.listing.headers().map(|header| &header.lineage).collect();
         ancestry.record_pause(&mut lineage, &present);
         self.session.last_stamp = lineage.id.stamp;
+        self.note_own(lineage.id);
         Ok(lineage)
     }
 }

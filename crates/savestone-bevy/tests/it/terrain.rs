@@ -152,3 +152,37 @@ fn a_world_that_was_saved_without_its_entities_does_not_load() {
     assert!(matches!(app.load(), Err(Error::Invalid(_))));
     assert_eq!(depths(&mut app), [Some(1); 2]);
 }
+
+#[record(kind = "shield", version = 2, steps = [savestone_migrate::unchanged])]
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct LaterShield(u32);
+
+#[test]
+fn a_file_from_a_later_build_is_too_new_to_import_and_stays_so_if_a_tool_imports_it() {
+    let mut later = mine(&SimDisk::new());
+    dig(later.save_component::<LaterShield>(), 1);
+    later.save().unwrap();
+    let file = later.saves().slots().export_file("slot").unwrap();
+
+    let mut app = mine(&SimDisk::new());
+    app.save_component::<Shield>().spawn(Tag(0));
+    assert!(matches!(app.saves().slots().import_file(&file), Err(Error::TooNew(_))));
+    savestone_region::World::in_slots(app.saves().slots()).import_file(&file).unwrap();
+    assert!(matches!(app.save(), Err(Error::TooNew(_))));
+}
+
+#[test]
+fn an_exported_game_imports_with_chunks_with_none_and_from_before_it_had_terrain() {
+    let (mut dug, mut empty) = (mine(&SimDisk::new()), mine(&SimDisk::new()));
+    dig(&mut dug, 1);
+    let mut flat = App::new();
+    flat.add_plugins(SavestonePlugin::new(Slots::on(SimDisk::new())));
+    for from in [&mut dug, &mut empty, &mut flat] {
+        from.save().unwrap();
+        let file = from.saves().slots().export_file("slot").unwrap();
+        let mut app = mine(&SimDisk::new());
+        assert_eq!(app.saves().slots().import_file(&file).unwrap().slot, "slot");
+        assert_eq!(app.saves().slots().export_file("slot").unwrap().name, file.name);
+        app.load().unwrap();
+    }
+}

@@ -170,11 +170,48 @@ fn of_two_servers_that_loaded_one_save_only_the_first_saves_over_it() {
         assert_eq!(latest(&second), 2);
         save(&second, 3).unwrap();
         assert!(matches!(save(&first, 100), Err(StoreError::LockLost)));
-        // Its state is not lost: it can go under another name, which still does not free this one.
+        // Under any other name it would become the latest save, and hide the other's progress.
+        for other_way in ways {
+            assert!(matches!(other_way(&first, 100), Err(StoreError::LockLost)));
+        }
+        assert!(matches!(first.save("aside", &Field::small(100)), Err(StoreError::LockLost)));
+        // Its state is not lost: it can be kept as another playthrough.
+        first.new_game::<Field>();
         first.save("aside", &Field::small(100)).unwrap();
-        assert!(matches!(save(&first, 101), Err(StoreError::LockLost)));
         save(&second, 4).unwrap();
     }
+}
+
+#[test]
+fn another_servers_save_that_cannot_be_read_just_then_is_not_saved_past() {
+    let mock = Mock::default();
+    Slots::on(mock.bucket()).save("hero", &Field::small(1)).unwrap();
+    let link = mock.link();
+    let [stale, live] = [link.bucket(), mock.bucket()].map(Slots::on);
+    [&stale, &live].iter().for_each(|it| drop(it.load_latest::<Field>().unwrap()));
+    live.save("hero", &Field::small(50)).unwrap();
+
+    link.follow(|it| (it == Request::ReadBlob).then_some(Fault::Dropped));
+    assert!(matches!(stale.save("aside", &Field::small(2)), Err(StoreError::Unreadable(_))));
+    link.mend();
+    assert!(matches!(stale.save("hero", &Field::small(3)), Err(StoreError::LockLost)));
+    assert_eq!(saved_turn(&mock.bucket()), 50);
+}
+
+#[test]
+fn a_server_is_not_overtaken_by_its_own_restore_or_import() {
+    let (mock, elsewhere) = (Mock::default(), Slots::on(Mock::default().bucket()));
+    let slots = Slots::on(mock.bucket());
+    (1..=2).for_each(|turn| drop(slots.save("hero", &Field::small(turn)).unwrap()));
+    slots.restore("hero", Standing::Backup).unwrap();
+    slots.save("hero", &Field::small(3)).unwrap();
+
+    elsewhere.import_file::<Field>(&slots.export_file("hero").unwrap()).unwrap();
+    elsewhere.load::<Field>("hero").unwrap();
+    elsewhere.save("hero", &Field::small(4)).unwrap();
+    slots.import_file::<Field>(&elsewhere.export_file("hero").unwrap()).unwrap();
+    slots.save("hero", &Field::small(5)).unwrap();
+    assert_eq!(saved_turn(&mock.bucket()), 5);
 }
 
 #[test]

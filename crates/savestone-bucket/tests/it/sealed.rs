@@ -6,7 +6,7 @@ use savestone_region::{StoreError, World};
 use savestone_seal::{SealKey, Sealed};
 use savestone_slots::Slots;
 
-use crate::game::{Field, fill, key, play, store_error};
+use crate::game::{Field, fill, key, play, store_error, turn_of};
 use crate::mock::Mock;
 
 fn sealed(bucket: Bucket) -> Sealed {
@@ -52,4 +52,36 @@ fn a_slot_refuses_a_save_that_has_been_overtaken() {
     second.load::<Field>("hero").unwrap();
     first.save("hero", &Field::small(2)).unwrap();
     assert!(matches!(second.save("hero", &Field::small(3)), Err(StoreError::LockLost)));
+}
+
+/// Runs `save`, and then loses the objects that it has made.
+fn losing_what_is_saved(mock: &Mock, save: impl FnOnce()) {
+    let before = mock.blobs();
+    save();
+    mock.blobs().iter().filter(|it| !before.contains(it)).for_each(|it| mock.delete(it));
+}
+
+#[test]
+fn a_world_that_has_lost_an_object_opens_the_generation_before() {
+    let mock = Mock::default();
+    let mut world = open(mock.bucket());
+    play(&mut world, 1).unwrap();
+    losing_what_is_saved(&mock, || play(&mut world, 2).unwrap());
+    drop(world);
+    assert_eq!(turn_of(&open(mock.bucket()).view()), 1);
+}
+
+#[test]
+fn a_slot_that_has_lost_its_object_loads_its_backup() {
+    let mock = Mock::default();
+    let slots = Slots::on(sealed(mock.bucket()));
+    slots.save("hero", &Field::small(1)).unwrap();
+    losing_what_is_saved(&mock, || drop(slots.save("hero", &Field::small(2)).unwrap()));
+
+    assert_eq!(sealed(mock.bucket()).reseal().unwrap().unrecognised, ["hero.sav"]);
+    let slots = Slots::on(sealed(mock.bucket()));
+    let (field, report) = slots.load_latest::<Field>().unwrap();
+    assert!(field.turn == 1 && report.recovered.is_some());
+    slots.save("hero", &Field::small(3)).unwrap();
+    slots.delete("hero").unwrap();
 }

@@ -33,6 +33,7 @@ impl View {
         let mut manifest = Manifest {
             files: Vec::new(),
             lineage: Some(lineage),
+            versions: self.state.versions_of_a_copy(),
             ..Manifest::clone(&self.state.manifest).without_history()
         };
         for file in self.state.packs() {

@@ -14,7 +14,7 @@ use super::draft::Draft;
 use super::history::Succession;
 use super::{Change, Committer, Home, Shared, Surroundings, Ticket, Work, rescue};
 use crate::scan::Listing;
-use crate::state::State;
+use crate::state::{State, raised};
 use crate::stored::{FileId, Owner};
 use crate::{Details, Error, Key, StoreError, View, Writer};
 
@@ -146,11 +146,7 @@ impl View {
     /// This generation in the files of `owner`, and the versions that it takes to play on from it.
     fn reference(&self, owner: Writer) -> (WorldReference, Versions) {
         let files = self.state.packs().map(|file| file.reference.id.as_shared()).collect();
-        let mut versions = self.state.manifest.versions.clone();
-        for (kind, declared) in self.options.kinds.versions() {
-            let version = versions.entry(kind).or_default();
-            *version = declared.max(*version);
-        }
+        let versions = raised(self.state.manifest.versions.clone(), self.options.kinds.versions());
         (WorldReference { owner, files }, versions)
     }
 
@@ -161,6 +157,7 @@ impl View {
         slots.check_request(target, &details)?;
         let survey = slots.survey()?;
         let (world, versions) = self.reference(survey.writer);
+        let versions = raised(versions, self.state.versions_of_a_copy());
         let files = world.files.clone();
         let copy = || {
             for (pack, file) in self.state.packs().zip(&files) {

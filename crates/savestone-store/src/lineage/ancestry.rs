@@ -25,7 +25,6 @@ pub struct Ancestry {
     left_behind: BTreeMap<Writer, u64>,
     /// The highest stamp in the folder when the game was last loaded or saved, if that is known.
     seen_up_to: Option<u64>,
-    rivals: BTreeSet<SaveId>,
 }
 
 impl Ancestry {
@@ -67,20 +66,10 @@ impl Ancestry {
         Self { seen_up_to: Some(stamp), ..self }
     }
 
-    /// Notes which of the saves `present` another play of this game has made since this one was
-    /// loaded. Call it before each save, which would otherwise hide them behind its own stamp.
-    pub fn note_rivals<'a>(&mut self, present: impl Iterator<Item = &'a Lineage>) {
-        let is_new = |it: &Lineage| {
-            self.playthrough == Some(it.playthrough)
-                && self.seen_up_to.is_some_and(|seen| it.id.stamp > seen)
-        };
-        self.rivals =
-            present.filter(|it| is_new(it) || self.is_rival(it)).map(|it| it.id).collect();
-    }
-
-    /// Whether `save` is one that [`note_rivals`](Self::note_rivals) has found.
-    pub fn is_rival(&self, save: &Lineage) -> bool {
-        self.rivals.contains(&save.id)
+    /// Whether `save` is of this game, and was made after this play last loaded or saved.
+    pub fn has_not_seen(&self, save: &Lineage) -> bool {
+        self.playthrough == Some(save.playthrough)
+            && self.seen_up_to.is_some_and(|seen| save.id.stamp > seen)
     }
 
     /// Notes that the player has turned away from `side`, so that no later save follows it.

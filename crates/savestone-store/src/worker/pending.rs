@@ -126,8 +126,8 @@ impl<T, E: From<Error>> Reply<T, E> {
     }
 
     /// Lets the handle give out the result, or the error `lost` if the disk has undone the work.
-    /// Returns whether the game will hear of that, which it does not if it has taken the result
-    /// already.
+    /// Returns whether the handle will tell the game of that. It will not if it has been dropped,
+    /// or has given its result already.
     pub(super) fn confirm(self, lost: Option<&io::Error>) -> bool {
         let failure =
             lost.map(|it| E::from(Error::unwritable(io::Error::new(it.kind(), it.to_string()))));
@@ -143,10 +143,6 @@ impl<T, E: From<Error>> Reply<T, E> {
                 // game's code.
                 drop((outcome, replaced));
                 waker.into_iter().for_each(Waker::wake);
-                true
-            }
-            Outcome::Abandoned => {
-                failure.into_iter().for_each(|it| self.unclaimed.add(it));
                 true
             }
             _ => false,

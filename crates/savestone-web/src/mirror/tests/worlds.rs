@@ -139,3 +139,16 @@ fn a_blocking_commit_or_save_that_was_lost_is_reported_and_made_good_by_the_next
         assert_eq!(tiles(&view)[&Key::location("a")], "a castle");
     }
 }
+
+#[test]
+fn flushing_the_slots_tells_of_a_lost_saved_game() {
+    let mut browser = Browser::new();
+    let slots = Slots::on(browser.disk.clone());
+    let mut world = World::in_slots(&slots).kind::<Tile>().new_game();
+    browser.leave_room(Some(0));
+    world.put(Key::location("a"), Tile("a castle".into())).unwrap();
+    drop(world.save_in_background("slot", Details::default()));
+    let flushed = browser.run(slots.flush_async());
+    assert!(slots.list().unwrap().is_empty());
+    assert!(matches!(flushed, Err(savestone_slots::Error::Unwritable(_))));
+}
