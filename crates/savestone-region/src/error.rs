@@ -62,6 +62,13 @@ pub enum Error {
     Undeclared(&'static str),
 }
 
+/// So that `?` takes a fault from `Opaque::decode` and the like.
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Store(fault.into())
+    }
+}
+
 /// So that one `?` takes the errors of slots and of worlds.
 impl From<Error> for StoreError {
     fn from(error: Error) -> Self {

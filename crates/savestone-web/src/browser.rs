@@ -50,9 +50,8 @@ pub(crate) async fn open(game: &str) -> Result<Storage, Error> {
     opening.result.get().cloned().unwrap_or_else(unfinished)
 }
 
-pub(crate) fn open_then(game: &str, start: impl FnOnce(Result<Storage, Error>) + 'static) {
-    let game = game.to_owned();
-    spawn_local(async move { start(open(&game).await) });
+pub(crate) fn run(game: impl Future<Output = ()> + 'static) {
+    spawn_local(game);
 }
 
 pub(crate) async fn persist() -> bool {

@@ -8,18 +8,14 @@ use savestone_slots::{Error, save_folder};
 pub type Storage = Folder;
 
 pub(crate) async fn open(game: &str) -> Result<Storage, Error> {
-    open_folder(game)
+    let folder = Folder::new(save_folder(game)?);
+    folder.list().map_err(Error::unreadable).map(|_| folder)
 }
 
-pub(crate) fn open_then(game: &str, start: impl FnOnce(Result<Storage, Error>)) {
-    start(open_folder(game));
+pub(crate) fn run(game: impl Future<Output = ()>) {
+    pollster::block_on(game);
 }
 
 pub(crate) async fn persist() -> bool {
     true
-}
-
-fn open_folder(game: &str) -> Result<Folder, Error> {
-    let folder = Folder::new(save_folder(game)?);
-    folder.list().map_err(Error::unreadable).map(|_| folder)
 }

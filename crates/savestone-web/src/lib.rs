@@ -32,12 +32,12 @@ pub async fn open(game: &str) -> Result<Storage, Error> {
     system::open(game).await
 }
 
-/// [`open`], for a `main` that is not async. It hands the result to `start`, which starts the game.
+/// Runs an async game from a plain `main`, on any target.
 ///
-/// In a browser this returns at once, and `start` runs a moment later. Anywhere else `start` has
-/// run when this returns.
-pub fn open_then(game: &str, start: impl FnOnce(Result<Storage, Error>) + 'static) {
-    system::open_then(game, start);
+/// In a browser this returns at once, and `game` starts a moment later. Anywhere else it returns
+/// when `game` has ended.
+pub fn run(game: impl Future<Output = ()> + 'static) {
+    system::run(game);
 }
 
 /// Asks the browser never to clear this site's storage unless the player does, and says whether it

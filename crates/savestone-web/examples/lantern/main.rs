@@ -17,7 +17,8 @@ fn main() {}
 fn main() {
     use savestone_slots::{Details, Error, Slots};
 
-    fn play(slots: &Slots) -> Result<(), Error> {
+    async fn play() -> Result<(), Error> {
+        let slots = Slots::on(savestone_web::open(GAME).await?);
         let mut game = match slots.load_latest() {
             Err(Error::NotFound) => game::Game::new(),
             loaded => loaded?.0,
@@ -27,8 +28,8 @@ fn main() {
         slots.save_with("desktop", &game, &Details::titled(game.title())).map(drop)
     }
 
-    savestone_web::open_then(GAME, |storage| {
-        if let Err(error) = storage.and_then(|storage| play(&Slots::on(storage))) {
+    savestone_web::run(async {
+        if let Err(error) = play().await {
             eprintln!("error: {error}");
             std::process::exit(1);
         }

@@ -63,9 +63,9 @@ impl Probe {
         Ok(savestone_web::open(game).await?.identity()?)
     }
 
-    pub fn identity_then(game: &str, then: js_sys::Function) {
-        savestone_web::open_then(game, move |storage| {
-            let identity = storage.ok().and_then(|it| it.identity().ok());
+    pub fn identity_then(game: String, then: js_sys::Function) {
+        savestone_web::run(async move {
+            let identity = savestone_web::open(&game).await.ok().and_then(|it| it.identity().ok());
             then.call1(&JsValue::NULL, &identity.into()).ok();
         });
     }

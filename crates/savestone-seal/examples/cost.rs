@@ -1,4 +1,4 @@
-//! Times sealed saves against plain ones: `cargo run --release -p savestone-seal --example timing`.
+//! Times sealed saves against plain ones: `cargo run --release -p savestone-seal --example cost`.
 //!
 //! The two take turns, and each figure is a median. The files go to the system's temporary folder.
 
