@@ -1,5 +1,6 @@
 //! A folder of frozen saves and snapshots, kept in step with the game.
 
+mod also;
 mod files;
 mod layouts;
 mod plan;
@@ -15,13 +16,14 @@ use std::ops::RangeBounds;
 use std::path::PathBuf;
 
 use savestone_migrate::ledger::{Catalog, ContentIds, Ledger};
-use savestone_record::encode;
+use savestone_record::{Record, encode};
 use serde::Serialize;
 use similar::TextDiff;
 
 use self::files::Files;
 pub(crate) use self::plan::Freeze;
 use self::sample_values::SampleValues;
+use crate::root::Root;
 use crate::{Failure, Subject};
 
 /// How much of a snapshot's diff a failure shows.
@@ -35,6 +37,7 @@ const MAX_DIFF_LINES: usize = 40;
 /// | `v03.world/` | instead, for [`WorldFixtures`](crate::WorldFixtures), a whole world | frozen |
 /// | `v03.layout.json` | every record's version and fields at that time | frozen |
 /// | `v03.amended.json` | that layout with what has been seen of it since, if anything has | only added to |
+/// | `also.summary.v02.layout.json` | the layout of a record given to [`also`](Self::also), at its version 2 | frozen |
 /// | `shipped-ids.json` | every content id that the game has ever had | only added to |
 /// | `snapshots/v03.txt` | that save loaded and played on | regenerated |
 /// | `snapshots/new-game.txt` | a new game, played | regenerated |
@@ -49,6 +52,7 @@ pub struct Fixtures<G> {
     ticks: u64,
     play_on: u64,
     content: Option<ContentIds>,
+    also: Vec<Root>,
     accepted_hidden: Vec<String>,
     sample_values: Vec<SampleValues>,
     game: PhantomData<fn() -> G>,
@@ -76,6 +80,7 @@ impl<G: Subject> Fixtures<G> {
             ticks: 200,
             play_on: 50,
             content: None,
+            also: Vec::new(),
             accepted_hidden: Vec::new(),
             sample_values: Vec::new(),
             game: PhantomData,
@@ -107,6 +112,27 @@ impl<G: Subject> Fixtures<G> {
     /// [`content_ids`](Self::content_ids), for a game that has no [`ContentIds`] of its own.
     pub fn ledger(self, ledger: Ledger, today: Catalog) -> Self {
         self.content_ids(ContentIds::new(ledger, today))
+    }
+
+    /// Also protects `T`, a record that is stored outside the state's own types: a load menu's
+    /// summary, or a mod's record inside an `Opaque`.
+    ///
+    /// Its layout is frozen at each of its versions, a changed layout needs a new version, and its
+    /// steps are tried on samples. Its version rises without the root's.
+    ///
+    /// ```
+    /// # use savestone_testkit::{Fixtures, Game};
+    /// #[savestone_migrate::record(kind = "summary")]
+    /// #[derive(serde::Serialize, serde::Deserialize)]
+    /// struct Summary { day: u32 }
+    ///
+    /// # fn fixtures<G: Game>() -> Fixtures<G> {
+    /// Fixtures::new("fixtures").also::<Summary>()
+    /// # }
+    /// ```
+    pub fn also<T: Record>(mut self) -> Self {
+        self.also.push(Root::of::<T>());
+        self
     }
 
     /// Accepts that the kit cannot see inside the type at `place`, such as `"hero.script"`. Copy
@@ -162,7 +188,9 @@ impl<G: Subject> Fixtures<G> {
         if problems.is_empty() {
             return Ok(());
         }
-        problems.push("If this is intended, regenerate the fixtures and commit them.".to_owned());
+        let advice =
+            "If this is intended, call `regenerate()` on these fixtures, and commit the folder.";
+        problems.push(advice.to_owned());
         Err(Failure::Fixtures(problems))
     }
 
@@ -195,7 +223,7 @@ impl<G: Subject> Fixtures<G> {
         let (before, after) =
             (Files::read_from_git(&self.folder, base)?, Files::read(&self.folder)?);
         let layout = layouts::todays_layout::<G>(&self.survey(&after));
-        report::write(base, &before, &after, &layout, self.check())
+        report::write(base, &before, &after, &layout, &self.survey_also(), self.check())
     }
 
     /// The frozen saves that this build accepts, oldest first, for [`Run::from_save`](crate::Run::from_save).

@@ -2,7 +2,7 @@
 //!
 //! A frozen save seldom holds a retired id in every field, so the kit plants one in each.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use savestone_migrate::__private::IdPlace;
@@ -14,10 +14,15 @@ use crate::{ChunkKind, Failure, Game, InWorld, Subject, WorldGame};
 
 /// A game whose records can be shown to [`RetiredIds`].
 pub(crate) trait Records {
+    /// How this sort of game makes a load follow the ledger.
+    const ADVICE: &str;
+
     fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure>;
 }
 
 impl<G: Game> Records for G {
+    const ADVICE: &str = "Call `ContentIds::update` in `normalise`.";
+
     fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure> {
         let rules = G::rules();
         check.record(&self.capture(), |state| rules.normalise(state, G::State::VERSION))
@@ -25,6 +30,9 @@ impl<G: Game> Records for G {
 }
 
 impl<G: WorldGame> Records for InWorld<G> {
+    const ADVICE: &str = "Declare that kind of chunk with `kind_with::<T>(ids)`. If it has rules of \
+                          its own, call `ContentIds::update` in their `normalise`.";
+
     fn show_records(&mut self, check: &mut RetiredIds<'_>) -> Result<(), Failure> {
         let view = self.commit(0)?;
         let chunks = ChunkKind::sort(G::KINDS, &view)?;
@@ -51,22 +59,52 @@ pub(crate) fn problems<G: Subject>(
     played: &mut G,
     frozen_saves: &[PathBuf],
 ) -> Result<Vec<String>, Failure> {
-    let mut check = RetiredIds { ids, tried: BTreeSet::new(), problems: Vec::new() };
+    let mut check = RetiredIds {
+        ids,
+        tried: BTreeSet::new(),
+        refused: Vec::new(),
+        missed: BTreeMap::new(),
+        outdated: BTreeMap::new(),
+    };
     played.show_records(&mut check)?;
     for save in frozen_saves {
         G::from_save(save)?.show_records(&mut check)?;
     }
-    Ok(check.problems)
+    Ok(check.into_problems(G::ADVICE))
 }
 
 pub(crate) struct RetiredIds<'a> {
     ids: &'a ContentIds,
     /// The places that need no second trial, each with the kind of its root.
     tried: BTreeSet<(&'static str, IdPlace)>,
-    problems: Vec<String>,
+    /// A problem for each place at which a planted id made the load fail.
+    refused: Vec<String>,
+    /// The paths at which a planted id outlasted a load, by the words for that record and id.
+    missed: BTreeMap<String, Vec<String>>,
+    /// The first outdated id that a real record still had after a load, by the kind of that record.
+    outdated: BTreeMap<&'static str, Fault>,
 }
 
 impl RetiredIds<'_> {
+    fn into_problems(self, advice: &str) -> Vec<String> {
+        let missed = self.missed.iter().map(|(save, paths)| {
+            format!("{save} at `{}` still has it after a load.", paths.join("` or `"))
+        });
+        let outdated = self
+            .outdated
+            .iter()
+            .map(|(kind, fault)| format!("A `{kind}` is not up to date after a load: {fault}."));
+        let mut problems = Vec::from_iter(missed.chain(outdated));
+        if !problems.is_empty() {
+            problems.push(format!(
+                "{advice} If a dropped id is meant to stay where it is, say so with \
+                 `keep_dropped_in`."
+            ));
+        }
+        problems.extend(self.refused);
+        problems
+    }
+
     /// Plants retired ids at each place in `record` that has not been tried, and checks that
     /// `normalise` updates them. It must do so even for a save of the current version, because
     /// adding a ledger entry does not raise the version.
@@ -79,48 +117,42 @@ impl RetiredIds<'_> {
         if let Err(fault) = self.ids.check(record) {
             // The record already holds an outdated id. Every trial would report that id again,
             // whichever place it was testing, so it is reported once here.
-            let problem =
-                format!("A `{}` is not up to date after a load: {fault}. {ADVICE}", T::KIND);
-            if !self.problems.contains(&problem) {
-                self.problems.push(problem);
-            }
+            self.outdated.entry(T::KIND).or_insert(fault);
             return Ok(());
         }
         for place in IdPlace::all_in(record).map_err(refused)? {
             if self.tried.insert((T::KIND, place.clone())) {
-                self.problems.extend(self.trial(record, &place, &normalise));
+                self.trial(record, &place, &normalise);
             }
         }
         Ok(())
     }
 
+    /// Notes the first retired id that a load gets wrong at `place`.
     fn trial<T: Record>(
-        &self,
+        &mut self,
         record: &T,
         place: &IdPlace,
         normalise: impl Fn(&mut T) -> Result<(), Fault>,
-    ) -> Option<String> {
-        place.outdated_ids(self.ids).into_iter().find_map(|(id, fate)| {
-            let mut planted = place.plant(record, &id)?;
-            let IdPlace { path, kind } = place;
-            let save = format!("A `{}` with the retired {kind} `{id}` at `{path}`", T::KIND);
+    ) {
+        let IdPlace { path, kind } = place;
+        for (id, fate) in place.outdated_ids(self.ids) {
+            let Some(mut planted) = place.plant(record, &id) else { continue };
+            let save = format!("A `{}` with the retired {kind} `{id}`", T::KIND);
             match normalise(&mut planted) {
-                Ok(()) => self
-                    .ids
-                    .check(&planted)
-                    .err()
-                    .map(|_| format!("{save} still has it after a load. {ADVICE}")),
-                Err(fault) if could_happen(&fault, fate) => {
-                    Some(format!("{save} would not load: {fault}"))
+                Ok(()) if self.ids.check(&planted).is_err() => {
+                    return self.missed.entry(save).or_default().push(path.clone());
                 }
-                Err(_) => None,
+                Err(fault) if could_happen(&fault, fate) => {
+                    return self
+                        .refused
+                        .push(format!("{save} at `{path}` would not load: {fault}"));
+                }
+                _ => {}
             }
-        })
+        }
     }
 }
-
-const ADVICE: &str = "Call `ContentIds::update` in `normalise`. If a dropped id is meant to stay \
-                      there, say so with `keep_dropped_in`.";
 
 /// Whether a real save could be refused with this fault. A planted id can also cause faults that no
 /// player would meet: no real save holds an id beside its own later name, and the game's other

@@ -35,6 +35,18 @@ pub(crate) fn regenerate<G: Subject>(fixtures: &Fixtures<G>) -> String {
     Vec::from_iter(fixtures.regenerate().unwrap().iter().map(Change::to_string)).join("\n")
 }
 
+/// Makes `folder` a git repository with one commit.
+pub(crate) fn commit_all(folder: &Path) {
+    for arguments in ["init", "add .", "commit -m first"] {
+        let mut git = Command::new("git");
+        // Under a git hook these would point at the developer's own repository.
+        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.args(["-c", "commit.gpgsign=false"]).args(arguments.split(' '));
+        assert!(git.current_dir(folder).output().unwrap().status.success());
+    }
+}
+
 fn with_items<G: Game>(folder: &Path, ledger: &str, items: &[&str]) -> Fixtures<G> {
     let mut today = Catalog::default();
     today.extend(items.iter().map(|&item| ("item", item)));
@@ -52,7 +64,7 @@ fn checking_writes_nothing_and_regenerating_twice_changes_nothing() {
     snapshots/v01.txt is missing.
     v01.layout.json is missing.
     v01.sav is missing.
-    If this is intended, regenerate the fixtures and commit them.
+    If this is intended, call `regenerate()` on these fixtures, and commit the folder.
     ");
     assert!(!home.path().join("farm").exists());
 
@@ -101,7 +113,7 @@ fn a_change_of_behaviour_shows_as_a_diff_and_leaves_the_frozen_save() {
       +    … 6 more #15601a10
            {"growth":0,"id":18,"water":0}
          ]
-    If this is intended, regenerate the fixtures and commit them.
+    If this is intended, call `regenerate()` on these fixtures, and commit the folder.
     "#);
     assert_eq!(
         regenerate(&changed.ticks(50)),
@@ -164,7 +176,10 @@ fn every_version_needs_a_frozen_save_of_that_version() {
 fn a_frozen_save_must_survive_its_cycles() {
     let home = tempfile::tempdir().unwrap();
     let failure = Fixtures::<Farm<LOADING_DRAWS>>::new(home.path()).regenerate().unwrap_err();
-    assert!(failure.to_string().starts_with("v01.sav: at tick 0, `random` differs"), "{failure}");
+    assert!(
+        failure.to_string().starts_with("the new game: at tick 0, `random` differs"),
+        "{failure}"
+    );
     assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
 }
 
@@ -183,19 +198,11 @@ fn a_shipped_id_cannot_vanish_without_a_ledger_entry() {
 #[test]
 fn the_report_tells_a_reviewer_what_changed_since_a_revision() {
     let home = tempfile::tempdir().unwrap();
-    let git = |arguments: &str| {
-        let mut git = Command::new("git");
-        // Under a git hook these would point at the developer's own repository.
-        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
-        git.args(["-c", "commit.gpgsign=false"]).args(arguments.split(' '));
-        assert!(git.current_dir(&home).output().unwrap().status.success());
-    };
     let (heroes, farms) = (home.path().join("hero"), home.path().join("farm"));
     let old = with_items::<Still<HeroV1>>(&heroes, "{}", &["axe"]);
     regenerate(&old);
     regenerate(&Fixtures::<Farm<SOUND>>::new(&farms));
-    ["init", "add .", "commit -m first"].into_iter().for_each(git);
+    commit_all(home.path());
     assert_snapshot!(old.report("HEAD").unwrap(), @"
     ## Save compatibility
 

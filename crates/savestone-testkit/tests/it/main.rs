@@ -1,6 +1,7 @@
 //! The tests of `savestone-testkit`: each check is shown a game with the fault that it looks for.
 #![cfg(test)]
 
+mod also;
 mod crash;
 mod farm;
 mod first_release;

@@ -34,6 +34,8 @@ const CORRECTED: u8 = 3;
 const DROPS_THE_AXE: u8 = 4;
 const DROPS_THE_AXE_BUT_NOT_AS_A_WISH: u8 = 5;
 const REPLACES_THE_AXE: u8 = 6;
+/// `axe` is renamed, and the world declares its chunks with no rules.
+const HAS_NO_RULES: u8 = 7;
 
 struct Release<const N: u8>(Hero);
 
@@ -43,7 +45,9 @@ impl<const N: u8> Release<N> {
     fn ids() -> ContentIds {
         let ledger = match N {
             _ if Self::HAS_AXES => "{}",
-            MISSES_A_FIELD | CORRECTED => r#"{"item": {"axe": {"rename": "hatchet"}}}"#,
+            MISSES_A_FIELD | CORRECTED | HAS_NO_RULES => {
+                r#"{"item": {"axe": {"rename": "hatchet"}}}"#
+            }
             REPLACES_THE_AXE => r#"{"item": {"axe": {"replace": "rope"}}}"#,
             _ => r#"{"item": {"axe": {"retire": "drop"}}}"#,
         };
@@ -112,11 +116,19 @@ impl<const N: u8> WorldGame for WorldRelease<N> {
     const KINDS: &[ChunkKind] = &[ChunkKind::of::<Hero>()];
 
     fn declare(options: Options) -> Options {
-        options.kind_with::<Hero>(HeroRules::<N>)
+        match N {
+            HAS_NO_RULES => options.kind::<Hero>(),
+            _ => options.kind_with::<Hero>(HeroRules::<N>),
+        }
     }
 
     fn start(mut world: World, _: u64) -> Result<Self, Error> {
-        world.put(Key::location("home"), Release::<N>::hero())?;
+        // Each hero has the tool at another index of the bag.
+        for ropes in 0..3 {
+            let mut hero = Release::<N>::hero();
+            hero.bag.splice(..0, vec![ItemId("rope".into()); ropes]);
+            world.put(Key::location(format_args!("home-{ropes}")), hero)?;
+        }
         Ok(Self(world))
     }
 
@@ -152,8 +164,26 @@ fn in_a_world<const NEW: u8>() -> Result<(), Failure> {
 #[test]
 fn a_field_left_out_of_a_resolver_fails_although_no_frozen_save_has_the_id_there() {
     let failure = in_slots::<FIRST, MISSES_A_FIELD>().unwrap_err().to_string();
-    assert_snapshot!(failure, @"A `hero` with the retired item `axe` at `wish` still has it after a load. Call `ContentIds::update` in `normalise`. If a dropped id is meant to stay there, say so with `keep_dropped_in`.");
-    assert_eq!(in_a_world::<MISSES_A_FIELD>().unwrap_err().to_string(), failure);
+    assert_snapshot!(failure, @"
+    A `hero` with the retired item `axe` at `wish` still has it after a load.
+    Call `ContentIds::update` in `normalise`. If a dropped id is meant to stay where it is, say so with `keep_dropped_in`.
+    ");
+    let in_a_world = in_a_world::<MISSES_A_FIELD>().unwrap_err().to_string();
+    assert_eq!(in_a_world.lines().next(), failure.lines().next());
+}
+
+#[test]
+fn a_kind_of_chunk_with_no_rules_is_reported_once_with_the_call_that_it_lacks() {
+    let failure = in_a_world::<HAS_NO_RULES>().unwrap_err().to_string();
+    let [planted, frozen, advice] = Vec::from_iter(failure.lines())[..] else {
+        panic!("{failure}")
+    };
+    assert!(
+        ["`bag[]`", "`prices{key}`", "`wish`"].iter().all(|it| planted.contains(it)),
+        "{failure}"
+    );
+    assert!(frozen.starts_with("A `hero` is not up to date after a load: bag[0]"), "{failure}");
+    assert!(advice.contains("`kind_with::<T>(ids)`"), "{failure}");
 }
 
 #[test]

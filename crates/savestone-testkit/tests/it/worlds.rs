@@ -133,8 +133,19 @@ fn a_frozen_world_is_never_rewritten_and_is_frozen_again_once_deleted() {
     assert_snapshot!(stricter.check().unwrap_err());
 }
 
+#[test]
+fn a_kind_that_is_no_longer_listed_is_blamed_on_each_frozen_world_and_on_the_new_game() {
+    let home = tempfile::tempdir().unwrap();
+    regenerate(&WorldFixtures::<Mine<SOUND>>::new(home.path()).ticks(4));
+    let unlisted = WorldFixtures::<Mine<KIND_UNLISTED>>::new(home.path()).ticks(4);
+    assert_snapshot!(unlisted.check().unwrap_err(), @"
+    v01.world: chunk `shaft-0` is a `shaft`, which `WorldGame::KINDS` lacks
+    the new game: chunk `shaft-0` is a `shaft`, which `WorldGame::KINDS` lacks
+    ");
+}
+
 /// A world of one chunk, in which nothing happens.
-struct Still<T>(World, PhantomData<T>);
+pub(crate) struct Still<T>(World, PhantomData<T>);
 
 impl<T: Chunk + Default> WorldGame for Still<T> {
     const KINDS: &[ChunkKind] = &[ChunkKind::of::<T>()];
