@@ -46,7 +46,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
         return succeed(Command::new("node").arg("xtask/web/serve.js").arg(site));
     }
     side_by_side(|| test(&site, &args.chromium), || check_plugin_and_lints(&tools))?;
-    println!("Slots and worlds work in Chromium, and the Bevy plugin builds for it.");
+    println!("Slots and worlds work in Chromium, and the Bevy plugin and the seal build for it.");
     Ok(())
 }
 
@@ -75,7 +75,7 @@ fn test(site: &Path, chromium: &Path) -> anyhow::Result<()> {
 fn check_plugin_and_lints(tools: &Tools) -> anyhow::Result<()> {
     let mut clippy = tools.cargo();
     clippy.args(["clippy", "--quiet", "--no-deps", "--all-features", "--target", TARGET]);
-    clippy.args(["--package", "savestone-bevy", "--package", "savestone-web"]);
+    clippy.args(["savestone-bevy", "savestone-seal", "savestone-web"].map(|it| format!("-p{it}")));
     succeed(clippy.args(["--", "--deny", "warnings"]))
 }
 
