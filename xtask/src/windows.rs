@@ -14,7 +14,7 @@ const PACKAGES: [&str; 5] = [
     "savestone-region",
     "savestone-testkit",
 ];
-/// The one test that starts a program which Wine does not have.
+/// Part of the name of each test that starts git, which Wine does not have.
 const NEEDS_GIT: &str = "what_changed_since_a_revision";
 
 const NEEDS: &str = "This task needs Wine, a MinGW compiler and Rust's library for Windows:

@@ -29,7 +29,14 @@ pub(crate) fn machine() -> &'static str {
 pub(super) fn of_folder(path: &Path) -> io::Result<String> {
     let (path, metadata) = (fs::canonicalize(path)?, fs::metadata(path)?);
     let created = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    Ok(identity(machine(), created.filter(|it| !it.is_zero()), inode(&metadata), &path))
+    let created = created.filter(|it| !it.is_zero() && !is_under_wine());
+    Ok(identity(machine(), created, inode(&metadata), &path))
+}
+
+/// Wine, and so Proton, may give the time of a folder's last change as its creation time. Every
+/// save would then come from another writer. Wine sets this variable in each of its processes.
+fn is_under_wine() -> bool {
+    cfg!(windows) && std::env::var_os("WINECONFIGDIR").is_some()
 }
 
 /// Builds the identity from only those facts that never change on the folder's kind of file system.

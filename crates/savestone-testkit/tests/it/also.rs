@@ -132,7 +132,7 @@ fn a_kind_that_starts_with_another_has_files_of_its_own() {
 }
 
 #[test]
-fn the_report_covers_it() {
+fn the_report_of_what_changed_since_a_revision_covers_it() {
     let home = with_summary();
     commit_all(home.0.path());
     let raised = home.of::<HeroV1>().also::<Raised>();

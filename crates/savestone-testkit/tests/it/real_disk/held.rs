@@ -40,15 +40,21 @@ fn a_scanner_is_waited_for_and_costs_no_save_if_it_stays() {
             .share_mode(FILE_SHARE_READ)
             .open(folder.join(name))
             .unwrap();
-        let error = Way::Slot.save(folder, 2).unwrap_err();
-        assert!(matches!(error, savestone_slots::Error::Unwritable(_)), "{error}");
-        assert_eq!(Way::Slot.load(folder), 1);
+        // A backup that is held only stays as it is, since it is replaced after the save.
+        let saved = Way::Slot.save(folder, 2);
+        if name == "slot.sav" {
+            assert!(matches!(saved, Err(savestone_slots::Error::Unwritable(_))), "{saved:?}");
+            assert_eq!(Way::Slot.load(folder), 1);
+        } else {
+            saved.unwrap();
+            assert_eq!(Way::Slot.load(folder), 2);
+        }
 
         thread::spawn(move || {
             thread::sleep(Duration::from_millis(100));
             drop(scanner);
         });
-        Way::Slot.save(folder, 2).unwrap();
-        assert_eq!(Way::Slot.load(folder), 2);
+        Way::Slot.save(folder, 3).unwrap();
+        assert_eq!(Way::Slot.load(folder), 3);
     }
 }
