@@ -7,6 +7,7 @@ mod crash;
 mod fixtures;
 mod lives;
 mod package;
+mod process;
 mod web;
 mod windows;
 

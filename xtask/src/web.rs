@@ -11,7 +11,8 @@ use std::{fs, thread};
 
 use anyhow::anyhow;
 
-use self::tools::{TARGET, Tools, succeed};
+use self::tools::{TARGET, Tools};
+use crate::process::succeed;
 
 const EXAMPLE: &str = "crates/savestone-web/examples/lantern";
 const NEEDS: &str = "This task needs Chromium, Node.js 20, clang and Rust's library for browsers:

@@ -4,7 +4,9 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::anyhow;
+
+use crate::process::succeed;
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const PACKAGES: [&str; 5] = [
@@ -74,11 +76,4 @@ fn cargo_test(args: &Args, home: &Path) -> anyhow::Result<Command> {
         // insta would ask cargo, which cannot be started from inside Wine.
         .env("INSTA_WORKSPACE_ROOT", env::current_dir()?);
     Ok(cargo)
-}
-
-fn succeed(command: &mut Command) -> anyhow::Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot start `{program}`"))?;
-    ensure!(status.success(), "`{program}` failed");
-    Ok(())
 }

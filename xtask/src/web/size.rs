@@ -5,7 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, ensure};
 
-use super::tools::{TARGET, TOOLS_MANIFEST, Tools, succeed};
+use super::tools::{TARGET, TOOLS_MANIFEST, Tools};
+use crate::process::succeed;
 
 /// Leaves out the levels of zstd that only worlds use.
 const QUICKEST_ZSTD_ONLY: &str = "-DZSTD_EXCLUDE_DFAST_BLOCK_COMPRESSOR \

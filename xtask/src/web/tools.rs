@@ -5,7 +5,9 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
+
+use crate::process::succeed;
 
 pub(super) const TARGET: &str = "wasm32-unknown-unknown";
 pub(super) const TOOLS_MANIFEST: &str = "xtask/web/Cargo.toml";
@@ -54,11 +56,4 @@ impl Tools {
     pub(super) fn bind(&self, wasm: &Path, site: &Path) -> anyhow::Result<()> {
         succeed(Command::new(self.home.join("bindgen/debug/bindgen")).arg(wasm).arg(site))
     }
-}
-
-pub(super) fn succeed(command: &mut Command) -> anyhow::Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot start `{program}`"))?;
-    ensure!(status.success(), "`{program}` failed");
-    Ok(())
 }
